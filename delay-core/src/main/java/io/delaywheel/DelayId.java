@@ -1,0 +1,43 @@
+package io.delaywheel;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The identity of a message, from scheduling to consumption. It is opaque and never reused, and consumers find its
+ * text in the property {@link #PROPERTY}.
+ */
+public final class DelayId {
+
+    /** The property of a delivered message that holds its id. */
+    public static final String PROPERTY = "DELAY_ID";
+
+    private final String text;
+
+    private DelayId(String text) {
+        this.text = text;
+    }
+
+    /**
+     * Reads the text that {@link #toString()} gave.
+     *
+     * @throws IllegalArgumentException if it is blank or too long
+     */
+    public static DelayId of(String text) {
+        return new DelayId(Limits.checkLabel("id", text));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DelayId id && text.equals(id.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

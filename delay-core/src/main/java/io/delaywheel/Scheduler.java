@@ -1,0 +1,88 @@
+package io.delaywheel;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An application's writes to a wheel. It is thread-safe and needs no broker.
+ *
+ * <p>Every method runs on the caller's thread. In a Spring transaction on the wheel's {@code DataSource} its effect
+ * exists if and only if that transaction commits. Outside one, the effect is committed whole before the call returns.
+ * Bad input throws {@link IllegalArgumentException} before anything is stored. Database errors are Spring's {@code
+ * DataAccessException}s; deadlocks and serialization failures are its retryable {@code ConcurrencyFailureException}s.
+ */
+public interface Scheduler {
+
+    /**
+     * Stores a message, which then leaves at least once and never before it is due.
+     *
+     * @throws NameInUseException as {@link IfPending#KEEP_IF_EQUAL} describes
+     */
+    Receipt schedule(DelayedMessage message);
+
+    /**
+     * Stores many messages with few statements. All are checked before any is stored, and a failure stores none.
+     *
+     * @return a receipt for each message, in order
+     */
+    List<Receipt> scheduleAll(List<DelayedMessage> messages);
+
+    /** Deletes a pending message with its payload. It may wait for a concurrent transaction on that message. */
+    CancelOutcome cancel(DelayId id);
+
+    /** As {@link #cancel(DelayId)}, for the pending message of a name. */
+    CancelOutcome cancel(String name);
+
+    /** Deletes every message of a tag with its payload, in any state. */
+    TagCancellation cancelTag(String tag);
+
+    /**
+     * Moves a pending message earlier or later. It keeps its id.
+     *
+     * @param payload the new payload, or null to keep the stored one
+     */
+    RescheduleOutcome reschedule(DelayId id, Due due, @Nullable Payload payload);
+
+    /** As {@link #reschedule(DelayId, Due, Payload)}, for the pending message of a name. */
+    RescheduleOutcome reschedule(String name, Due due, @Nullable Payload payload);
+
+    /** The stored message of an id, in any state. */
+    Optional<StoredMessage> find(DelayId id);
+
+    /** The pending message of a name; failing that, the latest attempted or parked one that had the name. */
+    Optional<StoredMessage> find(String name);
+
+    /** The payload of a stored message. */
+    Optional<Payload> payload(DelayId id);
+
+    /**
+     * Lists the messages of a tag in any state, in the order in which they were scheduled.
+     *
+     * @param cursor {@link Page#next()} of the page before, or null for the first
+     */
+    Page listTag(String tag, @Nullable String cursor, int size);
+
+    /** Whether a call on this thread would now join a transaction. */
+    boolean joinsTransaction();
+
+    /** A view whose every call commits on a connection of its own, whatever transaction the caller is in. */
+    Scheduler independent();
+
+    /**
+     * Stores messages that were read from a topic, each under the id that it had there. A message whose id is
+     * remembered is left out, even if it was cancelled or delivered since.
+     *
+     * @param source the partition that they were read from
+     * @return how many were new
+     */
+    int adopt(String source, List<Adoption> messages);
+
+    /**
+     * Forgets a bounded batch of the ids adopted from a source, up to and including a position. Call it only when the
+     * source can never hand those messages over again, and repeat it until it returns zero.
+     *
+     * @return how many ids were forgotten
+     */
+    int forget(String source, Adoption.Position upTo);
+}

@@ -1,0 +1,25 @@
+package io.delaywheel.spi;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A broker's deduplication on one destination. The broker keeps the highest sequence id per partition and producer
+ * name, and acknowledges without storing whatever is not above it.
+ */
+public interface Deduplication {
+
+    /** The partition for a message, or -1 on a topic without partitions. */
+    int partition(Delivery message, int shard);
+
+    /**
+     * Opens the producers of a name on every partition, unless they are open. The broker allows one holder of a name
+     * at a time.
+     *
+     * @param epoch the epoch of the lease that the name is used under; producers from another epoch are opened anew
+     * @return the highest sequence id that the broker had from that name when they were opened, or -1
+     */
+    CompletableFuture<Long> open(String producer, long epoch);
+
+    /** Closes the producers of a name, so that another instance can take it. */
+    void release(String producer);
+}

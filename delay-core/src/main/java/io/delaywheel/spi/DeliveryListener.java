@@ -1,0 +1,39 @@
+package io.delaywheel.spi;
+
+import io.delaywheel.Destination;
+import java.time.Duration;
+
+/**
+ * Hears what this instance does with messages, after the fact is committed. Delivery events come on the delivery
+ * thread, so a listener must be quick. An exception is logged and changes nothing. A crash can lose an event.
+ */
+public interface DeliveryListener {
+
+    /** Messages were stored. It is called on the caller's thread. */
+    default void scheduled(Destination to, int count) {}
+
+    /** Messages were cancelled or replaced. It is called on the caller's thread. */
+    default void cancelled(int count) {}
+
+    /**
+     * The broker acknowledged a message.
+     *
+     * @param lateness from the due time to the acknowledgement
+     */
+    default void delivered(Delivery message, Duration lateness) {}
+
+    /** A message was dropped for being too late. If it is a {@link Delivery#repeat()}, it may have been delivered. */
+    default void expired(Delivery message, Duration lateness) {}
+
+    /** A message can never be sent as it is, and waits for an operator. */
+    default void parked(Delivery message, String reason) {}
+
+    /** An attempt failed, and the message will be tried again. */
+    default void failed(Delivery message, String reason) {}
+
+    /** A destination stopped taking messages. It is called once per outage. */
+    default void destinationDown(Destination to, String reason) {}
+
+    /** A destination that was down takes messages again. */
+    default void destinationUp(Destination to) {}
+}
