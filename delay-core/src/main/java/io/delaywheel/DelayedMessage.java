@@ -126,31 +126,31 @@ public record DelayedMessage(
             return this;
         }
 
-        /** See {@link DelayedMessage#name()}. */
+        /** The caller's own handle, unique among pending messages. */
         public Builder name(@Nullable String name) {
             this.name = name;
             return this;
         }
 
-        /** See {@link DelayedMessage#tag()}. */
+        /** The caller's label for a group of messages. */
         public Builder tag(@Nullable String tag) {
             this.tag = tag;
             return this;
         }
 
-        /** See {@link DelayedMessage#ifPending()}. */
+        /** What to do when the name is taken. */
         public Builder ifPending(IfPending ifPending) {
             this.ifPending = requireNonNull(ifPending, "ifPending");
             return this;
         }
 
-        /** See {@link DelayedMessage#longestWait()}. */
+        /** With {@link IfPending#REPLACE}, the latest due time, counted from the first send under the name. */
         public Builder longestWait(@Nullable Duration longestWait) {
             this.longestWait = longestWait;
             return this;
         }
 
-        /** See {@link DelayedMessage#expires()}. */
+        /** How late the message may leave before it is dropped instead. */
         public Builder expires(@Nullable Duration expires) {
             this.expires = expires;
             return this;

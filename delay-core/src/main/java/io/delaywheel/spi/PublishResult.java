@@ -22,17 +22,17 @@ public record PublishResult(Status status, String reason) {
         REJECTED
     }
 
-    /** See {@link Status#NOT_SENT}. */
+    /** An attempt that certainly stored nothing. */
     public static PublishResult notSent(String reason) {
         return new PublishResult(Status.NOT_SENT, reason);
     }
 
-    /** See {@link Status#UNKNOWN}. */
+    /** An attempt that may have stored the message. */
     public static PublishResult unknown(String reason) {
         return new PublishResult(Status.UNKNOWN, reason);
     }
 
-    /** See {@link Status#REJECTED}. */
+    /** A message that can never be sent as it is. */
     public static PublishResult rejected(String reason) {
         return new PublishResult(Status.REJECTED, reason);
     }
