@@ -1,0 +1,34 @@
+package io.delaywheel.pulsar;
+
+import org.jspecify.annotations.Nullable;
+
+/** A compacted topic could not be read. Nothing was lost: the same reader can be called again. */
+public final class CompactedReadException extends RuntimeException {
+
+    private static final long serialVersionUID = 1L;
+
+    /** What went wrong. */
+    public enum Reason {
+        /** Freshness could not be checked in time, as when the broker is down. */
+        NOT_FRESH,
+        /** The broker or the client refuses: no permission, no such topic, another schema, a closed client. */
+        REFUSED,
+        /** The topic has more keys than {@link CompactedOptions#maxKeys()}. */
+        TOO_MANY_KEYS,
+        /** One key's value does not decode with the schema. */
+        UNDECODABLE,
+        /** The calling thread was interrupted. Its flag is set again. */
+        INTERRUPTED
+    }
+
+    private final Reason reason;
+
+    CompactedReadException(Reason reason, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

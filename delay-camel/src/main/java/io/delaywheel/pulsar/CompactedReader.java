@@ -1,0 +1,167 @@
+package io.delaywheel.pulsar;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hands over every live key of a topic and then every change, never a value that the broker had already replaced when
+ * the call began. Updates come in the order of each key's latest write; a key that keeps being rewritten while it waits
+ * stops giving up its place. A delete is reported for each key that the caller was given or said it knew.
+ *
+ * <p>It starts no thread: each call asks the broker where the topic ends and reads up to there. Calls from several
+ * threads take turns. After a failure it can be called again, and has lost nothing.
+ */
+public final class CompactedReader<T> implements AutoCloseable {
+
+    private static final Logger log = LoggerFactory.getLogger(CompactedReader.class);
+
+    /** How often a waiting call checks again, to notice a lost broker or a new partition. */
+    private static final long RECHECK_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private static final int MAX_WARNINGS_PER_CALL = 10;
+
+    private final Source<T> source;
+    private final KeyTable<T> table;
+    private final TopicScan<T> scan;
+    private final Consumer<AutoCloseable> onClose;
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private final Semaphore wakeUp = new Semaphore(0);
+    private volatile boolean closed;
+    private volatile boolean caughtUp;
+
+    CompactedReader(Source<T> source, Collection<String> knownKeys, Consumer<AutoCloseable> onClose) {
+        this.source = source;
+        this.table = new KeyTable<>(source, knownKeys);
+        this.scan = new TopicScan<>(source, table);
+        this.onClose = onClose;
+    }
+
+    /**
+     * The next update, or none if nothing changes within {@code timeout}. The freshness check comes first even when that
+     * is zero, and has the limits of {@link CompactedOptions}.
+     *
+     * @throws CompactedReadException if freshness cannot be checked
+     * @throws IllegalStateException if this reader is closed, or gets closed meanwhile
+     */
+    public Optional<Update<T>> receive(Duration timeout) {
+        return receiveBatch(1, timeout).stream().findFirst();
+    }
+
+    /**
+     * As {@link #receive}, with up to {@code maxUpdates} updates of different keys for the price of one freshness check.
+     * It returns as soon as there is one.
+     */
+    public List<Update<T>> receiveBatch(int maxUpdates, Duration timeout) {
+        CompactedOptions.positive("maxUpdates", maxUpdates);
+        if (timeout.isNegative()) {
+            throw new IllegalArgumentException("The timeout must be zero or more, not " + timeout + ".");
+        }
+        long startNanos = System.nanoTime();
+        long timeoutNanos = NANOSECONDS.convert(timeout);
+        while (true) {
+            long leftNanos;
+            turn.lock();
+            try {
+                wakeUp.drainPermits();
+                check();
+                List<Update<T>> updates = take(maxUpdates);
+                leftNanos = timeoutNanos - (System.nanoTime() - startNanos);
+                if (!updates.isEmpty() || leftNanos <= 0) {
+                    return updates;
+                }
+                scan.whenReadable(wakeUp::release);
+            } finally {
+                turn.unlock();
+            }
+            if (!awaitMessage(Math.min(leftNanos, RECHECK_NANOS)) && leftNanos <= RECHECK_NANOS) {
+                return List.of();
+            }
+        }
+    }
+
+    /** Whether every key that was live at the first freshness check has been handed over. Once true, it stays so. */
+    public boolean isCaughtUp() {
+        return caughtUp;
+    }
+
+    void check() {
+        turn.lock();
+        try {
+            if (closed) {
+                throw Patience.closed(source);
+            }
+            scan.check(() -> closed);
+            caughtUp = table.isCaughtUp();
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private List<Update<T>> take(int maxUpdates) {
+        List<Update<T>> updates = new ArrayList<>();
+        int undecodable = 0;
+        for (var write = table.peek(); write != null && updates.size() < maxUpdates; write = table.peek()) {
+            Update<T> update;
+            try {
+                update = Update.decode(source.topic(), write);
+            } catch (CompactedReadException e) {
+                updates.forEach(taken -> table.offerAgain(taken.write()));
+                throw e;
+            }
+            table.pop();
+            updates.add(update);
+            source.counts().increment(CompactedCount.UPDATES);
+            if (update.failure().isPresent()) {
+                source.counts().increment(CompactedCount.UNDECODABLE);
+                if (undecodable++ < MAX_WARNINGS_PER_CALL) {
+                    log.warn("{}", update.failure().get().getMessage());
+                }
+            }
+        }
+        caughtUp = table.isCaughtUp();
+        return updates;
+    }
+
+    private boolean awaitMessage(long nanos) {
+        try {
+            return closed || wakeUp.tryAcquire(nanos, NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw Patience.interrupted(source, e);
+        }
+    }
+
+    /** Has the key of an update handed over again, with whatever its latest state is by then. */
+    void offerAgain(Update<T> update) {
+        turn.lock();
+        try {
+            table.offerAgain(update.write());
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    /** Ends calls in progress and removes the temporary subscriptions. */
+    @Override
+    public void close() {
+        closed = true;
+        wakeUp.release(wakeUp.getQueueLength() + 1);
+        turn.lock();
+        try {
+            scan.close();
+            table.clear();
+        } finally {
+            turn.unlock();
+        }
+        onClose.accept(this);
+    }
+}

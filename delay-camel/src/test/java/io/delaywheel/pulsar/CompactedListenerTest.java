@@ -1,0 +1,121 @@
+package io.delaywheel.pulsar;
+
+import static io.delaywheel.pulsar.CompactedTopic.CLIENT;
+import static io.delaywheel.pulsar.CompactedTopic.spell;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.apache.pulsar.client.api.Schema;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class CompactedListenerTest {
+
+    private static final Duration LONG = Duration.ofSeconds(30);
+
+    private final CompactedConsumerTemplate template = new CompactedConsumerTemplate(
+            CLIENT, CompactedOptions.defaults().withBatchSize(2).withRetryDelay(Duration.ofMillis(20)));
+    private final List<String> heard = new CopyOnWriteArrayList<>();
+
+    @AfterEach
+    void stopListeners() {
+        template.close();
+    }
+
+    @Test
+    void signalsOnceWhenItHasCaughtUpAndGoesOn() throws Exception {
+        try (CompactedTopic topic = CompactedTopic.plain()) {
+            topic.write("A=1", "A=2", "A=3", "B=4", "C=5");
+            CompactedListener listener =
+                    template.listen(topic.name, Schema.STRING, List.of("old"), new CompactedHandler<>() {
+                        @Override
+                        public void onUpdate(Update<String> update) {
+                            heard.add(spell(update));
+                        }
+
+                        @Override
+                        public void onCaughtUp() {
+                            heard.add("caught up");
+                        }
+                    });
+            assertThat(listener.awaitCaughtUp(LONG)).isTrue();
+            assertThat(heard).containsExactly("A=3", "B=4", "C=5", "old=", "caught up");
+
+            heard.clear();
+            topic.write("B=");
+            await().untilAsserted(() -> assertThat(heard).containsExactly("B="));
+        }
+    }
+
+    @Test
+    void catchesUpWithAnEmptyTopic() throws Exception {
+        try (CompactedTopic topic = CompactedTopic.plain()) {
+            assertThat(template.listen(topic.name, Schema.STRING, update -> {}).awaitCaughtUp(LONG))
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void retriesAKeyWithItsThenLatestValueWhileOthersGoOn() throws Exception {
+        try (CompactedTopic topic = CompactedTopic.plain()) {
+            topic.write("A=1", "B=1", "C=1");
+            template.listen(topic.name, Schema.STRING, update -> {
+                heard.add(spell(update));
+                if (spell(update).equals("A=1")) {
+                    if (heard.stream().filter("A=1"::equals).count() == 2) {
+                        topic.write("A=2");
+                    }
+                    throw new IllegalStateException("not now");
+                }
+            });
+            await().until(() -> heard.contains("A=2"));
+            assertThat(heard).containsExactly("A=1", "B=1", "C=1", "A=1", "A=2");
+            assertThat(template.count(CompactedCount.HANDLER_FAILURES)).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void retriesADelete() throws Exception {
+        try (CompactedTopic topic = CompactedTopic.plain()) {
+            template.listen(topic.name, Schema.STRING, List.of("A"), update -> {
+                heard.add(spell(update));
+                if (heard.size() == 1) {
+                    throw new AssertionError("not now");
+                }
+            });
+            await().untilAsserted(() -> assertThat(heard).containsExactly("A=", "A="));
+        }
+    }
+
+    @Test
+    void aStopWaitsForTheCallInProgressAndMakesNoOther() throws Exception {
+        try (CompactedTopic topic = CompactedTopic.plain()) {
+            topic.write("A=1", "B=1");
+            CountDownLatch entered = new CountDownLatch(1);
+            CountDownLatch proceed = new CountDownLatch(1);
+            CompactedListener listener = template.listen(topic.name, Schema.STRING, update -> {
+                entered.countDown();
+                proceed.await();
+                heard.add(spell(update));
+            });
+            assertThat(entered.await(30, SECONDS)).isTrue();
+
+            CompletableFuture<Void> closing = CompletableFuture.runAsync(listener::close);
+            await().until(() -> topic.subscriptions().isEmpty());
+            assertThat(closing).isNotDone();
+            proceed.countDown();
+            closing.get(30, SECONDS);
+
+            assertThat(heard).containsExactly("A=1");
+            assertThat(listener.awaitCaughtUp(LONG)).isFalse();
+        }
+    }
+}
