@@ -20,6 +20,7 @@ import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -38,6 +39,17 @@ class LocalBrokerTest {
             await().untilAsserted(() -> assertThat(admin.topicPolicies().getMaxProducers("policies"))
                     .isEqualTo(7));
         }
+    }
+
+    /** Needs {@code ss}, from iproute2. */
+    @Test
+    @Tag("ci")
+    void listensOnLoopbackOnly() throws IOException {
+        String owner = "pid=" + LocalBroker.shared().pid() + ",";
+        Process ss = new ProcessBuilder("ss", "-Hltunp").start();
+        assertThat(ss.inputReader(UTF_8).lines().filter(socket -> socket.contains(owner)))
+                .hasSize(3)
+                .allSatisfy(socket -> assertThat(socket.split("\\s+", -1)[4]).startsWith("127.0.0.1:"));
     }
 
     @Test
