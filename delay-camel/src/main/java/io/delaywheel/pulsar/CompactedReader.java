@@ -110,15 +110,11 @@ public final class CompactedReader<T> implements AutoCloseable {
     private List<Update<T>> take(int maxUpdates) {
         List<Update<T>> updates = new ArrayList<>();
         int undecodable = 0;
-        for (var write = table.peek(); write != null && updates.size() < maxUpdates; write = table.peek()) {
-            Update<T> update;
-            try {
-                update = Update.decode(source.topic(), write);
-            } catch (CompactedReadException e) {
-                updates.forEach(taken -> table.offerAgain(taken.write()));
-                throw e;
+        while (updates.size() < maxUpdates) {
+            Update<T> update = table.take();
+            if (update == null) {
+                break;
             }
-            table.pop();
             updates.add(update);
             source.counts().increment(CompactedCount.UPDATES);
             if (update.failure().isPresent()) {
@@ -144,7 +140,7 @@ public final class CompactedReader<T> implements AutoCloseable {
     void offerAgain(Update<T> update) {
         turn.lock();
         try {
-            table.offerAgain(update.write());
+            table.offerAgain(update);
         } finally {
             turn.unlock();
         }

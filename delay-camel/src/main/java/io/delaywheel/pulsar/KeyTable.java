@@ -7,12 +7,11 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClientException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +38,6 @@ final class KeyTable<T> {
         }
     }
 
-    /** A key's latest write, as it is handed over. There is no message for a delete that a compaction removed. */
-    record Write<T>(String key, boolean isDelete, @Nullable Message<T> message) {}
-
     private static final class Slot<T> {
         final String key;
         Pass pass;
@@ -51,17 +47,38 @@ final class KeyTable<T> {
         long sequence;
 
         @Nullable
-        Message<T> message;
+        Update<T> waiting;
 
         boolean deleted;
         boolean knownToCaller;
         boolean changed;
         boolean inFirstBacklog;
         byte moves;
+        Slot<T> next = this;
+        Slot<T> previous = this;
 
         Slot(String key, Pass pass) {
             this.key = key;
             this.pass = pass;
+        }
+
+        boolean isLinked() {
+            return next != this;
+        }
+
+        void unlink() {
+            previous.next = next;
+            next.previous = previous;
+            next = this;
+            previous = this;
+        }
+
+        void moveToEndOf(Slot<T> head) {
+            unlink();
+            previous = head.previous;
+            next = head;
+            previous.next = this;
+            head.previous = this;
         }
 
         boolean isDropped() {
@@ -73,7 +90,9 @@ final class KeyTable<T> {
     private final Pass noPass = new Pass("");
     private final Map<String, Slot<T>> slots = new HashMap<>();
     private final List<Slot<T>> changed = new ArrayList<>();
-    private final Set<Slot<T>> queue = new LinkedHashSet<>();
+
+    /** The head of a ring of the waiting slots. Linking them directly spares a large topic a hash set's worth of work. */
+    private final Slot<T> queue = new Slot<>("", noPass);
 
     /** Keeps a delete from being undone by an older value in another partition, as after partitions were added. */
     private final Map<String, Slot<T>> recentDeletes = new LinkedHashMap<>();
@@ -110,26 +129,28 @@ final class KeyTable<T> {
     }
 
     /** Takes the message as its key's latest write, unless that one or a later one is held. Returns whether it did. */
-    boolean fold(Pass pass, String key, Position position, Message<T> message) {
+    boolean fold(Pass pass, String key, Position position, Message<T> message) throws PulsarClientException {
         Slot<T> slot = slots.get(key);
         long publishMillis = message.getPublishTime();
         if (severalPartitions
                 && isOutdatedElsewhere(slot != null ? slot : recentDeletes.get(key), pass, publishMillis)) {
             return false;
         }
-        if (slot == null) {
-            slot = add(key, pass);
-        } else if (slot.pass.partition.equals(pass.partition) && !position.isAfter(slot.position)) {
+        if (slot != null && slot.pass.partition.equals(pass.partition) && !position.isAfter(slot.position)) {
             if (position.isAt(slot.position)) {
                 slot.pass = pass;
             }
             return false;
         }
+        Update<T> update = Update.decode(source.topic(), slot == null ? key : slot.key, message);
+        if (slot == null) {
+            slot = add(key, pass);
+        }
         pass.clockMillis = Math.max(pass.clockMillis, publishMillis);
         slot.pass = pass;
         slot.position = position;
         slot.publishMillis = publishMillis;
-        write(slot, message.size() == 0, message, pass.clockMillis);
+        write(slot, update, pass.clockMillis);
         return true;
     }
 
@@ -151,9 +172,9 @@ final class KeyTable<T> {
         return slot;
     }
 
-    private void write(Slot<T> slot, boolean deleted, @Nullable Message<T> message, long orderMillis) {
-        slot.deleted = deleted;
-        slot.message = message;
+    private void write(Slot<T> slot, Update<T> update, long orderMillis) {
+        slot.deleted = update.isDeleted();
+        slot.waiting = update;
         slot.orderMillis = orderMillis;
         slot.sequence = sequence++;
         if (slot.isDropped()) {
@@ -174,7 +195,7 @@ final class KeyTable<T> {
             slots.values().stream()
                     .filter(slot -> slot.pass.superseded && !slot.deleted)
                     .toList()
-                    .forEach(slot -> write(slot, true, null, Long.MAX_VALUE));
+                    .forEach(slot -> write(slot, Update.gone(source.topic(), slot.key), Long.MAX_VALUE));
         }
         changed.removeIf(Slot::isDropped);
         Comparator<Slot<T>> bySequence = Comparator.comparingLong(slot -> slot.sequence);
@@ -186,39 +207,36 @@ final class KeyTable<T> {
         for (Slot<T> slot : changed) {
             slot.changed = false;
             slot.inFirstBacklog |= !everSettled;
-            if (!queue.add(slot) && slot.moves < MAX_MOVES) {
+            if (!slot.isLinked()) {
+                slot.moveToEndOf(queue);
+            } else if (slot.moves < MAX_MOVES) {
                 slot.moves++;
-                queue.remove(slot);
-                queue.add(slot);
+                slot.moveToEndOf(queue);
             }
         }
         if (!everSettled) {
             everSettled = true;
-            firstBacklog = queue.size();
+            firstBacklog = changed.size();
         }
         changed.clear();
     }
 
-    /** The write that is next in line. */
+    /** Hands over the update that is next in line, if there is one. */
     @Nullable
-    Write<T> peek() {
-        if (queue.isEmpty()) {
+    Update<T> take() {
+        if (!queue.isLinked()) {
             return null;
         }
-        Slot<T> slot = queue.iterator().next();
-        return new Write<>(slot.key, slot.deleted, slot.message);
-    }
-
-    /** Notes that the write next in line has been handed over. */
-    void pop() {
-        Slot<T> slot = queue.iterator().next();
+        Slot<T> slot = queue.next;
+        Update<T> update = slot.waiting;
         slot.knownToCaller = true;
         dequeue(slot);
+        return update;
     }
 
     private void dequeue(Slot<T> slot) {
-        queue.remove(slot);
-        slot.message = null;
+        slot.unlink();
+        slot.waiting = null;
         slot.moves = 0;
         if (slot.inFirstBacklog) {
             slot.inFirstBacklog = false;
@@ -236,19 +254,20 @@ final class KeyTable<T> {
         }
     }
 
-    /** Puts the write last handed over for a key back in line, unless a later one is waiting. */
-    void offerAgain(Write<T> write) {
-        Slot<T> slot = slots.get(write.key());
+    /** Puts the update last handed over for a key back in line, unless a later one is waiting. */
+    void offerAgain(Update<T> update) {
+        Slot<T> slot = slots.get(update.key());
         if (slot == null) {
-            Slot<T> remembered = recentDeletes.get(write.key());
-            slot = new Slot<>(write.key(), remembered == null ? noPass : remembered.pass);
+            Slot<T> remembered = recentDeletes.get(update.key());
+            slot = new Slot<>(update.key(), remembered == null ? noPass : remembered.pass);
             slot.publishMillis = remembered == null ? 0 : remembered.publishMillis;
             slot.deleted = true;
-            slots.put(write.key(), slot);
+            slots.put(update.key(), slot);
         }
         slot.knownToCaller = true;
-        if (!slot.changed && queue.add(slot)) {
-            slot.message = write.message();
+        if (!slot.changed && !slot.isLinked()) {
+            slot.moveToEndOf(queue);
+            slot.waiting = update;
         }
     }
 
@@ -260,7 +279,7 @@ final class KeyTable<T> {
     void clear() {
         slots.clear();
         changed.clear();
-        queue.clear();
+        queue.unlink();
         recentDeletes.clear();
     }
 }

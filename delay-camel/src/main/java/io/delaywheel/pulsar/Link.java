@@ -10,8 +10,7 @@ import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException;
-import org.apache.pulsar.client.api.Reader;
-import org.apache.pulsar.client.api.SubscriptionMode;
+import org.apache.pulsar.client.api.SubscriptionInitialPosition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,28 +21,26 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // acknowledgements and clean-ups whose failure changes nothing
 final class Link<T> {
 
-    private final Reader<T> reader;
+    private final Consumer<T> reader;
     private final Consumer<T> fence;
     private @Nullable CompletableFuture<Message<T>> awaited;
     private Position released = Position.NONE;
+    private boolean paused = true;
 
-    private Link(Reader<T> reader, Consumer<T> fence) {
+    private Link(Consumer<T> reader, Consumer<T> fence) {
         this.reader = reader;
         this.fence = fence;
     }
 
+    /** Nothing is fetched before {@link #resume()}. */
     static <T> CompletableFuture<Link<T>> open(Source<T> source, String partition) {
-        ConsumerBuilder<T> fenceBuilder = source.client()
-                .get()
-                .newConsumer(source.schema())
-                .topic(partition)
-                .subscriptionName(source.newSubscriptionName())
-                .subscriptionMode(SubscriptionMode.NonDurable)
-                .receiverQueueSize(0);
-        return source.newReader(partition)
+        ConsumerBuilder<T> fenceBuilder = source.newConsumer(partition).receiverQueueSize(0);
+        // Not Pulsar's Reader, which cannot start paused and spends time on acknowledging each message.
+        return source.newConsumer(partition)
                 .readCompacted(true)
-                .startMessageId(MessageId.earliest)
-                .createAsync()
+                .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
+                .startPaused(true)
+                .subscribeAsync()
                 .thenCompose(reader -> fenceBuilder
                         .subscribeAsync()
                         .whenComplete((fence, failure) -> {
@@ -52,6 +49,17 @@ final class Link<T> {
                             }
                         })
                         .thenApply(fence -> new Link<>(reader, fence)));
+    }
+
+    boolean isPaused() {
+        return paused;
+    }
+
+    void resume() {
+        if (paused) {
+            paused = false;
+            reader.resume();
+        }
     }
 
     /** The last message ever acknowledged to a producer; none if all are trimmed, though compacted ones may remain. */
@@ -64,11 +72,12 @@ final class Link<T> {
         return reader.getLastMessageIdsAsync().thenApply(ids -> ids.get(0));
     }
 
-    /** Moves the idle subscription along, so that it neither shows a backlog nor keeps the broker from trimming. */
+    /** Acknowledges what has been read, so that the subscriptions neither show a backlog nor keep the broker from trimming. */
     void release(MessageId end) {
         Position position = Position.of(end);
         if (position.isAfter(released)) {
             released = position;
+            reader.acknowledgeCumulativeAsync(end);
             fence.acknowledgeCumulativeAsync(end);
         }
     }
@@ -76,7 +85,7 @@ final class Link<T> {
     @Nullable
     Message<T> next(int waitMillis) throws PulsarClientException, InterruptedException {
         if (awaited == null) {
-            return reader.readNext(waitMillis, MILLISECONDS);
+            return reader.receive(waitMillis, MILLISECONDS);
         }
         try {
             Message<T> message = awaited.get(waitMillis, MILLISECONDS);
@@ -92,7 +101,7 @@ final class Link<T> {
     /** Runs {@code signal} once {@link #next} has a message. */
     void whenReadable(Runnable signal) {
         if (awaited == null) {
-            awaited = reader.readNextAsync();
+            awaited = reader.receiveAsync();
             awaited.thenRun(signal);
         } else if (awaited.isDone() && !awaited.isCompletedExceptionally()) {
             signal.run();
@@ -101,7 +110,11 @@ final class Link<T> {
 
     /** Whether the connection was ever lost. The client reconnects, but what happened meanwhile cannot be known. */
     boolean isBroken() {
-        return fence.getLastDisconnectedTimestamp() != 0 || !fence.isConnected() || !reader.isConnected();
+        return wasDisconnected(reader) || wasDisconnected(fence);
+    }
+
+    private static boolean wasDisconnected(Consumer<?> consumer) {
+        return !consumer.isConnected() || consumer.getLastDisconnectedTimestamp() != 0;
     }
 
     CompletableFuture<Void> close() {

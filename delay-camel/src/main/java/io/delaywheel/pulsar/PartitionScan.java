@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionScan<T> {
 
-    private static final int FIRST_WAIT_MILLIS = 4;
+    private static final int FIRST_WAIT_MILLIS = 20;
 
     private final Source<T> source;
     private final String partition;
@@ -44,7 +44,8 @@ final class PartitionScan<T> {
     /** How far any pass has come. Gaps before it are no news: they were there when the current pass began. */
     private Position covered = Position.NONE;
 
-    private MessageId coveredId = MessageId.earliest;
+    /** Gaps before this are no news either: it was compacted when the current pass began. */
+    private Position horizon = Position.NONE;
 
     /** What was covered when the table was last known to match a log that is trimmed to nothing. */
     private Position matchedWhenTrimmed = Position.NONE;
@@ -77,10 +78,13 @@ final class PartitionScan<T> {
     void catchUp(Patience patience) throws PulsarClientException, InterruptedException {
         boolean done = false;
         try {
+            if (link(patience).isPaused()) {
+                horizon = Horizon.find(source, partition, link(patience), patience);
+            }
             readToFence(Objects.requireNonNull(fence), patience);
             while (mayHoldDeletedKeys || !revived.isEmpty()) {
-                Link<T> link = patience.await(startPass());
-                readTo(covered, link, new Gaps(), patience);
+                patience.await(startPass());
+                readTo(covered, new Gaps(), patience);
             }
             // A delete that is missed from here on came after the call began. It is left to the next call.
             while (mayLackKeys) {
@@ -116,25 +120,23 @@ final class PartitionScan<T> {
 
     private void readToFence(CompletableFuture<MessageId> asked, Patience patience)
             throws PulsarClientException, InterruptedException {
-        Link<T> link = link(patience);
-        MessageId endId = patience.await(asked, link::isBroken);
+        MessageId endId = patience.await(asked, link(patience)::isBroken);
         Position end = Position.of(endId);
         Gaps gaps = new Gaps();
         if (end.isNone()) {
-            readTrimmedLog(link, gaps, patience);
+            readTrimmedLog(gaps, patience);
         } else {
             if (covered.isAfter(end) && reached.isNone()) {
                 // Only a log that was wiped or swapped for another cluster's ends before what was read from it.
                 table.forgetPositions(partition);
                 covered = Position.NONE;
             }
-            readTo(end, link, gaps, patience);
+            readTo(end, gaps, patience);
             if (end.isAfter(covered)) {
-                noteMissingMessages(gaps);
+                noteMissingMessages(end, gaps);
                 covered = end;
-                coveredId = endId;
             }
-            link.release(endId);
+            link(patience).release(endId);
         }
         if (gaps.mayHideMessages(source, partition, patience)) {
             mayHoldDeletedKeys = true;
@@ -143,21 +145,21 @@ final class PartitionScan<T> {
     }
 
     /** All that is left is compacted. Deletes may have come and gone since the last message read, without a trace. */
-    private void readTrimmedLog(Link<T> link, Gaps gaps, Patience patience)
-            throws PulsarClientException, InterruptedException {
-        readTo(Position.of(patience.await(link.lastReadable(), link::isBroken)), link, gaps, patience);
-        Message<T> prefetched = link.next(0);
+    private void readTrimmedLog(Gaps gaps, Patience patience) throws PulsarClientException, InterruptedException {
+        Link<T> link = link(patience);
+        readTo(Position.of(patience.await(link.lastReadable(), link::isBroken)), gaps, patience);
+        Message<T> prefetched = link(patience).next(0);
         if (prefetched != null) {
             fold(prefetched, gaps);
         }
         if (!covered.isAt(matchedWhenTrimmed)) {
             matchedWhenTrimmed = covered;
-            noteMissingMessages(gaps);
+            noteMissingMessages(covered, gaps);
         }
     }
 
-    private void noteMissingMessages(Gaps gaps) {
-        if (covered.isNone()) {
+    private void noteMissingMessages(Position upTo, Gaps gaps) {
+        if (covered.isNone() || !upTo.isAfter(horizon)) {
             mayLackKeys = true;
         } else {
             gaps.noteMissingMessages();
@@ -165,8 +167,10 @@ final class PartitionScan<T> {
     }
 
     /** Reads until the target, or until the broker says that it has nothing more to give. */
-    private void readTo(Position target, Link<T> link, Gaps gaps, Patience patience)
+    private void readTo(Position target, Gaps gaps, Patience patience)
             throws PulsarClientException, InterruptedException {
+        Link<T> link = link(patience);
+        link.resume();
         for (int count = 1; target.isAfter(reached); count++) {
             Message<T> message = link.next(FIRST_WAIT_MILLIS);
             if (message == null) {
@@ -202,10 +206,9 @@ final class PartitionScan<T> {
         }
     }
 
-    private void fold(Message<T> message, Gaps gaps) {
+    private void fold(Message<T> message, Gaps gaps) throws PulsarClientException {
         source.counts().increment(CompactedCount.MESSAGES);
-        MessageId id = message.getMessageId();
-        Position position = Position.of(id);
+        Position position = Position.of(message.getMessageId());
         boolean isNew = position.isAfter(covered);
         String key = message.getKey();
         if (key == null) {
@@ -213,7 +216,7 @@ final class PartitionScan<T> {
                 source.counts().increment(CompactedCount.KEYLESS);
             }
         } else if (table.fold(pass, key, position, message)) {
-            if (!isNew && message.size() > 0) {
+            if (!isNew && !Update.isDelete(message)) {
                 revived.add(key);
             } else if (!revived.isEmpty()) {
                 revived.remove(key);
@@ -223,13 +226,12 @@ final class PartitionScan<T> {
             reached = position;
         }
         if (isNew) {
-            if (covered.isNone()) {
+            if (covered.isNone() || !position.isAfter(horizon)) {
                 mayLackKeys = true;
             } else {
-                gaps.step(coveredId, covered, position);
+                gaps.step(covered, position);
             }
             covered = position;
-            coveredId = id;
         }
     }
 

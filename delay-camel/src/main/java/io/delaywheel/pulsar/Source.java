@@ -2,10 +2,12 @@ package io.delaywheel.pulsar;
 
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.CryptoKeyReader;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.ReaderBuilder;
 import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.SubscriptionMode;
 
 /** What a reader reads, and with what. The topic is a full name. */
 record Source<T>(
@@ -25,7 +27,18 @@ record Source<T>(
         return keys == null ? reader : reader.cryptoKeyReader(keys);
     }
 
-    String newSubscriptionName() {
+    ConsumerBuilder<T> newConsumer(String partition) {
+        ConsumerBuilder<T> consumer = client.get()
+                .newConsumer(schema)
+                .topic(partition)
+                .subscriptionName(newSubscriptionName())
+                .subscriptionMode(SubscriptionMode.NonDurable)
+                .receiverQueueSize(options.receiverQueueSize());
+        CryptoKeyReader keys = options.cryptoKeyReader();
+        return keys == null ? consumer : consumer.cryptoKeyReader(keys);
+    }
+
+    private String newSubscriptionName() {
         return options.subscriptionPrefix() + "-" + UUID.randomUUID();
     }
 }

@@ -2,6 +2,8 @@ package io.delaywheel.pulsar;
 
 import io.delaywheel.pulsar.CompactedReadException.Reason;
 import io.delaywheel.spi.Text;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.pulsar.client.api.Message;
@@ -12,36 +14,54 @@ import org.jspecify.annotations.Nullable;
 public final class Update<T> {
 
     private final String topic;
-    private final KeyTable.Write<T> write;
+    private final String key;
+    private final boolean deleted;
     private final @Nullable T value;
-    private final @Nullable CompactedReadException failure;
+    private final @Nullable RuntimeException decodingError;
+    private final Map<String, String> properties;
+    private final long publishMillis;
+    private final long eventMillis;
 
-    private Update(String topic, KeyTable.Write<T> write, @Nullable T value, @Nullable CompactedReadException failure) {
+    /** Copies what it needs: Pulsar's message is several times as large as a typical value. */
+    private Update(
+            String topic,
+            String key,
+            @Nullable Message<T> message,
+            @Nullable T value,
+            @Nullable RuntimeException decodingError) {
         this.topic = topic;
-        this.write = write;
+        this.key = key;
+        this.deleted = message == null || isDelete(message);
         this.value = value;
-        this.failure = failure;
+        this.decodingError = decodingError;
+        this.properties = message == null ? Map.of() : message.getProperties();
+        this.publishMillis = message == null ? 0 : message.getPublishTime();
+        this.eventMillis = message == null ? 0 : message.getEventTime();
     }
 
-    /** @throws CompactedReadException if the broker could not be asked for the value's schema version */
-    static <T> Update<T> decode(String topic, KeyTable.Write<T> write) {
-        Message<T> message = write.message();
-        if (write.isDelete() || message == null) {
-            return new Update<>(topic, write, null, null);
+    /** The delete of a key that the topic holds no trace of. */
+    static <T> Update<T> gone(String topic, String key) {
+        return new Update<>(topic, key, null, null, null);
+    }
+
+    /** Fails only if the broker cannot be asked for the value's schema version. */
+    static <T> Update<T> decode(String topic, String key, Message<T> message) throws PulsarClientException {
+        if (isDelete(message)) {
+            return new Update<>(topic, key, message, null, null);
         }
         try {
-            return new Update<>(topic, write, message.getValue(), null);
+            return new Update<>(topic, key, message, message.getValue(), null);
         } catch (RuntimeException e) {
-            String what = "key " + Text.quote(write.key()) + " on " + Text.quote(topic);
             if (isBrokerFault(e)) {
-                throw new CompactedReadException(
-                        Reason.NOT_FRESH, "Cannot fetch the schema of " + what + ". Check that the broker is up.", e);
+                throw Patience.asClientException(e);
             }
-            // Only the kind of the error is named: a decoder's message may quote the payload.
-            String why = "The value of " + what + " does not decode ("
-                    + e.getClass().getSimpleName() + "). Publish a value that fits the schema, or delete the key.";
-            return new Update<>(topic, write, null, new CompactedReadException(Reason.UNDECODABLE, why, e));
+            return new Update<>(topic, key, message, null, e);
         }
+    }
+
+    /** The compactor's own rule. */
+    static boolean isDelete(Message<?> message) {
+        return message.size() == 0;
     }
 
     private static boolean isBrokerFault(Throwable failure) {
@@ -62,7 +82,7 @@ public final class Update<T> {
 
     /** Pulsar's message key; in Base64 if it was sent as bytes. */
     public String key() {
-        return write.key();
+        return key;
     }
 
     /**
@@ -71,34 +91,54 @@ public final class Update<T> {
      * @throws CompactedReadException if it does not decode; {@link #failure()} tells without throwing
      */
     public @Nullable T value() {
-        if (failure != null) {
-            throw failure;
+        if (decodingError != null) {
+            throw undecodable(decodingError);
         }
         return value;
     }
 
     public boolean isDeleted() {
-        return write.isDelete();
+        return deleted;
     }
 
     /** Why the value does not decode, if it does not. */
     public Optional<CompactedReadException> failure() {
-        return Optional.ofNullable(failure);
+        return Optional.ofNullable(decodingError).map(this::undecodable);
     }
 
-    /** Pulsar's message, for its properties, times and bytes. A delete that a compaction removed has none. */
-    public Optional<Message<T>> message() {
-        return Optional.ofNullable(write.message());
+    /** Names only the kind of the error, because a decoder's message may quote the payload. */
+    private CompactedReadException undecodable(RuntimeException cause) {
+        return new CompactedReadException(
+                Reason.UNDECODABLE,
+                "The value of key " + Text.quote(key) + " on " + Text.quote(topic) + " does not decode ("
+                        + cause.getClass().getSimpleName()
+                        + "). Publish a value that fits the schema, or delete the key.",
+                cause);
     }
 
-    KeyTable.Write<T> write() {
-        return write;
+    /** The properties of the message. */
+    public Map<String, String> properties() {
+        return properties;
+    }
+
+    /** When the message was published, by its producer's clock. Unknown for a delete that a compaction removed. */
+    public Optional<Instant> publishTime() {
+        return instant(publishMillis);
+    }
+
+    /** The event time of the message, if its producer set one. */
+    public Optional<Instant> eventTime() {
+        return instant(eventMillis);
+    }
+
+    private static Optional<Instant> instant(long millis) {
+        return millis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(millis));
     }
 
     /** Leaves the value out, so that it stays out of logs. */
     @Override
     public String toString() {
-        return "Update[" + Text.quote(key()) + (isDeleted() ? ", deleted" : failure != null ? ", undecodable" : "")
-                + "]";
+        return "Update[" + Text.quote(key())
+                + (isDeleted() ? ", deleted" : decodingError != null ? ", undecodable" : "") + "]";
     }
 }

@@ -174,7 +174,9 @@ class CompactedReadingTest {
             List<Update<String>> updates = reader.receiveBatch(10, Duration.ZERO);
             assertThat(updates).filteredOn(Update::isDeleted).singleElement().satisfies(delete -> {
                 assertThat(delete.key()).isEqualTo("A");
-                assertThat(delete.message()).as("the delete itself").isEmpty();
+                assertThat(delete.publishTime())
+                        .as("time of a delete that was never read")
+                        .isEmpty();
             });
             assertThat(updates).extracting(CompactedTopic::spell).doesNotContain("B=1", "B=2");
             assertThat(drain(reader)).isEmpty();
@@ -240,6 +242,23 @@ class CompactedReadingTest {
             assertThat(template.snapshot(topic.name, Schema.STRING))
                     .containsExactly(entry("A", "1"), entry("B", "1"), entry("C", "c".repeat(3000)), entry("D", "1"));
             assertThat(template.count(CompactedCount.REPLAYS)).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, last=1", "true, last=1", "true, last="})
+    void aLargeCompactedTopicIsReadOnce(boolean batched, String lastWrite) throws Exception {
+        try (CompactedTopic topic = CompactedTopic.of(0, batched)) {
+            topic.write(IntStream.range(0, 1500)
+                    .mapToObj(i -> (i % 5 == 0 ? "hot" : "k" + i) + "=" + i)
+                    .toArray(String[]::new));
+            topic.write("hot=last", lastWrite);
+            topic.compact();
+
+            assertThat(template.snapshot(topic.name, Schema.STRING))
+                    .hasSize(lastWrite.endsWith("=") ? 1201 : 1202)
+                    .containsEntry("hot", "last");
+            assertThat(template.count(CompactedCount.MESSAGES)).isLessThanOrEqualTo(1202);
         }
     }
 
