@@ -156,7 +156,11 @@ public record DelayedMessage(
             return this;
         }
 
-        /** @throws IllegalArgumentException if a value is out of its limits, or the values contradict each other */
+        /**
+         * Checks the values and puts them together.
+         *
+         * @throws IllegalArgumentException if a value is out of its limits, or the values contradict each other
+         */
         public DelayedMessage build() {
             Metadata metadata = new Metadata(key, binaryKey, orderingKey, eventTime, properties);
             return new DelayedMessage(to, due, payload, metadata, name, tag, ifPending, longestWait, expires);

@@ -12,7 +12,11 @@ public sealed interface Due {
     /** The property of a delivered message that holds its due time, in epoch milliseconds. */
     String PROPERTY = "DELAY_DUE";
 
-    /** @throws IllegalArgumentException if the delay is negative or over 100 years */
+    /**
+     * A delay, counted from the call.
+     *
+     * @throws IllegalArgumentException if the delay is negative or over 100 years
+     */
     static Due after(Duration delay) {
         return new After(delay);
     }

@@ -129,7 +129,11 @@ public record EngineSettings(
             return this;
         }
 
-        /** @throws IllegalArgumentException if a value is out of its range */
+        /**
+         * Checks the values and puts them together.
+         *
+         * @throws IllegalArgumentException if a value is out of its range
+         */
         public EngineSettings build() {
             return new EngineSettings(
                     schema,

@@ -1,0 +1,59 @@
+package io.delaywheel.pulsar.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.Metadata;
+import io.delaywheel.spi.Delivery;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Ends the producer's batch wherever the next message must not share it. */
+final class Batching {
+
+    private final Outlet outlet;
+    private final Map<String, byte @Nullable []> orderingKeys = new HashMap<>();
+    private @Nullable Delivery previous;
+
+    Batching(Outlet outlet) {
+        this.outlet = outlet;
+    }
+
+    void before(Delivery message) {
+        Delivery last = previous;
+        boolean separate = last != null
+                && (outlet.isLimitedByPolicy()
+                        || (message.stamp() == null ? regroupsKey(message.metadata()) : breaksStream(last, message)));
+        if (separate) {
+            outlet.flush();
+            orderingKeys.clear();
+        }
+        remember(message.metadata());
+        previous = message;
+    }
+
+    /**
+     * The broker drops a whole batch whose first sequence id it has seen, so a replay goes unbatched. And this batcher
+     * does not tell keys apart, which Key_Shared needs.
+     */
+    private static boolean breaksStream(Delivery last, Delivery message) {
+        return requireNonNull(message.stamp()).replay()
+                || !Objects.equals(last.metadata().key(), message.metadata().key())
+                || !Arrays.equals(
+                        last.metadata().orderingKey(), message.metadata().orderingKey());
+    }
+
+    /** The batcher groups by ordering key where there is one, which could reorder a key that uses several. */
+    private boolean regroupsKey(Metadata metadata) {
+        return orderingKeys.containsKey(metadata.key())
+                && !Arrays.equals(orderingKeys.get(metadata.key()), metadata.orderingKey());
+    }
+
+    private void remember(Metadata metadata) {
+        if (metadata.key() != null) {
+            orderingKeys.put(metadata.key(), metadata.orderingKey());
+        }
+    }
+}

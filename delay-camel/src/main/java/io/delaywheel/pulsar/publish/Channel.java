@@ -1,0 +1,24 @@
+package io.delaywheel.pulsar.publish;
+
+import io.delaywheel.PayloadSchema;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The way to one destination. */
+interface Channel {
+
+    boolean isConnected();
+
+    CompletableFuture<Void> connect(@Nullable PayloadSchema schema);
+
+    CompletableFuture<List<PublishResult>> publish(List<Delivery> messages, BooleanSupplier owned);
+
+    /** Closes the producers that carry these messages, so that the client cannot send them later. */
+    void abandon(List<Delivery> messages);
+
+    CompletableFuture<Void> close();
+}

@@ -1,0 +1,28 @@
+package io.delaywheel.pulsar.publish;
+
+import java.time.Duration;
+import org.apache.pulsar.client.api.CompressionType;
+import org.apache.pulsar.client.api.HashingScheme;
+
+/**
+ * How messages are published to one destination.
+ *
+ * @param exactlyOnce whether the broker's deduplication drops repeats; it must be switched on for the topic
+ * @param hashingScheme how a key picks its partition; use the scheme of the topic's other producers
+ * @param sendTimeout how long a publish may go unacknowledged before it is repeated
+ */
+public record DestinationSettings(
+        boolean exactlyOnce, CompressionType compression, HashingScheme hashingScheme, Duration sendTimeout) {
+
+    /** At least once, and otherwise the defaults of Pulsar's Java producer. */
+    public static final DestinationSettings DEFAULTS =
+            new DestinationSettings(false, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30));
+
+    /** @throws IllegalArgumentException if the time-out is not between a second and an hour */
+    public DestinationSettings {
+        if (sendTimeout.compareTo(Duration.ofSeconds(1)) < 0 || sendTimeout.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException(
+                    "The setting send-timeout is " + sendTimeout + ". Give a value from 1s to 1h.");
+        }
+    }
+}

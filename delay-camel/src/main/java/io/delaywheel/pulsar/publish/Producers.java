@@ -1,0 +1,100 @@
+package io.delaywheel.pulsar.publish;
+
+import io.delaywheel.Destination;
+import io.delaywheel.PayloadSchema;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.pulsar.client.api.BatcherBuilder;
+import org.apache.pulsar.client.api.HashingScheme;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.ProducerAccessMode;
+import org.apache.pulsar.client.api.ProducerBuilder;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.impl.ProducerBuilderImpl;
+import org.apache.pulsar.client.impl.conf.ProducerConfigurationData;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the producers of one destination, and refuses settings that would break a promise. */
+record Producers(
+        Supplier<PulsarClient> client, Destination to, DestinationSettings settings, ProducerCustomizer customizer) {
+
+    /** Batches are flushed by hand at the end of each claim. This is how often keyless messages change partition. */
+    private static final int BATCH_DELAY_MS = 20;
+
+    /** A producer for the whole topic. */
+    CompletableFuture<Producer<byte[]>> forTopic(@Nullable PayloadSchema schema) {
+        return builder(schema).createAsync();
+    }
+
+    /** A named producer for one partition. */
+    CompletableFuture<Producer<byte[]>> forStream(String partition, String name, @Nullable PayloadSchema schema) {
+        return builder(schema).topic(partition).producerName(name).createAsync();
+    }
+
+    /** @throws IllegalArgumentException if the customizer breaks a promise */
+    void validate() {
+        builder(null);
+    }
+
+    private ProducerBuilder<byte[]> builder(@Nullable PayloadSchema schema) {
+        // Batches by key keep Key_Shared correct, but not the order of sequence ids, which exactly-once mode needs.
+        BatcherBuilder batcher = settings.exactlyOnce() ? BatcherBuilder.DEFAULT : BatcherBuilder.KEY_BASED;
+        ProducerBuilder<byte[]> builder = client.get()
+                .newProducer(StoredSchema.of(schema))
+                .topic(to.topic())
+                .compressionType(settings.compression())
+                .hashingScheme(settings.hashingScheme())
+                .sendTimeout((int) settings.sendTimeout().toMillis(), TimeUnit.MILLISECONDS)
+                .batcherBuilder(batcher)
+                .batchingMaxPublishDelay(BATCH_DELAY_MS, TimeUnit.MILLISECONDS)
+                .roundRobinRouterBatchingPartitionSwitchFrequency(1)
+                .maxPendingMessages(0)
+                .blockIfQueueFull(false);
+        customizer.customize(to, builder);
+        if (builder instanceof ProducerBuilderImpl<byte[]> built) {
+            check(built.getConf(), batcher);
+        }
+        return builder;
+    }
+
+    private void check(ProducerConfigurationData conf, BatcherBuilder batcher) {
+        refuse(!to.topic().equals(conf.getTopicName()), "topic", "messages would go elsewhere");
+        refuse(
+                conf.getProducerName() != null,
+                "producerName",
+                "instances would clash, and deduplication would drop messages");
+        refuse(conf.getInitialSequenceId() != null, "initialSequenceId", "deduplication would drop messages");
+        refuse(conf.getAccessMode() != ProducerAccessMode.Shared, "accessMode", "it would lock other instances out");
+        refuse(conf.isBlockIfQueueFull(), "blockIfQueueFull", "a slow destination would delay the others");
+        refuse(conf.getSendTimeoutMs() <= 0, "sendTimeout(0)", "a lost publish would never be repeated");
+        refuse(!conf.isMultiSchema(), "enableMultiSchema(false)", "messages would lose their schema");
+        refuse(
+                conf.isLazyStartPartitionedProducers(),
+                "enableLazyStartPartitionedProducers",
+                "a dead partition would look reachable");
+        refuse(
+                conf.isBatchingEnabled() && !batcher.equals(conf.getBatcherBuilder()),
+                "batcherBuilder",
+                "keys would be mixed or reordered");
+        if (settings.exactlyOnce()) {
+            HashingScheme scheme = conf.getHashingScheme();
+            refuse(
+                    conf.getCustomMessageRouter() != null,
+                    "messageRouter",
+                    "exactly-once mode picks the partition itself");
+            refuse(
+                    scheme != settings.hashingScheme(),
+                    "hashingScheme",
+                    "exactly-once mode takes it from the destination's settings");
+            refuse(conf.isChunkingEnabled(), "enableChunking", "a replay of some chunks cannot be deduplicated");
+        }
+    }
+
+    private void refuse(boolean broken, String setting, String reason) {
+        if (broken) {
+            throw new IllegalArgumentException("The producer setting " + setting + " is refused for " + to + ": "
+                    + reason + ". Remove it from the ProducerCustomizer.");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.delaywheel.pulsar.publish;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.delaywheel.PayloadSchema;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.common.schema.SchemaInfo;
+import org.apache.pulsar.common.schema.SchemaType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends bytes that are already encoded under the schema that they were encoded with. Pulsar's {@code
+ * AUTO_PRODUCE_BYTES} does the same, but decodes every payload again to check it.
+ */
+final class StoredSchema implements Schema<byte[]> {
+
+    private static final LoadingCache<PayloadSchema, StoredSchema> KNOWN =
+            Caffeine.newBuilder().maximumSize(1_000).executor(Runnable::run).build(StoredSchema::new);
+
+    private final SchemaInfo info;
+
+    private StoredSchema(PayloadSchema schema) {
+        this.info = SchemaInfo.builder()
+                .type(SchemaType.valueOf(schema.type()))
+                .name(schema.name())
+                .schema(schema.definition())
+                .properties(schema.properties())
+                .build();
+    }
+
+    static Schema<byte[]> of(@Nullable PayloadSchema schema) {
+        return schema == null ? Schema.BYTES : KNOWN.get(schema);
+    }
+
+    @Override
+    public byte[] encode(byte[] message) {
+        return message;
+    }
+
+    @Override
+    public SchemaInfo getSchemaInfo() {
+        return info;
+    }
+
+    @Override
+    public Schema<byte[]> clone() {
+        return this;
+    }
+}

@@ -1,0 +1,246 @@
+package io.delaywheel.pulsar.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.PayloadSchema;
+import io.delaywheel.spi.Deduplication;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.pulsar.client.api.HashingScheme;
+import org.apache.pulsar.client.impl.Hash;
+import org.apache.pulsar.client.impl.JavaStringHash;
+import org.apache.pulsar.client.impl.Murmur3Hash32;
+import org.jspecify.annotations.Nullable;
+
+/** An exactly-once destination: a producer for each producer name and partition. */
+final class StreamChannel implements Channel, Deduplication {
+
+    private static final long PARTITIONS_FRESH_NS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Producers producers;
+    private final ScheduledExecutorService executor;
+    private final Hash hash;
+    private final Map<String, Named> streams = new ConcurrentHashMap<>();
+    private final DeduplicationCheck check;
+    private volatile List<String> partitions = List.of();
+    private volatile long lookedUpNs;
+    private volatile boolean reachable;
+    private volatile @Nullable PayloadSchema schema;
+
+    /** The producers of one name, in the order of the partitions. */
+    private record Named(long epoch, CompletableFuture<List<Outlet>> outlets, CompletableFuture<Long> lastSequence) {
+        Optional<List<Outlet>> opened() {
+            return outlets.isDone() && !outlets.isCompletedExceptionally()
+                    ? Optional.of(outlets.join())
+                    : Optional.empty();
+        }
+
+        CompletableFuture<Void> close() {
+            return outlets.thenCompose(StreamChannel::closeAll).exceptionally(neverOpened -> null);
+        }
+    }
+
+    StreamChannel(Producers producers, ScheduledExecutorService executor) {
+        this.producers = producers;
+        this.executor = executor;
+        this.check = new DeduplicationCheck(producers.to());
+        this.hash = producers.settings().hashingScheme() == HashingScheme.JavaStringHash
+                ? JavaStringHash.getInstance()
+                : Murmur3Hash32.getInstance();
+    }
+
+    @Override
+    public boolean isConnected() {
+        return reachable && System.nanoTime() - lookedUpNs < PARTITIONS_FRESH_NS;
+    }
+
+    /** Looks the partitions up, and shows with a nameless producer that the topic takes messages and this schema. */
+    @Override
+    public CompletableFuture<Void> connect(@Nullable PayloadSchema next) {
+        return CompletableFuture.completedFuture(next)
+                .thenComposeAsync(producers::forTopic, executor)
+                .thenCompose(producer -> {
+                    schema = next;
+                    return producer.closeAsync();
+                })
+                .exceptionallyCompose(error -> Failures.isBadSchema(error)
+                        ? CompletableFuture.completedFuture(null)
+                        : CompletableFuture.failedFuture(error))
+                .thenCompose(unused -> producers
+                        .client()
+                        .get()
+                        .getPartitionsForTopic(producers.to().topic(), false))
+                .thenAccept(names -> {
+                    partitions = List.copyOf(names);
+                    lookedUpNs = System.nanoTime();
+                    reachable = true;
+                });
+    }
+
+    @Override
+    public int partition(Delivery message, int shard) {
+        List<String> names = partitions;
+        if (names.size() == 1 && names.get(0).equals(producers.to().topic())) {
+            return -1;
+        }
+        String key = message.metadata().key();
+        return Math.floorMod(key == null ? shard : hash.makeHash(key), names.size());
+    }
+
+    @Override
+    public CompletableFuture<Long> open(String producer, long epoch) {
+        Named known = streams.get(producer);
+        if (known != null && known.epoch() == epoch && (!known.outlets().isDone() || isWhole(known))) {
+            return known.lastSequence();
+        }
+        CompletableFuture<Void> freed = known == null ? CompletableFuture.completedFuture(null) : known.close();
+        CompletableFuture<List<Outlet>> outlets = freed.thenComposeAsync(unused -> openAll(producer), executor);
+        CompletableFuture<Long> last = outlets.handle((all, error) -> {
+            if (error != null) {
+                reachable &= Failures.isNameBusy(error);
+                throw new CompletionException(error);
+            }
+            return all.stream().mapToLong(Outlet::lastSequence).max().orElse(-1);
+        });
+        streams.put(producer, new Named(epoch, outlets, last));
+        return last;
+    }
+
+    private boolean isWhole(Named named) {
+        return named.opened()
+                .filter(all -> all.size() == partitions.size() && all.stream().allMatch(Outlet::isConnected))
+                .isPresent();
+    }
+
+    private CompletableFuture<List<Outlet>> openAll(String name) {
+        PayloadSchema first = schema;
+        List<CompletableFuture<Outlet>> all = partitions.stream()
+                .map(partition ->
+                        producers.forStream(partition, name, first).thenApply(producer -> new Outlet(producer, first)))
+                .toList();
+        return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
+                .handle((unused, error) -> {
+                    List<Outlet> opened = all.stream()
+                            .filter(one -> !one.isCompletedExceptionally())
+                            .map(CompletableFuture::join)
+                            .toList();
+                    return error == null
+                            ? CompletableFuture.completedFuture(opened)
+                            : closeAll(opened)
+                                    .thenCompose(closed -> CompletableFuture.<List<Outlet>>failedFuture(error));
+                })
+                .thenCompose(Function.identity());
+    }
+
+    @Override
+    public void release(String producer) {
+        Named named = streams.remove(producer);
+        if (named != null) {
+            named.close().exceptionally(error -> null);
+        }
+    }
+
+    @Override
+    public CompletableFuture<List<PublishResult>> publish(List<Delivery> messages, BooleanSupplier owned) {
+        Map<Map.Entry<String, Integer>, List<Integer>> byOutlet = new LinkedHashMap<>();
+        for (int i = 0; i < messages.size(); i++) {
+            Delivery.Stamp stamp = requireNonNull(messages.get(i).stamp());
+            byOutlet.computeIfAbsent(
+                            Map.entry(stamp.producer(), Math.max(0, stamp.partition())), unused -> new ArrayList<>())
+                    .add(i);
+        }
+        PublishResult[] results = new PublishResult[messages.size()];
+        List<CompletableFuture<Void>> runs = new ArrayList<>();
+        byOutlet.forEach((place, indexes) -> runs.add(publish(
+                        place.getKey(),
+                        place.getValue(),
+                        indexes.stream().map(messages::get).toList(),
+                        owned)
+                .thenAccept(own -> {
+                    for (int i = 0; i < own.size(); i++) {
+                        results[indexes.get(i)] = own.get(i);
+                    }
+                })));
+        return CompletableFuture.allOf(runs.toArray(CompletableFuture<?>[]::new))
+                .thenApply(unused -> List.of(results));
+    }
+
+    private CompletableFuture<List<PublishResult>> publish(
+            String name, int partition, List<Delivery> messages, BooleanSupplier owned) {
+        List<Outlet> outlets =
+                Optional.ofNullable(streams.get(name)).flatMap(Named::opened).orElse(List.of());
+        if (partition >= outlets.size()) {
+            return CompletableFuture.completedFuture(Collections.nCopies(
+                    messages.size(), PublishResult.notSent("No producer is open on partition " + partition)));
+        }
+        Outlet outlet = outlets.get(partition);
+        return Run.send(outlet, messages, owned, executor)
+                .thenComposeAsync(
+                        results -> {
+                            if (results.stream().anyMatch(result -> result.status() == PublishResult.Status.UNKNOWN)) {
+                                return outlet.close().thenApply(unused -> results);
+                            }
+                            return results.get(results.size() - 1).equals(PublishResult.ACKNOWLEDGED) && check.isDue()
+                                    ? verify(name, partition, messages.get(messages.size() - 1))
+                                            .thenApply(unused -> results)
+                                    : CompletableFuture.completedFuture(results);
+                        },
+                        executor);
+    }
+
+    /** Opens a producer again that has just had a message acknowledged, to see whether the broker remembers it. */
+    private CompletableFuture<Void> verify(String name, int partition, Delivery acknowledged) {
+        Named named = streams.get(name);
+        Outlet outlet = named == null
+                ? null
+                : named.opened().map(all -> all.get(partition)).orElse(null);
+        if (outlet == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return outlet.close()
+                .thenComposeAsync(unused -> producers.forStream(partitions.get(partition), name, schema), executor)
+                .thenCompose(producer -> {
+                    check.found(producer.getLastSequenceId()
+                            >= requireNonNull(acknowledged.stamp()).sequence());
+                    return producer.closeAsync();
+                })
+                .exceptionally(error -> {
+                    check.inconclusive();
+                    return null;
+                });
+    }
+
+    @Override
+    public void abandon(List<Delivery> messages) {
+        messages.stream()
+                .map(message -> requireNonNull(message.stamp()).producer())
+                .distinct()
+                .forEach(this::release);
+    }
+
+    @Override
+    public CompletableFuture<Void> close() {
+        reachable = false;
+        CompletableFuture<?>[] closing =
+                streams.values().stream().map(Named::close).toArray(CompletableFuture<?>[]::new);
+        streams.clear();
+        return CompletableFuture.allOf(closing);
+    }
+
+    private static CompletableFuture<Void> closeAll(List<Outlet> outlets) {
+        return CompletableFuture.allOf(outlets.stream().map(Outlet::close).toArray(CompletableFuture<?>[]::new));
+    }
+}

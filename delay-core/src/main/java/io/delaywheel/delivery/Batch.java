@@ -1,0 +1,60 @@
+package io.delaywheel.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.spi.Delivery;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The messages of one claim, from its commit to its settlement. It keeps their slots busy and their leases entered. */
+final class Batch {
+
+    final Lane lane;
+    final List<Claimed> messages;
+    final Map<Integer, Slot> slots = new HashMap<>();
+    private final long bytes;
+
+    /** Takes over the admission's leases, and exits those that gave no message. */
+    Batch(Admission admission, List<Claimed> messages) {
+        this.lane = admission.lane();
+        this.messages = messages;
+        Set<Integer> used =
+                messages.stream().map(message -> message.pointer().shard()).collect(Collectors.toSet());
+        for (Slot slot : admission.slots()) {
+            if (used.contains(slot.lease.shard())) {
+                slot.busy = true;
+                slots.put(slot.lease.shard(), slot);
+            } else {
+                slot.lease.exit();
+            }
+        }
+        this.bytes = messages.stream()
+                .mapToLong(message -> Budget.cost(message.pointer()))
+                .sum();
+        lane.inFlightBytes += bytes;
+    }
+
+    List<Delivery> deliveries() {
+        return messages.stream().map(Claimed::delivery).toList();
+    }
+
+    Slot slotOf(Claimed message) {
+        return requireNonNull(slots.get(message.pointer().shard()));
+    }
+
+    /** Whether this instance may still publish these messages. Any thread may call it. */
+    boolean isOwned() {
+        return slots.values().stream().allMatch(slot -> slot.lease.isValid());
+    }
+
+    void finish() {
+        lane.inFlightBytes -= bytes;
+        for (Slot slot : slots.values()) {
+            slot.busy = false;
+            slot.lease.exit();
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package io.delaywheel.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.Payload;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.lease.Lease;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.store.Heads;
+import io.delaywheel.store.MessageRow;
+import io.delaywheel.store.Messages;
+import io.delaywheel.store.Pointers;
+import io.delaywheel.store.Session;
+import io.delaywheel.store.Store;
+import io.delaywheel.wheel.Level;
+import io.delaywheel.wheel.Pointer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One claim's transaction. It reads the heads afresh, so that a message committed a moment ago keeps its place in its
+ * key's order; then it locks without waiting, and marks as attempted what will be published.
+ */
+final class Claim {
+
+    private final Store store;
+    private final Admission admission;
+    private final Map<Integer, Slot> slots = new HashMap<>();
+    private final Map<Slot, Long> nextHeads = new HashMap<>();
+
+    /** Keys that go no further in this claim, because an earlier message of theirs does not. */
+    private final Set<Long> stopped = new HashSet<>();
+
+    private final List<Pointer> stale = new ArrayList<>();
+    private final List<Claimed> expired = new ArrayList<>();
+    private long nowMs;
+
+    private Claim(Store store, Admission admission) {
+        this.store = store;
+        this.admission = admission;
+        admission.slots().forEach(slot -> slots.put(slot.lease.shard(), slot));
+    }
+
+    /** Commits a claim. The batch may be empty. */
+    static Batch commit(Store store, Admission admission, DeliveryListener listener) {
+        Claim claim = new Claim(store, admission);
+        List<Claimed> messages;
+        try {
+            messages = store.database().guarded(claim::run);
+        } catch (RuntimeException | Error e) {
+            admission.leases().forEach(Lease::exit);
+            throw e;
+        }
+        admission.stamping().committed();
+        claim.nextHeads.forEach((slot, headMs) -> slot.headMs = headMs);
+        for (Claimed message : claim.expired) {
+            listener.expired(
+                    message.delivery(),
+                    Duration.ofMillis(claim.nowMs - message.pointer().dueMs()));
+        }
+        return new Batch(admission, messages);
+    }
+
+    private List<Claimed> run(Session session) {
+        nowMs = store.clock().read(session);
+        List<Pointer> picked = pick(session);
+        // Payloads are read before any lock is taken: a server that is blocked sending them cannot time out.
+        Map<UUID, MessageRow> rows = Messages.read(session, ids(picked));
+        if (picked.isEmpty() || !Lease.fence(session, admission.leases())) {
+            return List.of();
+        }
+        Map<UUID, Messages.Status> locked = Messages.tryLock(session, List.copyOf(rows.keySet()));
+
+        List<Claimed> wanted = new ArrayList<>(picked.size());
+        for (Pointer pointer : picked) {
+            MessageRow row = rows.get(pointer.id());
+            if (row == null || row.version() != pointer.version() || row.state() == StoredMessage.State.PARKED) {
+                dropStale(pointer, row);
+            } else if (isFree(pointer, locked.get(pointer.id()))) {
+                Long expiresMs = row.expiresMs();
+                boolean tooLate = expiresMs != null && nowMs - row.dueMs() > expiresMs;
+                (tooLate ? expired : wanted).add(new Claimed(pointer, delivery(session, row)));
+            }
+        }
+        List<Claimed> claimed = withinAllowance(session, wanted);
+
+        Messages.markAttempted(
+                session,
+                claimed.stream()
+                        .filter(message -> !message.delivery().repeat())
+                        .map(message -> message.pointer().id())
+                        .toList());
+        List<Pointer> dropped = expired.stream().map(Claimed::pointer).toList();
+        Messages.delete(session, ids(dropped));
+        stale.addAll(dropped);
+        Pointers.delete(session, Level.SECONDS, stale);
+        return admission.stamping().stamp(session, claimed);
+    }
+
+    private List<Pointer> pick(Session session) {
+        Map<Integer, Integer> limits = new HashMap<>();
+        slots.forEach((shard, slot) -> limits.put(shard, slot.readLimit(admission.quota())));
+        long untilMs = nowMs + 2 * store.settings().pollInterval().toMillis();
+        Map<Integer, List<Pointer>> next = Heads.finePointers(session, admission.lane().id, limits, untilMs);
+        admission.stamping().redirect(session, next);
+
+        long elapsedMs = store.clock().elapsedMs();
+        List<Pointer> picked = new ArrayList<>();
+        for (Slot slot : admission.slots()) {
+            List<Pointer> read = next.getOrDefault(slot.lease.shard(), List.of());
+            Slot.Pick pick = slot.pick(read, admission.quota(), admission.budget(), nowMs, elapsedMs);
+            picked.addAll(pick.pointers());
+            nextHeads.put(slot, pick.nextHeadMs());
+        }
+        picked.sort(Pointer.ORDER);
+        return picked;
+    }
+
+    /** A moved message may now lie earlier, where this claim has not seen it, so its key waits for the next claim. */
+    private void dropStale(Pointer pointer, @Nullable MessageRow row) {
+        stale.add(pointer);
+        if (row != null && row.dueMs() <= nowMs) {
+            stopped.add(pointer.keyHash());
+        }
+    }
+
+    /** A message that could not be locked is not taken for gone: only a later plain read can show that. */
+    private boolean isFree(Pointer pointer, Messages.@Nullable Status locked) {
+        if (stopped.contains(pointer.keyHash())) {
+            postpone(pointer);
+            return false;
+        }
+        if (locked == null || locked.version() != pointer.version()) {
+            stopped.add(pointer.keyHash());
+            slotOf(pointer).holdLocked(pointer.keyHash(), store.clock().elapsedMs());
+            return false;
+        }
+        return true;
+    }
+
+    private List<Claimed> withinAllowance(Session session, List<Claimed> wanted) {
+        int allowed = wanted.isEmpty() ? 0 : admission.allowance().take(session, wanted.size(), nowMs);
+        wanted.subList(allowed, wanted.size()).forEach(message -> postpone(message.pointer()));
+        return wanted.subList(0, allowed);
+    }
+
+    private void postpone(Pointer pointer) {
+        nextHeads.merge(slotOf(pointer), pointer.dueMs(), Math::min);
+    }
+
+    private Slot slotOf(Pointer pointer) {
+        return requireNonNull(slots.get(pointer.shard()));
+    }
+
+    private Delivery delivery(Session session, MessageRow row) {
+        return new Delivery(
+                row.delayId(),
+                admission.lane().to,
+                Instant.ofEpochMilli(row.dueMs()),
+                row.name(),
+                row.tag(),
+                new Payload(row.payload(), store.catalog().schema(session, row.schemaId())),
+                row.decodeMetadata(),
+                row.state() != StoredMessage.State.PENDING,
+                null);
+    }
+
+    private static List<UUID> ids(List<Pointer> pointers) {
+        return pointers.stream().map(Pointer::id).toList();
+    }
+}

@@ -1,0 +1,124 @@
+package io.delaywheel.delivery;
+
+import io.delaywheel.lease.Lease;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Publisher;
+import io.delaywheel.spi.Text;
+import io.delaywheel.store.Heads;
+import io.delaywheel.store.MessageRow;
+import io.delaywheel.store.Messages;
+import io.delaywheel.store.Pointers;
+import io.delaywheel.store.Store;
+import io.delaywheel.wheel.Level;
+import io.delaywheel.wheel.Pointer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps track of whether destinations are up, and connects to them ahead of their next message. */
+final class Connections {
+
+    private static final int POINTERS_PER_LOOK = 200;
+
+    private final Store store;
+    private final Publisher publisher;
+    private final DeliveryListener listener;
+    private final Runnable wake;
+
+    Connections(Store store, Publisher publisher, DeliveryListener listener, Runnable wake) {
+        this.store = store;
+        this.publisher = publisher;
+        this.listener = listener;
+        this.wake = wake;
+    }
+
+    /** Whether the destination looks reachable. If not, and it has messages coming, a connection is started. */
+    boolean isUp(Lane lane) {
+        if (lane.connecting == null && !publisher.isConnected(lane.to)) {
+            lane.slotsDueBy(Heads.NONE - 1).stream().findFirst().ifPresent(slot -> connect(lane, slot));
+            if (lane.connecting == null) {
+                return false;
+            }
+        }
+        CompletableFuture<Void> connecting = lane.connecting;
+        if (connecting != null) {
+            if (!connecting.isDone()) {
+                return false;
+            }
+            lane.connecting = null;
+            Throwable failure = connecting.handle((unused, error) -> error).join();
+            if (failure != null) {
+                down(lane, Text.reason(failure));
+                return false;
+            }
+        }
+        if (!lane.failsPublishes) {
+            up(lane);
+        }
+        return true;
+    }
+
+    /**
+     * Takes in how a batch ended. One failing key is that key's trouble; a second with no success in between is the
+     * destination's.
+     *
+     * @param newlyFailedKeys how many keys failed that had not failed just before
+     */
+    void published(Lane lane, boolean anyAcknowledged, int newlyFailedKeys, String reason) {
+        if (anyAcknowledged) {
+            lane.failedKeys = 0;
+            lane.failsPublishes = false;
+            up(lane);
+        } else if (newlyFailedKeys > 0) {
+            lane.failedKeys += newlyFailedKeys;
+            if (lane.failedKeys > 1) {
+                lane.failsPublishes = true;
+                down(lane, reason);
+            }
+        }
+    }
+
+    /** A producer is opened with the schema of a real message, since one without would lock typed consumers out. */
+    private void connect(Lane lane, Slot slot) {
+        store.database().runGuarded(session -> {
+            int shard = slot.lease.shard();
+            List<Pointer> pointers = Heads.finePointers(session, lane.id, Map.of(shard, POINTERS_PER_LOOK), Heads.NONE)
+                    .getOrDefault(shard, List.of());
+            Map<UUID, MessageRow> rows = Messages.describe(
+                    session, pointers.stream().map(Pointer::id).toList());
+            Optional<MessageRow> next = rows.values().stream().findFirst();
+            if (next.isPresent()) {
+                CompletableFuture<Void> connecting = publisher.connect(
+                        lane.to, store.catalog().schema(session, next.get().schemaId()));
+                lane.connecting = connecting;
+                connecting.whenComplete((unused, error) -> wake.run()).exceptionally(error -> null);
+                return;
+            }
+            if (Lease.fence(session, List.of(slot.lease))) {
+                Pointers.delete(session, Level.SECONDS, pointers);
+            }
+            if (pointers.size() < POINTERS_PER_LOOK) {
+                slot.headMs = Heads.NONE;
+            }
+            wake.run();
+        });
+    }
+
+    private void down(Lane lane, String reason) {
+        lane.backoff.fail(store.clock().elapsedMs(), store.settings());
+        if (lane.downReason == null) {
+            listener.destinationDown(lane.to, reason);
+        }
+        lane.downReason = reason;
+    }
+
+    private void up(Lane lane) {
+        lane.backoff.reset();
+        if (lane.downReason != null) {
+            lane.downReason = null;
+            listener.destinationUp(lane.to);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.delaywheel.delivery;
+
+import io.delaywheel.lease.LeaseKeeper;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.PublishResult;
+import io.delaywheel.spi.Publisher;
+import io.delaywheel.store.Store;
+import io.delaywheel.wheel.Pointer;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Gate, claim, publish, settle, notify. One thread at a time turns it, and it never waits for the broker. */
+public final class DeliveryLoop {
+
+    private final Store store;
+    private final Publisher publisher;
+    private final DeliveryListener listener;
+    private final Runnable wake;
+    private final LookAhead lookAhead;
+    private final Streams streams;
+    private final Gate gate;
+    private final Settler settler;
+
+    /** @param wake asks for another turn; any thread may run it */
+    public DeliveryLoop(
+            Store store, LeaseKeeper leases, Publisher publisher, DeliveryListener listener, Runnable wake) {
+        this.store = store;
+        this.publisher = publisher;
+        this.listener = listener;
+        this.wake = wake;
+        Connections connections = new Connections(store, publisher, listener, wake);
+        this.lookAhead = new LookAhead(store, leases);
+        this.streams = new Streams(store, publisher, wake);
+        this.gate = new Gate(store, lookAhead, connections, streams);
+        this.settler = new Settler(store, connections, listener);
+    }
+
+    /**
+     * Settles what the broker has answered, and gives each lane one claim.
+     *
+     * @return how many milliseconds the next turn may wait; zero if there may be more to do
+     */
+    public long turn() {
+        boolean worked = settler.settlePublished();
+        if (lookAhead.refresh()) {
+            settler.settleLeftovers();
+            streams.releaseLost();
+        }
+        long nowMs = store.clock().nowMs();
+        for (Lane lane : lookAhead.lanes()) {
+            Optional<Admission> admission = gate.admit(lane, nowMs);
+            if (admission.isPresent()) {
+                publish(Claim.commit(store, admission.get(), listener));
+                worked = true;
+            }
+        }
+        return worked ? 0 : lookAhead.idleMs(nowMs);
+    }
+
+    /** Settles without claiming, and tells whether nothing is under way any more. */
+    public boolean finish() {
+        settler.settlePublished();
+        settler.settleLeftovers();
+        return settler.isIdle();
+    }
+
+    /** Lets go of what belongs to shards that this instance no longer owns. */
+    public void releaseLost() {
+        streams.releaseLost();
+    }
+
+    /** Tells of a pointer that was just committed and is nearly due. Any thread may call it. */
+    public void hint(Pointer pointer) {
+        lookAhead.hint(pointer);
+        wake.run();
+    }
+
+    /** Has the next turn read the tables. Any thread may call it. */
+    public void pollSoon() {
+        lookAhead.pollSoon();
+        wake.run();
+    }
+
+    private void publish(Batch batch) {
+        if (!batch.messages.isEmpty()) {
+            settler.await(batch, CompletableFuture.completedFuture(batch).thenCompose(this::send), wake);
+        }
+    }
+
+    private CompletableFuture<List<PublishResult>> send(Batch batch) {
+        if (!batch.isOwned()) {
+            return CompletableFuture.completedFuture(Collections.nCopies(
+                    batch.messages.size(), PublishResult.notSent("The lease ran out before the publish")));
+        }
+        return publisher.publish(batch.lane.to, batch.deliveries(), batch::isOwned);
+    }
+}

@@ -1,0 +1,166 @@
+package io.delaywheel.engine;
+
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Operations;
+import io.delaywheel.Scheduler;
+import io.delaywheel.SchemaVersionException;
+import io.delaywheel.UnsupportedDatabaseException;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Publisher;
+import io.delaywheel.store.Store;
+import io.delaywheel.wheel.Pointer;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One instance of a wheel. Any number of instances may share a database.
+ *
+ * <p>{@link #scheduler()} and {@link #operations()} work from {@link Builder#open()} on, whether or not the engine runs.
+ * While it runs, it delivers its share of the messages on three threads and at most three connections.
+ */
+public final class Engine implements AutoCloseable {
+
+    private final Store store;
+    private final @Nullable Publisher publisher;
+    private final DeliveryListener listener;
+    private final Scheduler scheduler;
+    private final Operations operations;
+    private volatile @Nullable Machinery machinery;
+    private volatile boolean running;
+
+    private Engine(Builder builder) {
+        this.store = Store.open(builder.dataSource, builder.settings, builder.clock);
+        this.publisher = builder.publisher;
+        this.listener = new Listeners(builder.listeners);
+        this.scheduler = store.scheduler(listener, this::hint);
+        this.operations = store.operations();
+    }
+
+    /** Describes an engine on the application's database. */
+    public static Builder builder(DataSource dataSource) {
+        return new Builder(dataSource);
+    }
+
+    /** The application's writes. */
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    /** The operator's queries and writes. */
+    public Operations operations() {
+        return operations;
+    }
+
+    /** The settings that it was opened with. */
+    public EngineSettings settings() {
+        return store.settings();
+    }
+
+    /** Starts delivering, and returns at once. It needs no broker to be up. An engine without a publisher starts nothing. */
+    public synchronized void start() {
+        if (!running && publisher != null) {
+            machinery(publisher).start();
+        }
+        running = true;
+    }
+
+    /** Whether it is between {@link #start()} and {@link #stop()}. */
+    public boolean isRunning() {
+        return running;
+    }
+
+    /**
+     * Does on the calling thread all that is due now, for tests with a stepped clock. It does not wait for publishes;
+     * those that complete later are settled by a later step.
+     *
+     * @throws IllegalStateException if the engine is running or has no publisher
+     */
+    public synchronized void step() {
+        if (running || publisher == null) {
+            throw new IllegalStateException("Only an engine that has a publisher and is not started can be stepped.");
+        }
+        machinery(publisher).step();
+    }
+
+    /** Settles the publishes under way, for up to the shutdown time-out, and hands the shards over. It can start again. */
+    public synchronized void stop() {
+        Machinery stopping = machinery;
+        machinery = null;
+        running = false;
+        if (stopping != null) {
+            stopping.stop();
+        }
+    }
+
+    /** The same as {@link #stop()}. The data source and the publisher stay open. */
+    @Override
+    public void close() {
+        stop();
+    }
+
+    private Machinery machinery(Publisher publisher) {
+        Machinery current = machinery;
+        if (current == null) {
+            current = new Machinery(store, publisher, listener);
+            machinery = current;
+        }
+        return current;
+    }
+
+    private void hint(Pointer pointer) {
+        Machinery current = machinery;
+        if (current != null) {
+            current.hint(pointer);
+        }
+    }
+
+    /** Collects the parts of an engine. */
+    public static final class Builder {
+        private final DataSource dataSource;
+        private final List<DeliveryListener> listeners = new ArrayList<>();
+        private EngineSettings settings = EngineSettings.DEFAULTS;
+        private @Nullable Publisher publisher;
+        private @Nullable Clock clock;
+
+        private Builder(DataSource dataSource) {
+            this.dataSource = dataSource;
+        }
+
+        /** Replaces the default settings. */
+        public Builder settings(EngineSettings settings) {
+            this.settings = settings;
+            return this;
+        }
+
+        /** Where due messages go. Without one, this instance only schedules and others deliver. */
+        public Builder publisher(@Nullable Publisher publisher) {
+            this.publisher = publisher;
+            return this;
+        }
+
+        /** Adds a listener. */
+        public Builder listener(DeliveryListener listener) {
+            listeners.add(listener);
+            return this;
+        }
+
+        /** Replaces the database's clock, for tests. Leases and back-off then follow it too. */
+        public Builder clock(@Nullable Clock clock) {
+            this.clock = clock;
+            return this;
+        }
+
+        /**
+         * Creates, upgrades or checks the tables.
+         *
+         * @throws UnsupportedDatabaseException if the database is of an unknown kind
+         * @throws SchemaVersionException if the tables do not fit this code
+         */
+        public Engine open() {
+            return new Engine(this);
+        }
+    }
+}

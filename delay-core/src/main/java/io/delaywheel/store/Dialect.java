@@ -1,0 +1,137 @@
+package io.delaywheel.store;
+
+import io.delaywheel.UnsupportedDatabaseException;
+import io.delaywheel.wheel.Level;
+import io.delaywheel.wheel.Pointer;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+
+/** What differs between databases. The defaults are plain JDBC. */
+abstract class Dialect {
+
+    /** A condition on the column {@code id}, with its arguments. */
+    record IdMatch(String condition, List<?> arguments) {}
+
+    static Dialect of(DatabaseMetaData product) throws SQLException {
+        String name = product.getDatabaseProductName();
+        String version = product.getDatabaseProductVersion();
+        int release = product.getDatabaseMajorVersion() * 100 + product.getDatabaseMinorVersion();
+        if (name.equals("PostgreSQL") && release >= 1300) {
+            return new PostgresDialect();
+        }
+        if (name.equals("H2") && release >= 202) {
+            return new H2Dialect();
+        }
+        if ((name.equals("MySQL") && release >= 800) || (name.equals("MariaDB") && release >= 1006)) {
+            return new MySqlDialect();
+        }
+        // MySQL's driver reports a MariaDB server as MySQL 5.5.5, followed by the true version.
+        if (name.equals("MySQL") && version.matches("5\\.5\\.5-10\\.([6-9]|\\d\\d)\\..*MariaDB.*")) {
+            return new MySqlDialect();
+        }
+        throw new UnsupportedDatabaseException(name + " " + version);
+    }
+
+    /** The folder of this database's migrations. */
+    abstract String migrations();
+
+    /** A query for the time at which it runs, in epoch microseconds, whatever the session's zone. */
+    abstract String clockQuery();
+
+    /** The clause that keeps others from changing the rows read, while letting as many read them as possible. */
+    abstract String shareLock();
+
+    /** Puts the transaction that is about to begin into READ COMMITTED. */
+    abstract void readCommitted(Session session);
+
+    /** Also has the server end the transaction after that much silence, and cut its waits for locks short. */
+    void guard(Session session, int idleLimitSeconds) {
+        readCommitted(session);
+    }
+
+    /** Undoes what {@link #guard} changed beyond the transaction. */
+    void unguard(Session session) {}
+
+    void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+        statement.setObject(index, value);
+    }
+
+    @Nullable
+    UUID readId(ResultSet result, int column) throws SQLException {
+        return result.getObject(column, UUID.class);
+    }
+
+    @Nullable
+    String readText(ResultSet result, int column) throws SQLException {
+        return result.getString(column);
+    }
+
+    /** A table under an alias, to be read through its primary key. */
+    String byPrimaryKey(String table, String alias) {
+        return table + " " + alias;
+    }
+
+    /** The start of a DELETE whose condition is on the primary key. */
+    String deleteFrom(String table) {
+        return "DELETE FROM " + table;
+    }
+
+    /**
+     * An ORDER BY that an index on {@code fixed} and {@code rest} serves without sorting.
+     *
+     * @param fixed the leading columns, which the condition fixes to one value
+     */
+    String orderBy(String fixed, String rest) {
+        return "ORDER BY " + rest;
+    }
+
+    /** Conditions that together match the ids, one statement's worth each. */
+    List<IdMatch> matchIds(List<UUID> ids) {
+        return Chunks.of(ids, 10_000).stream()
+                .map(chunk -> new IdMatch("id = ANY(?)", Collections.singletonList(chunk.toArray(UUID[]::new))))
+                .toList();
+    }
+
+    void insertRows(Session session, Table table, List<Object[]> rows) {
+        session.batch(table.insertOne(), rows);
+    }
+
+    /** Deletes rows by their whole primary key, which {@code key} lists. */
+    void deleteRows(Session session, Table key, List<Object[]> rows) {
+        session.batch("DELETE FROM " + key.name() + " WHERE " + key.matchOne(), rows);
+    }
+
+    /** Inserts a row unless that would break a unique index, and leaves the transaction usable either way. */
+    boolean insertIfAbsent(Session session, Table table, @Nullable Object... row) {
+        try {
+            session.update(table.insertOne(), row);
+            return true;
+        } catch (DuplicateKeyException e) {
+            return false;
+        }
+    }
+
+    /** Whether a clash on a unique index is free of side effects, so that looking first is not worth a statement. */
+    boolean clashesAreHarmless() {
+        return false;
+    }
+
+    /** Inserts a message with its pointer, unless its name is taken. */
+    boolean insertMessage(Session session, Object[] message, Level level, Pointer pointer) {
+        // The pointer goes first: if the second statement fails and the caller commits anyway, a pointer without a
+        // message is merely stale, whereas a message without a pointer would never leave.
+        session.update(Pointers.table(level).insertOne(), Pointers.values(pointer));
+        if (insertIfAbsent(session, MessageRow.TABLE, message)) {
+            return true;
+        }
+        Pointers.delete(session, level, List.of(pointer));
+        return false;
+    }
+}

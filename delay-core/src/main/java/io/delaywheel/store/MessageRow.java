@@ -1,0 +1,121 @@
+package io.delaywheel.store;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.Metadata;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.wheel.Hashes;
+import io.delaywheel.wheel.Pointer;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A row of {@code delay_message}. Where it was read without its payload, {@link #payload()} is null. */
+@SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
+public record MessageRow(
+        UUID id,
+        long destination,
+        long dueMs,
+        long keyHash,
+        long scheduledMs,
+        @Nullable Long expiresMs,
+        int version,
+        StoredMessage.State state,
+        @Nullable String name,
+        boolean holdsName,
+        @Nullable String tag,
+        @Nullable String sourceId,
+        @Nullable UUID schemaId,
+        byte @Nullable [] metadata,
+        int payloadSize,
+        byte @Nullable [] payload) {
+
+    static final Table TABLE = Table.of("delay_message", """
+            id UUID, destination BIGINT, due BIGINT, key_hash BIGINT, scheduled BIGINT, expires_ms BIGINT, version INT,
+            state INT, name TEXT, name_slot UUID, tag TEXT, source_id TEXT, schema_id UUID, metadata BYTEA, payload BYTEA""");
+
+    private static final String COMMON = """
+            id, destination, due, key_hash, scheduled, expires_ms, version, state, name, name_slot, tag, source_id,
+            schema_id, metadata, OCTET_LENGTH(payload)""";
+
+    static final String WITH_PAYLOAD = COMMON + ", payload";
+    static final String WITHOUT_PAYLOAD = COMMON + ", NULL";
+
+    /** The states, each at the index that stands for it in the table. */
+    private static final List<StoredMessage.State> STATES =
+            List.of(StoredMessage.State.PENDING, StoredMessage.State.ATTEMPTED, StoredMessage.State.PARKED);
+
+    static StoredMessage.State stateOf(int code) {
+        return STATES.get(code);
+    }
+
+    static int codeOf(StoredMessage.State state) {
+        return STATES.indexOf(state);
+    }
+
+    static MessageRow read(Row row) throws SQLException {
+        return new MessageRow(
+                row.nextId(),
+                row.nextLong(),
+                row.nextLong(),
+                row.nextLong(),
+                row.nextLong(),
+                row.nextLongOrNull(),
+                row.nextInt(),
+                stateOf(row.nextInt()),
+                row.nextTextOrNull(),
+                Ids.ZERO.equals(row.nextIdOrNull()),
+                row.nextTextOrNull(),
+                row.nextTextOrNull(),
+                row.nextIdOrNull(),
+                row.nextBytesOrNull(),
+                row.nextInt(),
+                row.nextBytesOrNull());
+    }
+
+    /** The id that users know. */
+    public DelayId delayId() {
+        return DelayId.of(sourceId == null ? id.toString() : sourceId);
+    }
+
+    /** The key, properties and the like. */
+    public Metadata decodeMetadata() {
+        return Codec.decodeMetadata(metadata);
+    }
+
+    /** The pointer that leads to this version of the message. */
+    public Pointer pointer(int shards) {
+        return pointer(shards, dueMs, version, payloadSize);
+    }
+
+    Pointer pointer(int shards, long dueMs, int version, int payloadSize) {
+        int bytes = payloadSize + (metadata == null ? 0 : metadata.length);
+        return new Pointer(destination, Hashes.shard(keyHash, shards), dueMs, id, version, keyHash, bytes);
+    }
+
+    boolean isPending() {
+        return state == StoredMessage.State.PENDING;
+    }
+
+    /** The values of {@link #TABLE}'s columns. */
+    Object[] values() {
+        UUID nameSlot = holdsName ? Ids.ZERO : null;
+        return new Object[] {
+            id,
+            destination,
+            dueMs,
+            keyHash,
+            scheduledMs,
+            expiresMs,
+            version,
+            codeOf(state),
+            name,
+            nameSlot,
+            tag,
+            sourceId,
+            schemaId,
+            metadata,
+            payload
+        };
+    }
+}

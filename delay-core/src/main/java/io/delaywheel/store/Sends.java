@@ -1,0 +1,244 @@
+package io.delaywheel.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Destination;
+import io.delaywheel.Due;
+import io.delaywheel.IfPending;
+import io.delaywheel.Metadata;
+import io.delaywheel.NameInUseException;
+import io.delaywheel.Payload;
+import io.delaywheel.Receipt;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.wheel.Hashes;
+import io.delaywheel.wheel.Level;
+import io.delaywheel.wheel.Pointer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Stores, replaces and moves messages in a caller's session. */
+final class Sends {
+
+    private final Store store;
+    private final DeliveryListener listener;
+    private final Consumer<Pointer> nearlyDue;
+
+    /** @param nearlyDue hears of committed pointers that fall due before a poll would find them in time */
+    Sends(Store store, DeliveryListener listener, Consumer<Pointer> nearlyDue) {
+        this.store = store;
+        this.listener = listener;
+        this.nearlyDue = nearlyDue;
+    }
+
+    /** Throws for what cannot be stored, before anything is. */
+    void check(DelayedMessage message) {
+        checkSize(message.size());
+        message.due().resolve(Instant.ofEpochMilli(store.clock().nowMs()));
+    }
+
+    private void checkSize(long bytes) {
+        if (bytes > store.settings().maxMessageBytes()) {
+            throw new IllegalArgumentException("The message has " + bytes + " bytes with its metadata; the limit is "
+                    + store.settings().maxMessageBytes() + ". Send a reference to the data, or raise max-message-size"
+                    + " together with the broker's maxMessageSize.");
+        }
+    }
+
+    Receipt send(Session session, DelayedMessage message, long nowMs) {
+        MessageRow fresh = row(session, message, null, nowMs, nowMs);
+        String name = message.name();
+        boolean looksFree = name == null
+                || session.dialect().clashesAreHarmless()
+                || Lookups.holder(session, name).isEmpty();
+        MessageRow row = fresh;
+        Receipt.Outcome outcome = Receipt.Outcome.CREATED;
+        UUID released = null;
+        while (!looksFree || !insert(session, row, nowMs)) {
+            String taken = requireNonNull(name, "Only a name can clash");
+            UUID lastReleased = released;
+            MessageRow holder = Lookups.lockHolder(session, taken)
+                    .filter(seen -> !seen.id().equals(lastReleased))
+                    .or(() -> Lookups.lockLatestHolder(session, taken))
+                    .orElse(null);
+            looksFree = true;
+            if (holder == null) {
+                continue;
+            }
+            if (!holder.isPending()) {
+                // A claim leaves the name in place, which spares it an index update. The next send moves it aside.
+                Messages.set(session, "name_slot = id", List.of(holder.id()));
+                released = holder.id();
+            } else if (message.ifPending() == IfPending.REPLACE) {
+                cancel(session, List.of(holder));
+                row = row(session, message, null, nowMs, holder.scheduledMs());
+                outcome = Receipt.Outcome.REPLACED;
+            } else {
+                if (message.ifPending() == IfPending.KEEP_IF_EQUAL) {
+                    requireEqual(session, holder, fresh, message, nowMs);
+                }
+                return receipt(holder, Receipt.Outcome.KEPT);
+            }
+        }
+        announce(session, message.to(), 1);
+        return receipt(row, outcome);
+    }
+
+    /** Stores rows that have no name. */
+    void sendAll(Session session, List<MessageRow> rows, long nowMs) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        place(session, rows.stream().map(row -> row.pointer(store.shards())).toList(), nowMs);
+        session.dialect()
+                .insertRows(
+                        session,
+                        MessageRow.TABLE,
+                        rows.stream().map(MessageRow::values).toList());
+        rows.stream()
+                .collect(Collectors.groupingBy(MessageRow::destination, Collectors.counting()))
+                .forEach((id, count) -> announce(session, store.catalog().destination(session, id), count.intValue()));
+    }
+
+    /** Deletes locked, pending messages. */
+    void cancel(Session session, List<MessageRow> rows) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        delete(session, rows);
+        session.afterCommit(() -> listener.cancelled(rows.size()));
+    }
+
+    /** Deletes locked messages that have a pointer. */
+    void delete(Session session, List<MessageRow> rows) {
+        Messages.delete(session, rows.stream().map(MessageRow::id).toList());
+        Pointers.markStale(
+                session, rows.stream().map(row -> row.pointer(store.shards())).toList());
+    }
+
+    /** Moves a locked, pending message. */
+    void move(Session session, MessageRow row, long dueMs, @Nullable Payload payload, long nowMs) {
+        int version = row.version() + 1;
+        if (payload != null) {
+            Metadata metadata = row.decodeMetadata();
+            checkSize(payload.size() + metadata.size());
+            if (payload.bytes() == null && metadata.key() == null) {
+                throw new IllegalArgumentException("A null payload deletes a key of a compacted topic, but message "
+                        + row.delayId() + " has no key. Give a payload.");
+            }
+        }
+        UUID schemaId = payload == null ? null : store.catalog().store(session, payload.schema());
+        place(
+                session,
+                List.of(row.pointer(
+                        store.shards(), dueMs, version, payload == null ? row.payloadSize() : payload.size())),
+                nowMs);
+        if (payload == null) {
+            session.update("UPDATE delay_message SET due = ?, version = ? WHERE id = ?", dueMs, version, row.id());
+        } else {
+            session.update(
+                    "UPDATE delay_message SET due = ?, version = ?, schema_id = ?, payload = ? WHERE id = ?",
+                    dueMs,
+                    version,
+                    schemaId,
+                    payload.bytes(),
+                    row.id());
+        }
+        Pointers.markStale(session, List.of(row.pointer(store.shards())));
+    }
+
+    /** @param firstSentMs when the first message under this name was scheduled */
+    MessageRow row(Session session, DelayedMessage message, @Nullable DelayId sourceId, long nowMs, long firstSentMs) {
+        long dueMs = message.due().resolve(Instant.ofEpochMilli(nowMs)).toEpochMilli();
+        if (message.longestWait() != null) {
+            dueMs = Math.min(dueMs, firstSentMs + message.longestWait().toMillis());
+        }
+        UUID id = Ids.next();
+        return new MessageRow(
+                id,
+                store.catalog().store(session, message.to()),
+                dueMs,
+                Hashes.ofKey(message.metadata().key(), id),
+                firstSentMs,
+                message.expires() == null ? null : message.expires().toMillis(),
+                0,
+                StoredMessage.State.PENDING,
+                message.name(),
+                message.name() != null,
+                message.tag(),
+                sourceId == null ? null : sourceId.toString(),
+                store.catalog().store(session, message.payload().schema()),
+                Codec.encode(message.metadata()),
+                message.payload().size(),
+                message.payload().bytes());
+    }
+
+    static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
+        return new Receipt(row.delayId(), Instant.ofEpochMilli(row.dueMs()), outcome);
+    }
+
+    private boolean insert(Session session, MessageRow row, long nowMs) {
+        Pointer pointer = row.pointer(store.shards());
+        boolean inserted =
+                session.dialect().insertMessage(session, row.values(), Level.place(nowMs, row.dueMs()), pointer);
+        if (inserted) {
+            hint(session, List.of(pointer), nowMs);
+        }
+        return inserted;
+    }
+
+    private void place(Session session, List<Pointer> pointers, long nowMs) {
+        Pointers.place(session, pointers, nowMs);
+        hint(session, pointers, nowMs);
+    }
+
+    private void hint(Session session, List<Pointer> pointers, long nowMs) {
+        long soonMs = nowMs + 2 * store.settings().pollInterval().toMillis();
+        List<Pointer> soon =
+                pointers.stream().filter(pointer -> pointer.dueMs() <= soonMs).toList();
+        if (!soon.isEmpty()) {
+            session.afterCommit(() -> soon.forEach(nearlyDue));
+        }
+    }
+
+    private void announce(Session session, Destination to, int count) {
+        session.afterCommit(() -> listener.scheduled(to, count));
+    }
+
+    private void requireEqual(
+            Session session, MessageRow holder, MessageRow fresh, DelayedMessage message, long nowMs) {
+        String difference = null;
+        if (holder.destination() != fresh.destination()) {
+            difference = "destination";
+        } else if (!Objects.equals(
+                holder.decodeMetadata().key(), message.metadata().key())) {
+            difference = "key";
+        } else if (message.due() instanceof Due.At at
+                && at.resolve(Instant.ofEpochMilli(nowMs)).toEpochMilli() != holder.dueMs()) {
+            difference = "due time";
+        } else if (!Arrays.equals(lockedPayload(session, holder), fresh.payload())) {
+            difference = "payload";
+        }
+        if (difference != null) {
+            throw new NameInUseException(requireNonNull(message.name()), holder.delayId(), difference);
+        }
+    }
+
+    /** A locking read, since the row may be newer than the caller's snapshot. */
+    private static byte @Nullable [] lockedPayload(Session session, MessageRow row) {
+        return session.first(
+                        "SELECT " + MessageRow.WITH_PAYLOAD + " FROM delay_message WHERE id = ? FOR UPDATE",
+                        MessageRow::read,
+                        row.id())
+                .orElseThrow()
+                .payload();
+    }
+}

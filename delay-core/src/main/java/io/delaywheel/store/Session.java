@@ -1,0 +1,149 @@
+package io.delaywheel.store;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * A connection inside a transaction, whether the caller's or the wheel's own.
+ *
+ * <p>It stands in for {@code JdbcTemplate}, which takes a connection per statement from the thread's transaction and
+ * so cannot keep the wheel's own transactions apart from the caller's.
+ */
+public final class Session {
+
+    private final Database database;
+    private final Connection connection;
+    private final boolean joined;
+    private final List<Runnable> afterCommit = new ArrayList<>();
+
+    Session(Database database, Connection connection, boolean joined) {
+        this.database = database;
+        this.connection = connection;
+        this.joined = joined;
+    }
+
+    /** Work on the bare connection. */
+    @FunctionalInterface
+    interface Jdbc<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    Dialect dialect() {
+        return database.dialect();
+    }
+
+    <T> T jdbc(String task, Jdbc<T> work) {
+        try {
+            return work.run(connection);
+        } catch (SQLException e) {
+            throw database.translate(task, e);
+        }
+    }
+
+    int update(String sql, @Nullable Object... arguments) {
+        return jdbc(sql, unused -> {
+            try (PreparedStatement statement = prepare(sql)) {
+                bind(statement, arguments);
+                return statement.executeUpdate();
+            }
+        });
+    }
+
+    void batch(String sql, List<Object[]> rows) {
+        jdbc(sql, unused -> {
+            try (PreparedStatement statement = prepare(sql)) {
+                for (Object[] row : rows) {
+                    bind(statement, row);
+                    statement.addBatch();
+                }
+                return statement.executeBatch();
+            }
+        });
+    }
+
+    <T> List<T> query(String sql, Row.Reader<T> reader, @Nullable Object... arguments) {
+        return jdbc(sql, unused -> {
+            try (PreparedStatement statement = prepare(sql)) {
+                bind(statement, arguments);
+                try (ResultSet result = statement.executeQuery()) {
+                    List<T> values = new ArrayList<>();
+                    Row row = new Row(result, dialect());
+                    while (row.advance()) {
+                        values.add(reader.read(row));
+                    }
+                    return values;
+                }
+            }
+        });
+    }
+
+    <T> Optional<T> first(String sql, Row.Reader<T> reader, @Nullable Object... arguments) {
+        return query(sql, reader, arguments).stream().findFirst();
+    }
+
+    /** Runs work that leaves nothing behind if it throws, even when the caller goes on to commit. */
+    <T> T allOrNothing(Supplier<T> work) {
+        if (!joined) {
+            return work.get();
+        }
+        Savepoint start = jdbc("savepoint", Connection::setSavepoint);
+        try {
+            T result = work.get();
+            return jdbc("release savepoint", unused -> {
+                connection.releaseSavepoint(start);
+                return result;
+            });
+        } catch (RuntimeException e) {
+            try {
+                connection.rollback(start);
+            } catch (SQLException alreadyRolledBack) {
+                e.addSuppressed(alreadyRolledBack);
+            }
+            throw e;
+        }
+    }
+
+    /** Runs an action once the transaction has committed, while the connection is still open. Equal actions run once. */
+    void afterCommit(Runnable action) {
+        if (!joined) {
+            afterCommit.add(action);
+        } else if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            TransactionSynchronizationManager.registerSynchronization(new AfterCommit(action));
+        }
+    }
+
+    void committed() {
+        afterCommit.forEach(Runnable::run);
+    }
+
+    private PreparedStatement prepare(String sql) throws SQLException {
+        return connection.prepareStatement(database.qualify(sql));
+    }
+
+    private void bind(PreparedStatement statement, @Nullable Object[] arguments) throws SQLException {
+        if (joined) {
+            DataSourceUtils.applyTransactionTimeout(statement, database.dataSource());
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            dialect().bind(statement, i + 1, arguments[i]);
+        }
+    }
+
+    private record AfterCommit(Runnable action) implements TransactionSynchronization {
+        @Override
+        public void afterCommit() {
+            action.run();
+        }
+    }
+}

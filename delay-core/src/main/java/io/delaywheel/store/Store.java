@@ -1,0 +1,78 @@
+package io.delaywheel.store;
+
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Operations;
+import io.delaywheel.Scheduler;
+import io.delaywheel.SchemaVersionException;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Text;
+import io.delaywheel.wheel.Pointer;
+import java.time.Clock;
+import java.util.UUID;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.BadSqlGrammarException;
+
+/**
+ * An opened wheel.
+ *
+ * @param wheelId the random id that the first migration gave to this wheel
+ */
+public record Store(
+        Database database, DatabaseClock clock, Catalog catalog, EngineSettings settings, UUID wheelId, int shards) {
+
+    /** The highest migration that this code knows, which each migration also writes into {@code delay_wheel}. */
+    private static final int FORMAT = 1;
+
+    /**
+     * Migrates or checks the tables.
+     *
+     * @param clock a clock that tests use in place of the database's
+     */
+    public static Store open(DataSource dataSource, EngineSettings settings, @Nullable Clock clock) {
+        Database database = Database.of(dataSource, settings);
+        if (settings.migrate()) {
+            Migrations.apply(database);
+        }
+        DatabaseClock databaseClock = new DatabaseClock(clock);
+        try {
+            return database.alone(session -> {
+                databaseClock.read(session);
+                return session.first("SELECT format, id, shards FROM delay_wheel", row -> {
+                            checkFormat(row.nextInt());
+                            return new Store(
+                                    database, databaseClock, new Catalog(), settings, row.nextId(), row.nextInt());
+                        })
+                        .orElseThrow(
+                                () -> new SchemaVersionException(
+                                        "The table delay_wheel is empty. Its row and those of"
+                                                + " delay_lease come from the first migration: restore them, and leave both tables out of clean-ups."));
+            });
+        } catch (BadSqlGrammarException e) {
+            throw new SchemaVersionException(
+                    "The delay tables cannot be read (" + Text.reason(e)
+                            + "). Switch migrate on, or apply the scripts under io/delaywheel/migrations and grant access to the tables.");
+        }
+    }
+
+    private static void checkFormat(int format) {
+        if (format != FORMAT) {
+            throw new SchemaVersionException(
+                    "The delay tables are at version " + format + " and this Delaywheel needs " + FORMAT + ". "
+                            + (format > FORMAT
+                                    ? "Upgrade Delaywheel to the release that migrated them."
+                                    : "Switch migrate on, or apply the newer scripts."));
+        }
+    }
+
+    /** The callers' side of this wheel. */
+    public Scheduler scheduler(DeliveryListener listener, Consumer<Pointer> nearlyDue) {
+        return new JdbcScheduler(this, new Sends(this, listener, nearlyDue), false);
+    }
+
+    /** The operators' side of this wheel. */
+    public Operations operations() {
+        return new JdbcOperations(this);
+    }
+}
