@@ -1,12 +1,14 @@
 package io.delaywheel.engine;
 
 import io.delaywheel.EngineSettings;
+import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.UnsupportedDatabaseException;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
+import io.delaywheel.store.JdbcInspection;
 import io.delaywheel.store.Store;
 import io.delaywheel.wheel.Pointer;
 import java.time.Clock;
@@ -52,6 +54,14 @@ public final class Engine implements AutoCloseable {
     /** The operator's queries and writes. */
     public Operations operations() {
         return operations;
+    }
+
+    /** The operator's view of what is stored, what is late and who delivers. */
+    public Inspection inspection() {
+        return new JdbcInspection(store, () -> {
+            Machinery current = machinery;
+            return current == null ? null : current.self();
+        });
     }
 
     /** The settings that it was opened with. */

@@ -10,6 +10,7 @@ import io.delaywheel.spi.Text;
 import io.delaywheel.store.Store;
 import io.delaywheel.wheel.Pointer;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
@@ -43,6 +44,10 @@ final class Machinery {
 
     void hint(Pointer pointer) {
         loop.hint(pointer);
+    }
+
+    UUID self() {
+        return leases.self();
     }
 
     void start() {

@@ -73,6 +73,11 @@ abstract class Dialect {
         return result.getString(column);
     }
 
+    /** About how many rows a table has, without reading them. H2 keeps the number. */
+    long estimateRows(Session session, String table) {
+        return session.first("SELECT COUNT(*) FROM " + table, Row::nextLong).orElseThrow();
+    }
+
     /** A table under an alias, to be read through its primary key. */
     String byPrimaryKey(String table, String alias) {
         return table + " " + alias;

@@ -81,6 +81,13 @@ final class MySqlDialect extends Dialect {
         return bytes == null ? null : new String(bytes, UTF_8);
     }
 
+    /** MySQL's information schema may answer with the number of a day ago. */
+    @Override
+    long estimateRows(Session session, String table) {
+        return session.first("EXPLAIN FORMAT=TRADITIONAL SELECT * FROM " + table, row -> row.longOf("rows"))
+                .orElse(0L);
+    }
+
     /** On a small table the optimizer would rather scan, and a scan waits for every uncommitted row that it meets. */
     @Override
     String byPrimaryKey(String table, String alias) {

@@ -95,6 +95,15 @@ final class PostgresDialect extends Dialect {
         return session.update(table.insertOne() + " ON CONFLICT DO NOTHING", row) == 1;
     }
 
+    /** A crash resets the running count, which then holds only the change until the next vacuum or analysis. */
+    @Override
+    long estimateRows(Session session, String table) {
+        return session.first("""
+                SELECT n_live_tup + CASE WHEN vacuum_count + autovacuum_count + analyze_count + autoanalyze_count = 0
+                                         THEN GREATEST(reltuples, 0)::bigint ELSE 0 END
+                FROM pg_stat_all_tables JOIN pg_class c ON c.oid = relid WHERE relid = '%s'::regclass""".formatted(table), Row::nextLong).orElse(0L);
+    }
+
     @Override
     boolean clashesAreHarmless() {
         return true;

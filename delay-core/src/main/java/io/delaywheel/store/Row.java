@@ -34,6 +34,10 @@ final class Row {
         return result.getLong(++column);
     }
 
+    long longOf(String label) throws SQLException {
+        return result.getLong(label);
+    }
+
     int nextInt() throws SQLException {
         return result.getInt(++column);
     }

@@ -1,0 +1,64 @@
+package io.delaywheel;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator's view of a wheel, across all its instances. It locks nothing, joins no transaction, and borrows one
+ * connection per call. The work of a call depends on the number of shards and destinations, and has a fixed bound
+ * however many messages are stored.
+ *
+ * <p>Counts are taken from the levels. They include a cancelled or moved message until its pointer is swept, and may
+ * include twice a message that changes level during the call.
+ */
+public interface Inspection {
+
+    /** The most bars in one timeline. */
+    int MAX_BARS = 200;
+
+    /** What is stored, what is late, and who delivers. */
+    WheelStatus status();
+
+    /** How many messages are past their due time, for each destination that has any. */
+    Map<Destination, Count> overdue();
+
+    /**
+     * How many messages fall due in each of a row of equal periods.
+     *
+     * @throws IllegalArgumentException if the width is not between 1 ms and 100 years, or there are not 1 to {@link
+     *     #MAX_BARS} bars
+     */
+    Timeline timeline(Instant from, Duration width, int bars);
+
+    /**
+     * Finds messages. By id, name or tag it finds them in any state. Otherwise it lists them in due order and leaves
+     * out the parked ones, which {@link Operations#listParked} has. Each call looks at a bounded number of messages, so
+     * a page can be short or empty and still have a next.
+     *
+     * @param cursor {@link Page#next()} of the page before, or null for the first
+     */
+    Page search(MessageQuery query, @Nullable String cursor, int size);
+
+    /** How far a number can be trusted, best first. */
+    enum Accuracy {
+        /** Everything was counted. */
+        EXACT,
+        /** It comes from a sample or from the database's statistics. */
+        ESTIMATED,
+        /** There were so many that even the sample was cut short. */
+        AT_LEAST
+    }
+
+    /** A number of messages. */
+    record Count(long value, Accuracy accuracy) {}
+
+    /** The number of messages that fall due in each period of {@code width}, starting at {@code from}. */
+    record Timeline(Instant from, Duration width, List<Long> counts, Accuracy accuracy) {
+        public Timeline {
+            counts = List.copyOf(counts);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.delaywheel.store;
+
+import io.delaywheel.Destination;
+import io.delaywheel.Inspection;
+import io.delaywheel.Limits;
+import io.delaywheel.MessageQuery;
+import io.delaywheel.Page;
+import io.delaywheel.WheelStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Checks an operator's input, and reads under the engine's guards, which keep every statement on its index. */
+public final class JdbcInspection implements Inspection {
+
+    /** The rows that a timeline may read on each level: enough for one whole shard of sixteen million messages. */
+    private static final int TIMELINE_BUDGET = 250_000;
+
+    private final Store store;
+    private final Supplier<@Nullable UUID> self;
+    private final int budget;
+
+    /** @param self the id under which this instance owns shards, or null while it does not deliver */
+    public JdbcInspection(Store store, Supplier<@Nullable UUID> self) {
+        this(store, self, TIMELINE_BUDGET);
+    }
+
+    JdbcInspection(Store store, Supplier<@Nullable UUID> self, int budget) {
+        this.store = store;
+        this.self = self;
+        this.budget = budget;
+    }
+
+    @Override
+    public WheelStatus status() {
+        return store.database().guarded(session -> new StatusReader(session, store).read(self.get()));
+    }
+
+    @Override
+    public Map<Destination, Count> overdue() {
+        return store.database().guarded(session -> {
+            long nowMs = store.clock().read(session);
+            List<Heads.Active> active = Heads.active(session);
+            Map<Destination, Count> counts = new HashMap<>();
+            for (Heads.Active one : active) {
+                Tally tally = new Tally(session, store.shards(), 0, Math.max(1, nowMs), 1);
+                tally.add(Band.finest(one.id()), budget / 2, active.size());
+                if (tally.counts().get(0) > 0) {
+                    counts.put(one.to(), new Count(tally.counts().get(0), tally.accuracy()));
+                }
+            }
+            return counts;
+        });
+    }
+
+    @Override
+    public Timeline timeline(Instant from, Duration width, int bars) {
+        if (bars < 1 || bars > MAX_BARS || width.compareTo(Limits.MAX_DELAY) > 0 || width.toMillis() < 1) {
+            throw new IllegalArgumentException("A timeline of " + bars + " bars of " + width + " cannot be drawn. Ask"
+                    + " for 1 to " + MAX_BARS + " bars, each between 1 ms and 100 years wide.");
+        }
+        return store.database().guarded(session -> {
+            Tally tally = new Tally(session, store.shards(), from.toEpochMilli(), width.toMillis(), bars);
+            Band.COARSE.forEach(band -> tally.add(band, budget, 1));
+            List<Heads.Active> active = Heads.active(session);
+            active.forEach(one -> tally.add(Band.finest(one.id()), budget, active.size()));
+            return new Timeline(from, width, tally.counts(), tally.accuracy());
+        });
+    }
+
+    @Override
+    public Page search(MessageQuery query, @Nullable String cursor, int size) {
+        Limits.checkPageSize(size);
+        return store.database().guarded(session -> new Search(session, store, query, size).page(cursor));
+    }
+}

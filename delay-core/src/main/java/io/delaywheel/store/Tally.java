@@ -1,0 +1,108 @@
+package io.delaywheel.store;
+
+import io.delaywheel.Inspection.Accuracy;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Counts pointers by due time within a budget of rows.
+ *
+ * <p>A glance at every shard settles those that hold little. The others are read whole while the budget lasts, and the
+ * rest of them are taken to be like the ones that were read. So one busy key is counted, and an even load is sampled.
+ */
+final class Tally {
+
+    private static final int LEAST_GLANCE = 8;
+
+    private final Session session;
+    private final int shards;
+    private final long fromMs;
+    private final long widthMs;
+    private final long[] counts;
+    private Accuracy accuracy = Accuracy.EXACT;
+
+    private record Cell(int shard, long startMs, long count) {}
+
+    Tally(Session session, int shards, long fromMs, long widthMs, int bars) {
+        this.session = session;
+        this.shards = shards;
+        this.fromMs = fromMs;
+        this.widthMs = widthMs;
+        this.counts = new long[bars];
+    }
+
+    /** @param sharers how many bands share the budget, this one included */
+    void add(Band band, int budget, int sharers) {
+        int rowsLeft = Math.max(budget / sharers, 2 * LEAST_GLANCE);
+        int glance = Math.max(LEAST_GLANCE, rowsLeft / shards / 8);
+        Map<Integer, long[]> busy = read(band, Band.allShards(shards), glance);
+        busy.values().stream().filter(bars -> sum(bars) < glance).forEach(this::count);
+        busy.values().removeIf(bars -> sum(bars) < glance);
+
+        long[] sample = new long[counts.length];
+        int sampled = 0;
+        for (int shard :
+                busy.keySet().stream().limit(Math.max(1, shards / sharers)).toList()) {
+            if (sampled > 0 && rowsLeft <= sum(sample) / sampled) {
+                break;
+            }
+            long[] bars = read(band, List.of(shard), rowsLeft).getOrDefault(shard, new long[counts.length]);
+            if (sum(bars) == rowsLeft) {
+                if (sampled > 0) {
+                    break;
+                }
+                lower(Accuracy.AT_LEAST);
+            }
+            busy.remove(shard);
+            count(bars);
+            Arrays.setAll(sample, bar -> sample[bar] + bars[bar]);
+            sampled++;
+            rowsLeft -= (int) sum(bars);
+        }
+        if (!busy.isEmpty()) {
+            lower(Accuracy.ESTIMATED);
+            for (int bar = 0; bar < counts.length; bar++) {
+                counts[bar] += sample[bar] * busy.size() / sampled;
+            }
+        }
+    }
+
+    List<Long> counts() {
+        return Arrays.stream(counts).boxed().toList();
+    }
+
+    Accuracy accuracy() {
+        return accuracy;
+    }
+
+    private Map<Integer, long[]> read(Band band, List<Integer> some, int limit) {
+        String rows =
+                band.select(session.dialect(), "p.shard, p.due - MOD(p.due - ?, ?) AS bar", "p.due >= ? AND p.due < ?");
+        Map<Integer, long[]> byShard = new TreeMap<>();
+        for (Cell cell : band.query(
+                session,
+                "SELECT x.shard, x.bar, COUNT(*) FROM (" + rows + ") x GROUP BY x.shard, x.bar",
+                some,
+                List.of(fromMs, widthMs),
+                List.of(fromMs, fromMs + widthMs * counts.length, limit),
+                row -> new Cell(row.nextInt(), row.nextLong(), row.nextLong()))) {
+            long[] bars = byShard.computeIfAbsent(cell.shard(), shard -> new long[counts.length]);
+            bars[(int) ((cell.startMs() - fromMs) / widthMs)] = cell.count();
+        }
+        return byShard;
+    }
+
+    private void count(long[] bars) {
+        Arrays.setAll(counts, bar -> counts[bar] + bars[bar]);
+    }
+
+    private void lower(Accuracy to) {
+        accuracy = to.compareTo(accuracy) > 0 ? to : accuracy;
+    }
+
+    private static long sum(long[] bars) {
+        return Arrays.stream(bars).sum();
+    }
+}
