@@ -157,7 +157,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     /** The client resends pending messages when it reconnects, which must not happen once another instance has taken over. */
     private void watch() {
         try {
-            for (UnderWay publish : underWay) {
+            for (UnderWay publish : List.copyOf(underWay)) {
                 if (!publish.owned.getAsBoolean() && underWay.remove(publish)) {
                     publish.abandon.run();
                 }

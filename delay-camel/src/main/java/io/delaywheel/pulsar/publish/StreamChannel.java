@@ -18,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.apache.pulsar.client.api.HashingScheme;
 import org.apache.pulsar.client.impl.Hash;
 import org.apache.pulsar.client.impl.JavaStringHash;
@@ -132,17 +131,16 @@ final class StreamChannel implements Channel, Deduplication {
                         producers.forStream(partition, name, first).thenApply(producer -> new Outlet(producer, first)))
                 .toList();
         return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
-                .handle((unused, error) -> {
-                    List<Outlet> opened = all.stream()
-                            .filter(one -> !one.isCompletedExceptionally())
-                            .map(CompletableFuture::join)
-                            .toList();
-                    return error == null
-                            ? CompletableFuture.completedFuture(opened)
-                            : closeAll(opened)
-                                    .thenCompose(closed -> CompletableFuture.<List<Outlet>>failedFuture(error));
-                })
-                .thenCompose(Function.identity());
+                .thenApply(unused -> opened(all))
+                .exceptionallyCompose(
+                        error -> closeAll(opened(all)).thenCompose(closed -> CompletableFuture.failedFuture(error)));
+    }
+
+    private static List<Outlet> opened(List<CompletableFuture<Outlet>> finished) {
+        return finished.stream()
+                .filter(one -> !one.isCompletedExceptionally())
+                .map(CompletableFuture::join)
+                .toList();
     }
 
     @Override

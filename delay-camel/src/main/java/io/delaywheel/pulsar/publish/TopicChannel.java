@@ -16,7 +16,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -108,21 +107,22 @@ final class TopicChannel implements Channel {
         List<Delivery> rest = messages.subList(first, messages.size());
         PayloadSchema schema = rest.get(0).payload().schema();
         Outlet current = outlet;
-        return (current == null ? open(schema) : CompletableFuture.completedFuture(current))
-                .handleAsync(
-                        (opened, error) -> {
-                            if (error == null) {
-                                return publish(opened, rest, owned);
+        CompletableFuture<Outlet> producer =
+                current == null ? open(schema) : CompletableFuture.completedFuture(current);
+        return producer.handle((opened, error) -> Optional.ofNullable(error))
+                .thenComposeAsync(
+                        failure -> {
+                            if (failure.isEmpty()) {
+                                return publish(producer.join(), rest, owned);
                             }
-                            if (!Failures.isBadSchema(error)) {
-                                return CompletableFuture.completedFuture(
-                                        Collections.nCopies(rest.size(), PublishResult.notSent(Text.reason(error))));
+                            if (!Failures.isBadSchema(failure.get())) {
+                                return CompletableFuture.completedFuture(Collections.nCopies(
+                                        rest.size(), PublishResult.notSent(Text.reason(failure.get()))));
                             }
-                            refused.put(Optional.ofNullable(schema), Failures.judge(error));
+                            refused.put(Optional.ofNullable(schema), Failures.judge(failure.get()));
                             return openAndPublish(messages, first, refused, owned);
                         },
                         executor)
-                .thenCompose(Function.identity())
                 .thenApply(others ->
                         Stream.concat(results.stream(), others.stream()).toList());
     }

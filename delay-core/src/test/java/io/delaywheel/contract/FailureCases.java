@@ -1,0 +1,155 @@
+package io.delaywheel.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayId;
+import io.delaywheel.Operations;
+import io.delaywheel.Page;
+import io.delaywheel.Receipt;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Publishes that fail, destinations that are down, and parked messages. */
+abstract class FailureCases extends Cases {
+    FailureCases(TestDatabase database) {
+        super(database);
+    }
+
+    @Test
+    void aKeyIsReplayedFromItsFirstUnacknowledgedMessage() {
+        sendAll(3, i -> message("A=" + i, SECOND).key("A"));
+        outbox.answer = sent -> Outbox.text(sent).equals("A=1") && !sent.repeat()
+                ? PublishResult.unknown("timed out")
+                : PublishResult.ACKNOWLEDGED;
+
+        advance(SECOND);
+        advance(SECOND);
+
+        assertThat(outbox.texts()).containsExactly("A=0", "A=1", "A=2", "A=1", "A=2");
+        assertThat(outbox.published.get(3).id())
+                .isEqualTo(outbox.published.get(1).id());
+        assertNoRowsLeft();
+    }
+
+    @Test
+    void aFailingMessageHoldsUpOnlyItsOwnKey() {
+        send(message("bad", SECOND).key("bad"));
+        outbox.answer = sent ->
+                Outbox.text(sent).equals("bad") ? PublishResult.unknown("timed out") : PublishResult.ACKNOWLEDGED;
+        advance(SECOND);
+        sendAll(500, i -> message("good", Duration.ZERO).key("k" + i));
+
+        engine.step();
+
+        assertThat(outbox.texts()).filteredOn("good"::equals).hasSize(500);
+        assertThat(count("delay_message")).isOne();
+    }
+
+    @Test
+    void aDeadDestinationIsRetriedWithBackOffStaysCancellableAndDelaysNoOther() {
+        outbox.down.add(OTHER);
+        List<Receipt> stuck = sendAll(200, i -> message(OTHER, "stuck", SECOND));
+        send(message("healthy", SECOND));
+
+        advance(SECOND);
+        assertThat(outbox.texts()).containsExactly("healthy");
+        for (int i = 0; i < 30; i++) {
+            advance(Duration.ofMillis(100));
+        }
+        assertThat(outbox.connects).as("at 0, 0.1, 0.3, 0.7 and 1.5 s").hasValue(5);
+        advance(Duration.ofDays(30));
+        assertThat(scheduler.cancel(stuck.get(0).id())).isEqualTo(CancelOutcome.CANCELLED);
+
+        outbox.down.clear();
+        advance(Duration.ofSeconds(5));
+        assertThat(outbox.published).hasSize(200);
+        assertThat(heard.outages).containsExactly("down", "up");
+        assertNoRowsLeft();
+    }
+
+    @Test
+    void aHangingDestinationDelaysNoOther() {
+        outbox.answered = new CompletableFuture<>();
+        use(stepped(pool, settings().maxInFlightBytes(64 * 1024)));
+        sendAll(500, i -> message(OTHER, "hanging", SECOND));
+        advance(SECOND);
+        assertThat(outbox.published).hasSizeBetween(1, 100);
+
+        outbox.answered = CompletableFuture.completedFuture(null);
+        send(message("healthy", SECOND));
+        advance(SECOND);
+
+        assertThat(outbox.texts()).endsWith("healthy");
+    }
+
+    @Test
+    void aRejectedMessageIsParkedWholeWithItsReasonAndItsKeyGoesOn() {
+        DelayId id = park("k");
+        send(message("next", Duration.ZERO).key("k"));
+        advance(Duration.ofDays(1));
+
+        assertThat(outbox.texts()).containsExactly("bad", "next");
+        assertThat(heard.parked).extracting(Delivery::id).containsExactly(id);
+        assertThat(scheduler.payload(id)).contains(payload("bad"));
+        assertThat(scheduler.cancel(id)).isEqualTo(CancelOutcome.TOO_LATE);
+        assertThat(operations.listParked(OTHER, null, 10).messages()).isEmpty();
+        assertThat(operations.listParked(ORDERS, null, 10).messages())
+                .singleElement()
+                .satisfies(parked -> {
+                    assertThat(parked.state()).isEqualTo(StoredMessage.State.PARKED);
+                    assertThat(parked.parkReason()).isEqualTo("too large");
+                    assertThat(parked.metadata().properties()).containsEntry("a", "b");
+                });
+    }
+
+    @Test
+    void aKeyedParkedMessageIsRetriedOnlyWithTheFlag() {
+        DelayId keyed = park("k");
+        DelayId keyless = park(null);
+        outbox.published.clear();
+
+        assertThat(operations.retryParked(ORDERS, Operations.Overtaken.SKIP_KEYED))
+                .isEqualTo(new Operations.ParkedCount(1, 1));
+        engine.step();
+        assertThat(operations.retryParked(keyed, Operations.Overtaken.SEND_OUT_OF_ORDER))
+                .isEqualTo(new Operations.ParkedCount(1, 0));
+        engine.step();
+
+        assertThat(outbox.published).extracting(Delivery::id).containsExactly(keyless, keyed);
+        assertNoRowsLeft();
+    }
+
+    @Test
+    void parkedMessagesArePagedAndDiscarded() {
+        List<DelayId> ids = List.of(park("a"), park("b"), park("c"));
+        DelayId pending = send(message("pending", SECOND)).id();
+
+        Page first = operations.listParked(null, null, 2);
+        Page second = operations.listParked(null, first.next(), 2);
+        assertThat(first.messages()).extracting(StoredMessage::id).isEqualTo(ids.subList(0, 2));
+        assertThat(second.messages()).extracting(StoredMessage::id).containsExactly(ids.get(2));
+        assertThat(second.next()).isNull();
+
+        assertThat(operations.discardParked(pending).changed()).isZero();
+        assertThat(operations.discardParked(ids.get(0)).changed()).isOne();
+        assertThat(operations.discardParked(ORDERS).changed()).isEqualTo(2);
+        advance(SECOND);
+        assertThat(outbox.texts()).endsWith("pending");
+        assertNoRowsLeft();
+    }
+
+    private DelayId park(String key) {
+        outbox.answer = sent -> PublishResult.rejected("too large");
+        DelayId id =
+                send(message("bad", Duration.ZERO).key(key).property("a", "b")).id();
+        engine.step();
+        outbox.answer = sent -> PublishResult.ACKNOWLEDGED;
+        return id;
+    }
+}

@@ -1,0 +1,48 @@
+package io.delaywheel.contract;
+
+import io.delaywheel.Destination;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.DeliveryListener;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Records a wheel's events. */
+final class Heard implements DeliveryListener {
+    final List<Delivery> expired = new CopyOnWriteArrayList<>();
+    final List<Delivery> parked = new CopyOnWriteArrayList<>();
+    final List<String> outages = new CopyOnWriteArrayList<>();
+    final AtomicInteger scheduled = new AtomicInteger();
+    final AtomicInteger cancelled = new AtomicInteger();
+
+    @Override
+    public void scheduled(Destination to, int count) {
+        scheduled.addAndGet(count);
+    }
+
+    @Override
+    public void cancelled(int count) {
+        cancelled.addAndGet(count);
+    }
+
+    @Override
+    public void expired(Delivery message, Duration lateness) {
+        expired.add(message);
+    }
+
+    @Override
+    public void parked(Delivery message, String reason) {
+        parked.add(message);
+    }
+
+    @Override
+    public void destinationDown(Destination to, String reason) {
+        outages.add("down");
+    }
+
+    @Override
+    public void destinationUp(Destination to) {
+        outages.add("up");
+    }
+}

@@ -1,0 +1,7 @@
+package io.delaywheel.contract;
+
+class MariaDbTest extends ServerContract {
+    MariaDbTest() {
+        super(TestDatabase.MARIADB);
+    }
+}

@@ -1,0 +1,7 @@
+package io.delaywheel.contract;
+
+class MySqlTest extends ServerContract {
+    MySqlTest() {
+        super(TestDatabase.MYSQL);
+    }
+}

@@ -1,0 +1,7 @@
+package io.delaywheel.contract;
+
+class PostgreSqlTest extends ServerContract {
+    PostgreSqlTest() {
+        super(TestDatabase.POSTGRESQL);
+    }
+}

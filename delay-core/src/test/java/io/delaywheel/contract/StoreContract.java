@@ -1,0 +1,75 @@
+package io.delaywheel.contract;
+
+import org.junit.jupiter.api.Nested;
+
+/** What a wheel must do on every database. */
+abstract class StoreContract {
+    final TestDatabase tested;
+
+    StoreContract(TestDatabase database) {
+        this.tested = database;
+    }
+
+    @Nested
+    class Deliveries extends DeliveryCases {
+        Deliveries() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Failures extends FailureCases {
+        Failures() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Cancels extends CancelCases {
+        Cancels() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Names extends NameCases {
+        Names() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Flow extends FlowCases {
+        Flow() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Leases extends LeaseCases {
+        Leases() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Live extends LiveCases {
+        Live() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class SetUp extends SetUpCases {
+        SetUp() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Modelled extends ModelCases {
+        Modelled() {
+            super(tested);
+        }
+    }
+}
