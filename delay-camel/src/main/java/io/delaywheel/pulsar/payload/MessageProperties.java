@@ -1,11 +1,13 @@
 package io.delaywheel.pulsar.payload;
 
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Metadata;
 import io.delaywheel.spi.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a message's properties from what a header or an expression gave. */
+/** Reads and adds to the properties of a message. */
 public final class MessageProperties {
 
     private MessageProperties() {}
@@ -32,5 +34,25 @@ public final class MessageProperties {
             properties.put(name.toString(), value.toString());
         });
         return properties;
+    }
+
+    /** A copy of a message with further properties, which are written over those of the same name. */
+    public static DelayedMessage add(DelayedMessage message, Map<String, String> further) {
+        if (further.isEmpty()) {
+            return message;
+        }
+        Metadata was = message.metadata();
+        Map<String, String> all = new LinkedHashMap<>(was.properties());
+        all.putAll(further);
+        return new DelayedMessage(
+                message.to(),
+                message.due(),
+                message.payload(),
+                new Metadata(was.key(), was.binaryKey(), was.orderingKey(), was.eventTime(), all),
+                message.name(),
+                message.tag(),
+                message.ifPending(),
+                message.longestWait(),
+                message.expires());
     }
 }

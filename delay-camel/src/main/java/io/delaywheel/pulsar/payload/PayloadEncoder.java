@@ -82,6 +82,16 @@ public final class PayloadEncoder {
         return Encoded.of(new Payload(write(value, schema), description));
     }
 
+    /**
+     * The schema that values of a class are written with.
+     *
+     * @param kind the kind of schema, or {@link SchemaType#NONE} to infer it
+     * @throws IllegalArgumentException if there is no such schema
+     */
+    public Schema<?> schemaFor(Class<?> type, SchemaType kind) {
+        return schemas.computeIfAbsent(new Choice(type, kind), this::derive);
+    }
+
     private @Nullable PayloadSchema describe(Schema<?> schema) {
         return requireNonNull(stored.get(schema, key -> Optional.ofNullable(PayloadSchemas.of(key.getSchemaInfo()))))
                 .orElse(null);
@@ -97,7 +107,7 @@ public final class PayloadEncoder {
                     List.of(schemaOf(pair.getKey(), SchemaType.NONE), schemaOf(pair.getValue(), SchemaType.NONE)),
                     parts -> Schema.KeyValue(parts.get(0), parts.get(1)));
         }
-        return schemas.computeIfAbsent(new Choice(value.getClass(), kind), this::derive);
+        return schemaFor(value.getClass(), kind);
     }
 
     private Schema<?> derive(Choice choice) {

@@ -1,0 +1,241 @@
+package io.delaywheel.camel;
+
+import io.delaywheel.Destination;
+import io.delaywheel.Due;
+import io.delaywheel.IfPending;
+import io.delaywheel.spi.Times;
+import java.time.Duration;
+import org.apache.camel.Category;
+import org.apache.camel.Consumer;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriParam;
+import org.apache.camel.spi.UriPath;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.common.schema.SchemaType;
+import org.jspecify.annotations.Nullable;
+
+/** Schedule, cancel and move delayed Pulsar messages, in the transaction of the route. */
+@UriEndpoint(
+        firstVersion = "0.1.0",
+        scheme = "delay",
+        title = "Delay",
+        syntax = "delay:to",
+        producerOnly = true,
+        category = Category.MESSAGING,
+        headersClass = DelayHeaders.class)
+public final class DelayEndpoint extends DefaultEndpoint {
+
+    private static final String ANY = "*";
+
+    /** The endpoint that names no destination. */
+    static final String ANY_URI = "delay:" + ANY;
+
+    @UriPath(description = "The destination topic, or * where a header names it or none is needed.")
+    @Metadata(required = true)
+    private String to;
+
+    @UriParam(description = "The delay, with its unit, such as 30m or PT30M.")
+    private @Nullable String delay;
+
+    @UriParam(description = "The due time, with its zone or offset, such as 2030-01-31T09:00:00Z.")
+    private @Nullable String at;
+
+    @UriParam(defaultValue = "SEND", description = "What to do with an exchange.")
+    private DelayOperation operation = DelayOperation.SEND;
+
+    @UriParam(description = "Pulsar's message key.")
+    private @Nullable String key;
+
+    @UriParam(description = "The caller's own handle, unique among pending messages.")
+    private @Nullable String name;
+
+    @UriParam(description = "The label of a group of messages.")
+    private @Nullable String tag;
+
+    @UriParam(defaultValue = "KEEP_IF_EQUAL", description = "What to do when the name is taken.")
+    private IfPending ifPending = IfPending.KEEP_IF_EQUAL;
+
+    @UriParam(description = "With ifPending=REPLACE, the latest due time, counted from the first send.")
+    private @Nullable String longestWait;
+
+    @UriParam(description = "How late the message may leave before it is dropped instead.")
+    private @Nullable String expires;
+
+    @UriParam(defaultValue = "NONE", description = "The kind of schema to derive from the body. NONE infers it.")
+    private SchemaType schemaType = SchemaType.NONE;
+
+    @UriParam(description = "The schema to write the body with, in place of a derived one.")
+    private @Nullable Schema<?> schema;
+
+    @UriParam(description = "Whether a reschedule also stores the body as the new payload.")
+    private boolean replacePayload;
+
+    private @Nullable Destination destination;
+    private @Nullable Due due;
+    private @Nullable Duration parsedLongestWait;
+    private @Nullable Duration expiry;
+
+    DelayEndpoint(String uri, DelayComponent component, String to) {
+        super(uri, component);
+        this.to = to;
+    }
+
+    @Override
+    protected void doInit() throws Exception {
+        super.doInit();
+        if (delay != null && at != null) {
+            throw new IllegalArgumentException("Both delay and at are set. Give one of them.");
+        }
+        destination = to.equals(ANY) ? null : getComponent().destinations().resolve(to);
+        due = delay != null ? Due.after(Times.duration(delay)) : at != null ? Due.at(Times.instant(at)) : null;
+        parsedLongestWait = longestWait == null ? null : Times.duration(longestWait);
+        expiry = expires == null ? null : Times.duration(expires);
+        if (destination != null && operation == DelayOperation.SEND) {
+            getComponent().announce(destination);
+        }
+    }
+
+    @Override
+    public Producer createProducer() {
+        return new DelayProducer(this);
+    }
+
+    @Override
+    public Consumer createConsumer(Processor processor) {
+        throw new UnsupportedOperationException(
+                "A delay: endpoint only takes messages. Receive them from their topic, with a pulsar: endpoint.");
+    }
+
+    @Override
+    public DelayComponent getComponent() {
+        return (DelayComponent) super.getComponent();
+    }
+
+    @Nullable
+    Destination destination() {
+        return destination;
+    }
+
+    @Nullable
+    Due due() {
+        return due;
+    }
+
+    @Nullable
+    Duration longestWait() {
+        return parsedLongestWait;
+    }
+
+    @Nullable
+    Duration expiry() {
+        return expiry;
+    }
+
+    public String getTo() {
+        return to;
+    }
+
+    public void setTo(String to) {
+        this.to = to;
+    }
+
+    public @Nullable String getDelay() {
+        return delay;
+    }
+
+    public void setDelay(@Nullable String delay) {
+        this.delay = delay;
+    }
+
+    public @Nullable String getAt() {
+        return at;
+    }
+
+    public void setAt(@Nullable String at) {
+        this.at = at;
+    }
+
+    public DelayOperation getOperation() {
+        return operation;
+    }
+
+    public void setOperation(DelayOperation operation) {
+        this.operation = operation;
+    }
+
+    public @Nullable String getKey() {
+        return key;
+    }
+
+    public void setKey(@Nullable String key) {
+        this.key = key;
+    }
+
+    public @Nullable String getName() {
+        return name;
+    }
+
+    public void setName(@Nullable String name) {
+        this.name = name;
+    }
+
+    public @Nullable String getTag() {
+        return tag;
+    }
+
+    public void setTag(@Nullable String tag) {
+        this.tag = tag;
+    }
+
+    public IfPending getIfPending() {
+        return ifPending;
+    }
+
+    public void setIfPending(IfPending ifPending) {
+        this.ifPending = ifPending;
+    }
+
+    public @Nullable String getLongestWait() {
+        return longestWait;
+    }
+
+    public void setLongestWait(@Nullable String longestWait) {
+        this.longestWait = longestWait;
+    }
+
+    public @Nullable String getExpires() {
+        return expires;
+    }
+
+    public void setExpires(@Nullable String expires) {
+        this.expires = expires;
+    }
+
+    public SchemaType getSchemaType() {
+        return schemaType;
+    }
+
+    public void setSchemaType(SchemaType schemaType) {
+        this.schemaType = schemaType;
+    }
+
+    public @Nullable Schema<?> getSchema() {
+        return schema;
+    }
+
+    public void setSchema(@Nullable Schema<?> schema) {
+        this.schema = schema;
+    }
+
+    public boolean isReplacePayload() {
+        return replacePayload;
+    }
+
+    public void setReplacePayload(boolean replacePayload) {
+        this.replacePayload = replacePayload;
+    }
+}

@@ -1,0 +1,189 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Destination;
+import io.delaywheel.Due;
+import io.delaywheel.IfPending;
+import io.delaywheel.Limits;
+import io.delaywheel.Receipt;
+import io.delaywheel.camel.DelayGateway;
+import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.pulsar.payload.Encoded;
+import io.delaywheel.pulsar.payload.PayloadEncoder;
+import io.delaywheel.spi.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.TemporalAccessor;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.common.schema.SchemaType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects one message, from {@link DelayTemplate#message}. It needs {@link #to} and one of {@link #delay} and {@link
+ * #at}. It is not thread-safe. Bad input throws {@link IllegalArgumentException} before anything is stored.
+ */
+public final class DelayedMessageBuilder {
+
+    private final DelayGateway gateway;
+    private final PayloadEncoder encoder;
+    private final DestinationResolver destinations;
+    private final @Nullable Object payload;
+    private final Map<String, String> properties = new LinkedHashMap<>();
+    private @Nullable Destination to;
+    private @Nullable Due due;
+    private @Nullable Object key;
+    private byte @Nullable [] orderingKey;
+    private @Nullable Instant eventTime;
+    private @Nullable String name;
+    private @Nullable String tag;
+    private IfPending ifPending = IfPending.KEEP_IF_EQUAL;
+    private @Nullable Duration longestWait;
+    private @Nullable Duration expires;
+    private @Nullable Schema<?> schema;
+    private SchemaType schemaType = SchemaType.NONE;
+
+    DelayedMessageBuilder(
+            DelayGateway gateway, PayloadEncoder encoder, DestinationResolver destinations, @Nullable Object payload) {
+        this.gateway = gateway;
+        this.encoder = encoder;
+        this.destinations = destinations;
+        this.payload = payload;
+    }
+
+    /** The topic: a short or full name. It may be left out where Spring Pulsar maps the payload's class to one. */
+    public DelayedMessageBuilder to(String to) {
+        this.to = destinations.resolve(to);
+        return this;
+    }
+
+    /** The delay, from zero to 100 years, counted from the send on the database's clock. */
+    public DelayedMessageBuilder delay(Duration delay) {
+        return due(Due.after(Times.duration(delay)));
+    }
+
+    /** The due time: an {@code Instant}, {@code OffsetDateTime} or {@code ZonedDateTime}. A past one means now. */
+    public DelayedMessageBuilder at(TemporalAccessor at) {
+        return due(Due.at(Times.instant(at)));
+    }
+
+    private DelayedMessageBuilder due(Due given) {
+        if (due != null && (due instanceof Due.At) != (given instanceof Due.At)) {
+            throw new IllegalArgumentException("Both delay and at are given. Give one of them.");
+        }
+        due = given;
+        return this;
+    }
+
+    /** Pulsar's message key. Messages of one destination and key arrive in due order. */
+    public DelayedMessageBuilder key(@Nullable String key) {
+        this.key = key;
+        return this;
+    }
+
+    /** A binary message key. */
+    public DelayedMessageBuilder keyBytes(byte[] key) {
+        this.key = key;
+        return this;
+    }
+
+    /** Pulsar's ordering key, which Key_Shared subscriptions prefer to the key. */
+    public DelayedMessageBuilder orderingKey(byte[] orderingKey) {
+        this.orderingKey = orderingKey;
+        return this;
+    }
+
+    /** Pulsar's event time. */
+    public DelayedMessageBuilder eventTime(Instant eventTime) {
+        this.eventTime = eventTime;
+        return this;
+    }
+
+    /** Adds a property. */
+    public DelayedMessageBuilder property(String name, String value) {
+        properties.put(name, value);
+        return this;
+    }
+
+    /** Adds properties. */
+    public DelayedMessageBuilder properties(Map<String, String> properties) {
+        this.properties.putAll(properties);
+        return this;
+    }
+
+    /** The caller's own handle, unique among pending messages. */
+    public DelayedMessageBuilder name(String name) {
+        this.name = Limits.checkLabel("name", name);
+        return this;
+    }
+
+    /** The caller's label for a group of messages. */
+    public DelayedMessageBuilder tag(String tag) {
+        this.tag = Limits.checkLabel("tag", tag);
+        return this;
+    }
+
+    /** What to do when a pending message already has the name. */
+    public DelayedMessageBuilder ifPending(IfPending ifPending) {
+        this.ifPending = ifPending;
+        return this;
+    }
+
+    /**
+     * With {@link IfPending#REPLACE}, the latest due time, counted from the first send under the name. It ends a
+     * debounce that would otherwise be put off for ever.
+     */
+    public DelayedMessageBuilder longestWait(Duration longestWait) {
+        this.longestWait = longestWait;
+        return this;
+    }
+
+    /** How late the message may leave before it is dropped instead. */
+    public DelayedMessageBuilder expires(Duration expires) {
+        this.expires = expires;
+        return this;
+    }
+
+    /** The schema to write with, in place of the inferred one. A {@code byte[]} payload counts as already written. */
+    public DelayedMessageBuilder schema(Schema<?> schema) {
+        this.schema = schema;
+        return this;
+    }
+
+    /** The kind of schema to derive from the payload's class, such as {@code AVRO}. */
+    public DelayedMessageBuilder schema(SchemaType schemaType) {
+        this.schema = null;
+        this.schemaType = schemaType;
+        return this;
+    }
+
+    /** Checks and encodes the message without storing it, for {@link DelayTemplate#sendAll}. */
+    public DelayedMessage build() {
+        Destination topic = to != null
+                ? to
+                : destinations
+                        .mappedTo(payload)
+                        .orElseThrow(
+                                () -> new IllegalArgumentException("The message has no destination. Call to(topic)."));
+        if (due == null) {
+            throw new IllegalArgumentException("The message has no due time. Call delay(duration) or at(time).");
+        }
+        Encoded encoded = schema != null ? encoder.encode(payload, schema) : encoder.encode(payload, schemaType);
+        return encoded.toMessage(topic, due, key)
+                .orderingKey(orderingKey)
+                .eventTime(eventTime)
+                .properties(properties)
+                .name(name)
+                .tag(tag)
+                .ifPending(ifPending)
+                .longestWait(longestWait)
+                .expires(expires)
+                .build();
+    }
+
+    /** Stores the message, as {@link DelayTemplate#send(DelayedMessage)} does. */
+    public Receipt send() {
+        return gateway.schedule(build());
+    }
+}

@@ -1,0 +1,75 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.IfPending;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Repeatable;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.apache.pulsar.common.schema.SchemaType;
+
+/**
+ * Schedules a message when the method returns, inside the method's transaction. The message exists if and only if that
+ * transaction commits. A method that throws, or returns null or an empty {@code Optional}, schedules nothing.
+ *
+ * <p>{@link #to}, {@link #delay}, {@link #longestWait} and {@link #expires} take a literal, a <code>${placeholder}</code>
+ * or a <code>#{expression}</code>. The other texts are SpEL over the arguments and {@code #result}, as in {@code
+ * Cacheable}. A call from the same object passes no proxy, and so sends nothing.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Repeatable(DelayedSend.Several.class)
+public @interface DelayedSend {
+
+    /** The topic: a short or full name. */
+    String to();
+
+    /** The delay with its unit, such as {@code 30m}. Give this or {@link #at}. */
+    String delay() default "";
+
+    /** SpEL for the due time, with a zone or offset. Give this or {@link #delay}. */
+    String at() default "";
+
+    /** SpEL for Pulsar's message key. Messages of one destination and key arrive in due order. */
+    String key() default "";
+
+    /** SpEL for the caller's own handle, which is unique among pending messages and must not be null or blank. */
+    String name() default "";
+
+    /** SpEL for the label of a group of messages, which must not be null or blank. */
+    String tag() default "";
+
+    /**
+     * SpEL for the payload, in place of the return value. The literal {@code null} schedules a delete of the key; any
+     * other expression that gives null is an error.
+     */
+    String payload() default "";
+
+    /** The kind of schema to derive from the payload's class. {@code NONE} infers it. */
+    SchemaType schema() default SchemaType.NONE;
+
+    /** SpEL for a map of properties, such as <code>{'shop': #order.shop()}</code>. */
+    String properties() default "";
+
+    /** SpEL that must be true for the message to be sent. */
+    String condition() default "";
+
+    /** What to do when a pending message already has the {@link #name}. */
+    IfPending ifPending() default IfPending.KEEP_IF_EQUAL;
+
+    /** With {@link IfPending#REPLACE}, the latest due time, counted from the first send under the name. */
+    String longestWait() default "";
+
+    /** How late the message may leave before it is dropped instead. The default is never. */
+    String expires() default "";
+
+    /** Holds repeated annotations. Their messages are stored together or not at all. */
+    @Documented
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+    @interface Several {
+        DelayedSend[] value();
+    }
+}

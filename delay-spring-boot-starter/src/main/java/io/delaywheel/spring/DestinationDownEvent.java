@@ -1,0 +1,6 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.Destination;
+
+/** A destination stopped taking messages. The event is published on the delivery thread, once per outage. */
+public record DestinationDownEvent(Destination to, String reason) {}

@@ -1,0 +1,6 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.Destination;
+
+/** A destination that was down takes messages again. The event is published on the delivery thread. */
+public record DestinationUpEvent(Destination to) {}

@@ -1,0 +1,10 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.engine.Engine;
+
+/** A bean that adjusts the engine before it opens, after the {@code delay.*} settings are applied. */
+@FunctionalInterface
+public interface EngineCustomizer {
+
+    void customize(Engine.Builder builder);
+}

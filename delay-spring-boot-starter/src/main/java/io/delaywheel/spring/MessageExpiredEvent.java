@@ -1,0 +1,11 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.spi.Delivery;
+import java.time.Duration;
+
+/**
+ * A message was dropped for being too late. The event is published on the delivery thread, after the commit.
+ *
+ * @param lateness how long after its due time it would have left
+ */
+public record MessageExpiredEvent(Delivery message, Duration lateness) {}

@@ -1,0 +1,6 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.spi.Delivery;
+
+/** A message can never be sent as it is. The event is published on the delivery thread, after the commit. */
+public record MessageParkedEvent(Delivery message, String reason) {}

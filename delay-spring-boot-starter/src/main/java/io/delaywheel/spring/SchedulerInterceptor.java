@@ -1,0 +1,34 @@
+package io.delaywheel.spring;
+
+import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Receipt;
+import io.delaywheel.RescheduleOutcome;
+import io.delaywheel.TagCancellation;
+import java.util.Map;
+
+/**
+ * A bean that takes part in the application's writes, whether they come from an annotation, the template or a route.
+ *
+ * <p>It is called on the caller's thread and in the caller's transaction, which may still roll back. An exception from
+ * {@link #propertiesFor} fails the send. One from any other method is logged and changes nothing.
+ */
+public interface SchedulerInterceptor {
+
+    /** Properties to write over those of a message before it is stored, such as a trace context. */
+    default Map<String, String> propertiesFor(DelayedMessage message) {
+        return Map.of();
+    }
+
+    /** A send was answered. */
+    default void sent(DelayedMessage message, Receipt receipt) {}
+
+    /** A cancel by id or name was answered. */
+    default void cancelled(CancelOutcome outcome) {}
+
+    /** A cancel by tag was answered. */
+    default void cancelledTag(TagCancellation outcome) {}
+
+    /** A reschedule was answered. */
+    default void rescheduled(RescheduleOutcome outcome) {}
+}

@@ -1,0 +1,125 @@
+package io.delaywheel.spring.aop;
+
+import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Destination;
+import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.pulsar.payload.PayloadEncoder;
+import io.delaywheel.spi.Text;
+import io.delaywheel.spring.CancelMissedException;
+import io.delaywheel.spring.DelayTemplate;
+import io.delaywheel.spring.OnMiss;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.util.ObjectUtils;
+
+/** What the annotations of one method do after it returns. */
+final class MethodPlan {
+
+    private static final Logger log = LoggerFactory.getLogger(MethodPlan.class);
+
+    private final Method method;
+    private final String description;
+    private final boolean hasResult;
+    private final Map<String, Integer> positions;
+    private final List<CancelPlan> cancels;
+    private final List<SendPlan> sends;
+    private final AtomicBoolean warned = new AtomicBoolean();
+
+    private record CancelPlan(Attribute<Boolean> condition, Attribute<String> name, OnMiss onMiss) {}
+
+    private record Cancel(String name, OnMiss onMiss) {}
+
+    /** @throws IllegalArgumentException if an annotation is wrong */
+    MethodPlan(AnnotatedMethod annotated, UnaryOperator<String> placeholders, DestinationResolver destinations) {
+        method = annotated.method();
+        description = annotated.toString();
+        hasResult = method.getReturnType() != void.class && method.getReturnType() != Void.class;
+        positions = annotated.argumentPositions();
+        if (hasResult) {
+            positions.remove(Call.RESULT);
+        }
+        Set<String> variables = new HashSet<>(positions.keySet());
+        if (hasResult) {
+            variables.add(Call.RESULT);
+        }
+        AttributeParser parser = new AttributeParser(description, variables, placeholders);
+        cancels = annotated.cancels().stream()
+                .map(cancel -> new CancelPlan(
+                        parser.condition(cancel.condition()), parser.label("name", cancel.name()), cancel.onMiss()))
+                .toList();
+        sends = annotated.sends().stream()
+                .map(send -> new SendPlan(send, hasResult, parser, destinations))
+                .toList();
+    }
+
+    List<Destination> literalDestinations() {
+        return sends.stream()
+                .flatMap(send -> send.literalDestination().stream())
+                .toList();
+    }
+
+    Call call(
+            StandardEvaluationContext shared, Object target, @Nullable Object[] arguments, @Nullable Object returned) {
+        return new Call(
+                shared, positions, new Call.Root(method, target, arguments), ObjectUtils.unwrapOptional(returned));
+    }
+
+    /** Evaluates everything before it writes anything, so that a bad value leaves no half of the work behind. */
+    void run(Call call, DelayTemplate template, PayloadEncoder encoder) {
+        List<Cancel> toCancel = new ArrayList<>();
+        for (CancelPlan cancel : cancels) {
+            if (cancel.condition().valueIn(call)) {
+                toCancel.add(new Cancel(cancel.name().valueIn(call), cancel.onMiss()));
+            }
+        }
+        List<DelayedMessage> toSend = new ArrayList<>(sends.size());
+        if (!hasResult || call.result() != null) {
+            for (SendPlan send : sends) {
+                if (send.appliesTo(call)) {
+                    toSend.add(send.message(call, encoder));
+                }
+            }
+        }
+        if (toCancel.isEmpty() && toSend.isEmpty()) {
+            return;
+        }
+        warnOnceOutsideTransaction(template);
+        toCancel.forEach(cancel -> cancel(cancel, template));
+        if (toSend.size() == 1) {
+            template.send(toSend.get(0));
+        } else if (!toSend.isEmpty()) {
+            template.sendAll(toSend);
+        }
+    }
+
+    private void cancel(Cancel cancel, DelayTemplate template) {
+        CancelOutcome outcome = template.cancel(cancel.name());
+        if (outcome == CancelOutcome.CANCELLED || cancel.onMiss() == OnMiss.IGNORE) {
+            return;
+        }
+        if (cancel.onMiss() == OnMiss.FAIL) {
+            throw new CancelMissedException(cancel.name(), outcome);
+        }
+        log.warn("{} did not cancel the message named {}: {}", description, Text.quote(cancel.name()), outcome);
+    }
+
+    private void warnOnceOutsideTransaction(DelayTemplate template) {
+        if (!warned.get() && !template.joinsTransaction() && warned.compareAndSet(false, true)) {
+            log.warn(
+                    "{} ran with no transaction on the wheel's DataSource, so its delayed messages are stored and"
+                            + " cancelled on their own. Add @Transactional to tie them to the method's other writes.",
+                    description);
+        }
+    }
+}

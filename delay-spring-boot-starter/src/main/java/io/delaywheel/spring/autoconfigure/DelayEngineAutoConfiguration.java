@@ -1,0 +1,122 @@
+package io.delaywheel.spring.autoconfigure;
+
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Operations;
+import io.delaywheel.Scheduler;
+import io.delaywheel.engine.Engine;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Publisher;
+import io.delaywheel.spring.DelayDataSource;
+import io.delaywheel.spring.EngineCustomizer;
+import io.delaywheel.spring.SchedulerInterceptor;
+import java.util.Arrays;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The engine on the application's database, with its {@link Scheduler} and {@link Operations}. */
+@AutoConfiguration(
+        afterName = {
+            "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
+            "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration"
+        })
+@ConditionalOnDelayEnabled
+@EnableConfigurationProperties(DelayProperties.class)
+@Import(DatabaseInitializationDependencyConfigurer.class)
+public class DelayEngineAutoConfiguration {
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ConfigurationPropertiesBindHandlerAdvisor delayDurationUnits() {
+        return DurationUnits::new;
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static UnknownSettings delayUnknownSettings(ListableBeanFactory beans, Environment environment) {
+        return new UnknownSettings(beans, environment);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    EngineSettings delayEngineSettings(DelayProperties properties) {
+        return DelaySetupException.checked(properties::engineSettings);
+    }
+
+    /** Opens after the application's own migrations, which would refuse a schema that already holds our tables. */
+    @Bean
+    @ConditionalOnMissingBean
+    @DependsOnDatabaseInitialization
+    Engine delayEngine(
+            @DelayDataSource ObjectProvider<DataSource> marked,
+            ObjectProvider<DataSource> any,
+            ListableBeanFactory beans,
+            DelayProperties properties,
+            EngineSettings settings,
+            ObjectProvider<Publisher> publisher,
+            DeliveryListeners listeners,
+            ObjectProvider<EngineCustomizer> customizers) {
+        Engine.Builder builder =
+                Engine.builder(choose(marked, any, beans)).settings(settings).listener(listeners.forwarder());
+        if (properties.role() == DelayProperties.Role.ALL) {
+            publisher.ifAvailable(builder::publisher);
+        }
+        customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
+        return builder.open();
+    }
+
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    Scheduler delayScheduler(Engine engine, ObjectProvider<SchedulerInterceptor> interceptors) {
+        return new InterceptedScheduler(
+                engine.scheduler(),
+                SingletonSupplier.of(() -> interceptors.orderedStream().toList())::obtain);
+    }
+
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    Operations delayOperations(Engine engine) {
+        return engine.operations();
+    }
+
+    @Bean
+    DeliveryListeners delayListeners(ObjectProvider<DeliveryListener> listeners, ApplicationEventPublisher events) {
+        return new DeliveryListeners(listeners, events);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "delayEngineLifecycle")
+    EngineLifecycle delayEngineLifecycle(Engine engine, DelayProperties properties) {
+        return new EngineLifecycle(engine, properties.autoStartup());
+    }
+
+    private static DataSource choose(
+            ObjectProvider<DataSource> marked, ObjectProvider<DataSource> any, ListableBeanFactory beans) {
+        DataSource chosen = marked.stream().findAny().isPresent() ? marked.getIfUnique() : any.getIfUnique();
+        if (chosen != null) {
+            return chosen;
+        }
+        String[] names = beans.getBeanNamesForType(DataSource.class);
+        if (names.length == 0) {
+            throw new DelaySetupException(
+                    "Delaywheel keeps its messages in the application's database, but there is no DataSource.",
+                    "Add a JDBC driver and set spring.datasource.url, or set delay.enabled=false.");
+        }
+        throw new DelaySetupException(
+                "Delaywheel cannot tell which DataSource to use, of " + Arrays.toString(names) + ".",
+                "Mark exactly one with @DelayDataSource: the one whose transactions send the messages.");
+    }
+}

@@ -1,0 +1,148 @@
+package io.delaywheel.spring.autoconfigure;
+
+import io.delaywheel.Adoption;
+import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayId;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Due;
+import io.delaywheel.Page;
+import io.delaywheel.Payload;
+import io.delaywheel.Receipt;
+import io.delaywheel.RescheduleOutcome;
+import io.delaywheel.Scheduler;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.TagCancellation;
+import io.delaywheel.pulsar.payload.MessageProperties;
+import io.delaywheel.spring.SchedulerInterceptor;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/** Shows the writes to a wheel to each {@link SchedulerInterceptor}. Adopted messages pass as they are. */
+final class InterceptedScheduler implements Scheduler, SmartInitializingSingleton {
+
+    private static final Logger log = LoggerFactory.getLogger(InterceptedScheduler.class);
+
+    private final Scheduler wheel;
+    private final Supplier<List<SchedulerInterceptor>> interceptors;
+
+    /** @param interceptors remembers its answer, and is asked late, so that an interceptor may depend on the wheel */
+    InterceptedScheduler(Scheduler wheel, Supplier<List<SchedulerInterceptor>> interceptors) {
+        this.wheel = wheel;
+        this.interceptors = interceptors;
+    }
+
+    /** Beans can no longer be looked up once the context is closing. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        log.debug("Interceptors: {}", interceptors.get());
+    }
+
+    @Override
+    public Receipt schedule(DelayedMessage message) {
+        DelayedMessage complete = complete(message);
+        return report(wheel.schedule(complete), (interceptor, receipt) -> interceptor.sent(complete, receipt));
+    }
+
+    @Override
+    public List<Receipt> scheduleAll(List<DelayedMessage> messages) {
+        List<DelayedMessage> complete = messages.stream().map(this::complete).toList();
+        return report(wheel.scheduleAll(complete), (interceptor, receipts) -> {
+            for (int i = 0; i < receipts.size(); i++) {
+                interceptor.sent(complete.get(i), receipts.get(i));
+            }
+        });
+    }
+
+    private DelayedMessage complete(DelayedMessage message) {
+        DelayedMessage complete = message;
+        for (SchedulerInterceptor interceptor : interceptors.get()) {
+            complete = MessageProperties.add(complete, interceptor.propertiesFor(complete));
+        }
+        return complete;
+    }
+
+    private <T> T report(T answer, BiConsumer<SchedulerInterceptor, T> event) {
+        for (SchedulerInterceptor interceptor : interceptors.get()) {
+            try {
+                event.accept(interceptor, answer);
+            } catch (RuntimeException e) {
+                log.warn(
+                        "The interceptor {} failed. The write stands.",
+                        interceptor.getClass().getName(),
+                        e);
+            }
+        }
+        return answer;
+    }
+
+    @Override
+    public CancelOutcome cancel(DelayId id) {
+        return report(wheel.cancel(id), SchedulerInterceptor::cancelled);
+    }
+
+    @Override
+    public CancelOutcome cancel(String name) {
+        return report(wheel.cancel(name), SchedulerInterceptor::cancelled);
+    }
+
+    @Override
+    public TagCancellation cancelTag(String tag) {
+        return report(wheel.cancelTag(tag), SchedulerInterceptor::cancelledTag);
+    }
+
+    @Override
+    public RescheduleOutcome reschedule(DelayId id, Due due, @Nullable Payload payload) {
+        return report(wheel.reschedule(id, due, payload), SchedulerInterceptor::rescheduled);
+    }
+
+    @Override
+    public RescheduleOutcome reschedule(String name, Due due, @Nullable Payload payload) {
+        return report(wheel.reschedule(name, due, payload), SchedulerInterceptor::rescheduled);
+    }
+
+    @Override
+    public Optional<StoredMessage> find(DelayId id) {
+        return wheel.find(id);
+    }
+
+    @Override
+    public Optional<StoredMessage> find(String name) {
+        return wheel.find(name);
+    }
+
+    @Override
+    public Optional<Payload> payload(DelayId id) {
+        return wheel.payload(id);
+    }
+
+    @Override
+    public Page listTag(String tag, @Nullable String cursor, int size) {
+        return wheel.listTag(tag, cursor, size);
+    }
+
+    @Override
+    public boolean joinsTransaction() {
+        return wheel.joinsTransaction();
+    }
+
+    @Override
+    public Scheduler independent() {
+        return new InterceptedScheduler(wheel.independent(), interceptors);
+    }
+
+    @Override
+    public int adopt(String source, List<Adoption> messages) {
+        return wheel.adopt(source, messages);
+    }
+
+    @Override
+    public int forget(String source, Adoption.Position upTo) {
+        return wheel.forget(source, upTo);
+    }
+}
