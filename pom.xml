@@ -21,6 +21,7 @@
   <modules>
     <module>delay-core</module>
     <module>delay-test/broker</module>
+    <module>delay-broker-filter</module>
     <module>delay-camel</module>
     <module>delay-spring-boot-starter</module>
   </modules>
