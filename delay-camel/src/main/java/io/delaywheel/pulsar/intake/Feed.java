@@ -1,0 +1,180 @@
+package io.delaywheel.pulsar.intake;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.delaywheel.Scheduler;
+import io.delaywheel.spi.Text;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.SubscriptionType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The loop of one topic: subscribe, read a batch, transfer it. After any failure it starts over with a new consumer,
+ * which is sent everything unacknowledged and lets another instance take over meanwhile.
+ */
+final class Feed implements Runnable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
+    private static final int IDLE_MILLIS = 100;
+    private static final long BATCH_BYTES = 16L * 1024 * 1024;
+    private static final long FIRST_BACKOFF_MILLIS = 200;
+    private static final long MAX_BACKOFF_MILLIS = 10_000;
+
+    /**
+     * How long what was left in the topic waits for another try. It is also the longest pause after which the
+     * consumer's queue is still trusted, so it must stay well under the grace period of {@link Memory}.
+     */
+    private static final long RENEW_NANOS = Duration.ofMinutes(1).toNanos();
+
+    private final String topic;
+    private final Supplier<Source> sources;
+    private final Supplier<PulsarClient> clients;
+    private final Scheduler scheduler;
+    private final int batchSize;
+    private final Reporter reporter;
+    private final Memory memory;
+    private final CountDownLatch tried = new CountDownLatch(1);
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private long backoffMillis = FIRST_BACKOFF_MILLIS;
+
+    Feed(
+            String topic,
+            Supplier<Source> sources,
+            Supplier<PulsarClient> clients,
+            Scheduler scheduler,
+            int batchSize,
+            Reporter reporter,
+            Memory memory) {
+        this.topic = topic;
+        this.sources = sources;
+        this.clients = clients;
+        this.scheduler = scheduler;
+        this.batchSize = batchSize;
+        this.reporter = reporter;
+        this.memory = memory;
+    }
+
+    String topic() {
+        return topic;
+    }
+
+    Reporter reporter() {
+        return reporter;
+    }
+
+    /** Opens once the first subscription has succeeded or failed. */
+    CountDownLatch tried() {
+        return tried;
+    }
+
+    void stop() {
+        stopped.countDown();
+    }
+
+    private boolean isRunning() {
+        return stopped.getCount() > 0;
+    }
+
+    @Override
+    public void run() {
+        try {
+            while (isRunning()) {
+                try {
+                    session();
+                } catch (PulsarClientException | RuntimeException | LinkageError | OutOfMemoryError e) {
+                    failed(e);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void failed(Throwable cause) throws InterruptedException {
+        if (!isRunning()) {
+            return;
+        }
+        LOG.debug("Intake of {} failed", topic, cause);
+        reporter.topicIs(
+                IntakeState.FAILING, "Its messages wait in the topic until this passes: " + Text.reason(cause));
+        tried.countDown();
+        if (!stopped.await(backoffMillis, MILLISECONDS)) {
+            backoffMillis = Math.min(2 * backoffMillis, MAX_BACKOFF_MILLIS);
+        }
+    }
+
+    private void session() throws PulsarClientException, InterruptedException {
+        PulsarClient client = clients.get();
+        Source source = sources.get();
+        OpaqueSchema schemas = OpaqueSchema.any();
+        Unpacker unpacker = new Unpacker();
+        // Failover, because a Shared subscription would get each entry only when it is due.
+        CompletableFuture<Consumer<byte[]>> subscribing = source.configure(unpacker.consumer(client, topic, schemas))
+                .subscriptionType(SubscriptionType.Failover)
+                .receiverQueueSize(2 * batchSize)
+                .maxTotalReceiverQueueSizeAcrossPartitions(8 * batchSize)
+                .subscribeAsync();
+        while (!subscribing.isDone()) {
+            if (stopped.await(10, MILLISECONDS)) {
+                var unused = subscribing.thenCompose(Consumer::closeAsync);
+                return;
+            }
+        }
+        try (Consumer<byte[]> consumer = subscribing.get();
+                Forwarder forwarder = new Forwarder(client)) {
+            reporter.topicIs(source.initialState(), "");
+            tried.countDown();
+            Transfer transfer = new Transfer(consumer, schemas, source, scheduler, forwarder, reporter);
+            read(client, consumer, unpacker, source, transfer);
+        } catch (ExecutionException e) {
+            throw PulsarClientException.unwrap(e);
+        }
+    }
+
+    private void read(
+            PulsarClient client, Consumer<byte[]> consumer, Unpacker unpacker, Source source, Transfer transfer)
+            throws PulsarClientException, InterruptedException {
+        long began = System.nanoTime();
+        long lastTurn = began;
+        boolean needsRedelivery = false;
+        while (isRunning()) {
+            Batch batch = receive(consumer, source);
+            long now = System.nanoTime();
+            if (now - (needsRedelivery ? began : lastTurn) > RENEW_NANOS) {
+                return;
+            }
+            lastTurn = now;
+            transfer.run(batch);
+            needsRedelivery |= batch.needsRedelivery || unpacker.hasFailed();
+            if (!batch.toStore.isEmpty()) {
+                backoffMillis = FIRST_BACKOFF_MILLIS;
+            }
+            source.upkeep(client);
+            memory.forgetSome();
+        }
+    }
+
+    /** Takes what has arrived, so that batches are small when the topic is quiet and full when it is busy. */
+    private Batch receive(Consumer<byte[]> consumer, Source source) throws PulsarClientException {
+        Batch batch = new Batch();
+        long bytes = 0;
+        for (int count = 0; count < batchSize && bytes < BATCH_BYTES; count++) {
+            Message<byte[]> message = consumer.receive(count == 0 ? IDLE_MILLIS : 0, MILLISECONDS);
+            if (message == null) {
+                break;
+            }
+            bytes += message.size();
+            source.sort(message, batch);
+        }
+        return batch;
+    }
+}

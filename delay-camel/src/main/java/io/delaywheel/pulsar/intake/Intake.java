@@ -1,0 +1,244 @@
+package io.delaywheel.pulsar.intake;
+
+import io.delaywheel.Destination;
+import io.delaywheel.Limits;
+import io.delaywheel.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.pulsar.client.api.PulsarClient;
+
+/**
+ * Reads messages that producers delayed with Pulsar's {@code deliverAt} into a wheel, under their Pulsar ids. A message
+ * is acknowledged only after its commit, and one that arrives twice is stored once.
+ *
+ * <pre>{@code
+ * Intake intake = Intake.builder(() -> client, engine.scheduler())
+ *         .topic(Destination.of("orders"))
+ *         .inbox(Destination.of("prices-later"), Destination.of("prices"))
+ *         .build();
+ * intake.start();
+ * }</pre>
+ *
+ * <p>Each topic has a thread. Instances share a topic by partition, and all of them must use the same wheel.
+ */
+public final class Intake implements AutoCloseable {
+
+    /** The longest delay that stays with Pulsar, unless another is set. */
+    public static final Duration DEFAULT_THRESHOLD = Duration.ofMinutes(1);
+
+    /** The most messages in one transaction, unless another number is set. */
+    public static final int DEFAULT_BATCH_SIZE = 2_000;
+
+    private static final int MAX_BATCH_SIZE = 10_000;
+    private static final Duration START_WAIT = Duration.ofSeconds(5);
+    private static final Duration STOP_WAIT = Duration.ofSeconds(10);
+
+    private final Supplier<List<Feed>> newFeeds;
+    private final List<Thread> threads = new ArrayList<>();
+    private volatile List<Feed> feeds = List.of();
+
+    private Intake(Supplier<List<Feed>> newFeeds) {
+        this.newFeeds = newFeeds;
+    }
+
+    /** Starts from the defaults. The client is asked for at each subscription, and never closed. */
+    public static Builder builder(Supplier<PulsarClient> client, Scheduler scheduler) {
+        return new Builder(client, scheduler);
+    }
+
+    /** Subscribes to every topic, and waits up to five seconds for that. What fails is retried in the background. */
+    public synchronized void start() {
+        if (isRunning()) {
+            return;
+        }
+        feeds = newFeeds.get();
+        for (Feed feed : feeds) {
+            Thread thread = new Thread(
+                    feed, "delay-intake-" + feed.topic().substring(feed.topic().lastIndexOf('/') + 1));
+            thread.setDaemon(true);
+            threads.add(thread);
+            thread.start();
+        }
+        long deadline = System.nanoTime() + START_WAIT.toNanos();
+        try {
+            for (Feed feed : feeds) {
+                var unused = feed.tried().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Whether any topic is being read. */
+    public boolean isRunning() {
+        return !feeds.isEmpty();
+    }
+
+    /** The state of each topic, or of its partitions as far as this instance has heard of them; none when stopped. */
+    public List<IntakeStatus> statuses() {
+        return feeds.stream()
+                .flatMap(feed -> feed.reporter().statuses().stream())
+                .toList();
+    }
+
+    /** Finishes the batches under way. The subscriptions stay, and collect messages for the next start. */
+    public synchronized void stop() {
+        feeds.forEach(Feed::stop);
+        feeds = List.of();
+        long deadline = System.nanoTime() + STOP_WAIT.toNanos();
+        try {
+            for (Thread thread : threads) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        threads.forEach(Thread::interrupt);
+        threads.clear();
+    }
+
+    /** As {@link #stop()}. */
+    @Override
+    public void close() {
+        stop();
+    }
+
+    /** Collects topics and settings. Each method throws {@link IllegalArgumentException} for a value that cannot work. */
+    public static final class Builder {
+        private final Supplier<PulsarClient> client;
+        private final Scheduler scheduler;
+        private final Set<Destination> read = new HashSet<>();
+        private final List<Destination> topics = new ArrayList<>();
+        private final List<Destination> released = new ArrayList<>();
+        private final Map<Destination, Destination> inboxes = new LinkedHashMap<>();
+        private final List<IntakeListener> listeners = new ArrayList<>();
+        private Duration threshold = DEFAULT_THRESHOLD;
+        private int maxMessageBytes = Limits.DEFAULT_MESSAGE_BYTES;
+        private int batchSize = DEFAULT_BATCH_SIZE;
+        private Duration grace = Duration.ofMinutes(5);
+
+        private Builder(Supplier<PulsarClient> client, Scheduler scheduler) {
+            this.client = client;
+            this.scheduler = scheduler;
+        }
+
+        /** Takes over the long delays of a topic. Every broker must run {@code delay-broker-filter}. */
+        public Builder topic(Destination topic) {
+            topics.add(toRead(topic));
+            return this;
+        }
+
+        /** Gives a topic's new messages back to Pulsar, and still stores those that were hidden before. */
+        public Builder release(Destination topic) {
+            released.add(toRead(topic));
+            return this;
+        }
+
+        /** Delivers every message of {@code inbox} to {@code target} when it is due. It needs no plug-in. */
+        public Builder inbox(Destination inbox, Destination target) {
+            inboxes.put(toRead(inbox), target);
+            return this;
+        }
+
+        private Destination toRead(Destination topic) {
+            if (!topic.topic().startsWith("persistent://")) {
+                throw new IllegalArgumentException(
+                        "Intake cannot read " + topic + ", which keeps no messages. Use a persistent topic.");
+            }
+            if (topic.topic().matches(".*-partition-\\d+")) {
+                throw new IllegalArgumentException(
+                        topic + " is a partition. Give intake the topic's name without -partition-N.");
+            }
+            if (!read.add(topic)) {
+                throw new IllegalArgumentException(
+                        topic + " is given to intake twice. Name it once: as a topic, a released topic or an inbox.");
+            }
+            return topic;
+        }
+
+        /** The longest delay that stays with Pulsar. A change applies to messages that have not been dispatched yet. */
+        public Builder threshold(Duration threshold) {
+            if (threshold.isNegative() || threshold.compareTo(Limits.MAX_DELAY) > 0) {
+                throw new IllegalArgumentException(
+                        "Intake's threshold is " + threshold + ". Give a duration from zero to 100 years.");
+            }
+            this.threshold = threshold;
+            return this;
+        }
+
+        /** The wheel's size limit. The filter leaves larger messages to Pulsar. */
+        public Builder maxMessageBytes(int maxMessageBytes) {
+            if (maxMessageBytes < 1) {
+                throw new IllegalArgumentException(
+                        "Intake's size limit is " + maxMessageBytes + " bytes. Give that of the wheel.");
+            }
+            this.maxMessageBytes = maxMessageBytes;
+            return this;
+        }
+
+        /** The most messages in one transaction. Twice as many are fetched ahead. */
+        public Builder batchSize(int batchSize) {
+            if (batchSize < 1 || batchSize > MAX_BATCH_SIZE) {
+                throw new IllegalArgumentException(
+                        "Intake's batch size is " + batchSize + ". Give a number from 1 to " + MAX_BATCH_SIZE + ".");
+            }
+            this.batchSize = batchSize;
+            return this;
+        }
+
+        /** Adds a listener. */
+        public Builder listener(IntakeListener listener) {
+            listeners.add(listener);
+            return this;
+        }
+
+        /** How long an id is remembered after the cursor has passed it, and how often an inbox is checked for that. */
+        Builder grace(Duration grace) {
+            this.grace = grace;
+            return this;
+        }
+
+        /** Makes an intake that is not started yet. */
+        public Intake build() {
+            inboxes.forEach((inbox, target) -> {
+                if (inboxes.containsKey(target)) {
+                    throw new IllegalArgumentException("The inbox " + inbox + " delivers to " + target
+                            + ", which is an inbox itself. Give the topic that consumers read.");
+                }
+            });
+            String rule = threshold.toMillis() + "," + maxMessageBytes;
+            Duration probeEvery = grace;
+            List<Supplier<Feed>> feeds = new ArrayList<>();
+            topics.forEach(topic -> feeds.add(filtered(topic, rule)));
+            released.forEach(topic -> feeds.add(filtered(topic, "off")));
+            inboxes.forEach((inbox, target) ->
+                    feeds.add(feed(inbox, (reporter, memory) -> new Inbox(target, memory, probeEvery))));
+            return new Intake(() -> feeds.stream().map(Supplier::get).toList());
+        }
+
+        private Supplier<Feed> filtered(Destination topic, String rule) {
+            long since = System.currentTimeMillis();
+            return feed(topic, (reporter, memory) -> new FilteredTopic(rule, since, reporter, memory));
+        }
+
+        private Supplier<Feed> feed(Destination topic, BiFunction<Reporter, Memory, Source> source) {
+            List<IntakeListener> told = List.copyOf(listeners);
+            Duration remember = grace;
+            int most = batchSize;
+            return () -> {
+                Reporter reporter = new Reporter(topic.topic(), told);
+                Memory memory = new Memory(scheduler, remember);
+                return new Feed(
+                        topic.topic(), () -> source.apply(reporter, memory), client, scheduler, most, reporter, memory);
+            };
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.delaywheel.pulsar.intake;
+
+import io.delaywheel.spi.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one topic's state, and tells the log and the listeners. Only {@link #statuses()} is for other threads. */
+final class Reporter {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
+
+    private final String topic;
+    private final List<IntakeListener> listeners;
+    private final Map<String, IntakeStatus> partitions = new TreeMap<>();
+    private volatile List<IntakeStatus> statuses;
+
+    Reporter(String topic, List<IntakeListener> listeners) {
+        this.topic = topic;
+        this.listeners = listeners;
+        statuses = List.of(new IntakeStatus(topic, IntakeState.CONNECTING, ""));
+    }
+
+    List<IntakeStatus> statuses() {
+        return statuses;
+    }
+
+    /** Replaces what is known of the partitions. */
+    void topicIs(IntakeState state, String reason) {
+        IntakeStatus status = new IntakeStatus(topic, state, reason);
+        partitions.clear();
+        if (!statuses.equals(List.of(status))) {
+            statuses = List.of(status);
+            announce(status);
+        }
+    }
+
+    void partitionIs(String partition, IntakeState state, String reason) {
+        IntakeStatus status = new IntakeStatus(partition, state, reason);
+        if (!status.equals(partitions.put(partition, status))) {
+            statuses = List.copyOf(partitions.values());
+            announce(status);
+        }
+    }
+
+    void stored(int stored, int repeated) {
+        tell(listener -> listener.stored(topic, stored, repeated));
+    }
+
+    void forwarded() {
+        tell(listener -> listener.forwarded(topic));
+    }
+
+    private void announce(IntakeStatus status) {
+        if (status.state().isFault()) {
+            LOG.error("Intake of {} is {}. {}", Text.quote(status.topic()), status.state(), status.reason());
+        } else {
+            LOG.info("Intake of {} is {}. {}", Text.quote(status.topic()), status.state(), status.reason());
+        }
+        tell(listener -> listener.changed(status));
+    }
+
+    private void tell(Consumer<IntakeListener> event) {
+        for (IntakeListener listener : listeners) {
+            try {
+                event.accept(listener);
+            } catch (RuntimeException e) {
+                LOG.warn("An intake listener failed", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.delaywheel.pulsar.intake;
+
+import io.delaywheel.Adoption;
+import io.delaywheel.DelayId;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Destination;
+import io.delaywheel.Due;
+import io.delaywheel.IfPending;
+import io.delaywheel.Payload;
+import io.delaywheel.PayloadSchema;
+import io.delaywheel.Scheduler;
+import io.delaywheel.pulsar.payload.PayloadSchemas;
+import io.delaywheel.pulsar.payload.ReceivedMessages;
+import io.delaywheel.spi.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.common.api.proto.MessageMetadata;
+import org.apache.pulsar.common.schema.SchemaInfo;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.DuplicateKeyException;
+
+/** Moves one consumer's messages out of their topic. Each is acknowledged only when it is safe somewhere else. */
+final class Transfer {
+
+    private final Consumer<byte[]> consumer;
+    private final OpaqueSchema schemas;
+    private final Source source;
+    private final Scheduler scheduler;
+    private final Forwarder forwarder;
+    private final Reporter reporter;
+    private @Nullable SchemaInfo lastInfo;
+    private @Nullable PayloadSchema lastSchema;
+
+    Transfer(
+            Consumer<byte[]> consumer,
+            OpaqueSchema schemas,
+            Source source,
+            Scheduler scheduler,
+            Forwarder forwarder,
+            Reporter reporter) {
+        this.consumer = consumer;
+        this.schemas = schemas;
+        this.source = source;
+        this.scheduler = scheduler;
+        this.forwarder = forwarder;
+        this.reporter = reporter;
+    }
+
+    void run(Batch batch) throws PulsarClientException, InterruptedException {
+        for (Map.Entry<String, List<Message<byte[]>>> partition : batch.toStore.entrySet()) {
+            store(partition.getKey(), partition.getValue(), batch);
+        }
+        for (List<Message<byte[]>> parts : batch.toForward) {
+            forward(parts, batch);
+        }
+    }
+
+    /** Halves a batch that the wheel refuses, until the messages at fault stand alone. */
+    private void store(String partition, List<Message<byte[]>> messages, Batch batch)
+            throws PulsarClientException, InterruptedException {
+        int stored;
+        try {
+            Destination to = source.destination(partition);
+            List<Adoption> adoptions = new ArrayList<>(messages.size());
+            for (Message<byte[]> message : messages) {
+                adoptions.add(adoption(message, to));
+            }
+            stored = scheduler.adopt(partition, adoptions);
+        } catch (DuplicateKeyException e) {
+            // Another instance is storing the same messages. That is no fault of theirs.
+            throw e;
+        } catch (IllegalArgumentException | DataIntegrityViolationException e) {
+            if (messages.size() == 1) {
+                batch.toForward.add(messages);
+            } else {
+                store(partition, messages.subList(0, messages.size() / 2), batch);
+                store(partition, messages.subList(messages.size() / 2, messages.size()), batch);
+            }
+            return;
+        }
+        acknowledge(messages);
+        reporter.stored(stored, messages.size() - stored);
+    }
+
+    private Adoption adoption(Message<byte[]> message, Destination to)
+            throws PulsarClientException, InterruptedException {
+        MessageMetadata entry = Entries.metadata(message);
+        Due due = entry.hasDeliverAtTime()
+                ? Due.at(Instant.ofEpochMilli(entry.getDeliverAtTime()))
+                : Due.after(Duration.ZERO);
+        Payload payload = new Payload(message.getData(), schemaOf(message));
+        return new Adoption(
+                DelayId.of(message.getMessageId().toString()),
+                Entries.position(message),
+                new DelayedMessage(
+                        to,
+                        due,
+                        payload,
+                        ReceivedMessages.metadata(message),
+                        null,
+                        null,
+                        IfPending.KEEP_IF_EQUAL,
+                        null,
+                        null));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // the client caches each version's SchemaInfo
+    private @Nullable PayloadSchema schemaOf(Message<byte[]> message)
+            throws PulsarClientException, InterruptedException {
+        SchemaInfo info = schemas.writtenWith(message);
+        if (info != lastInfo) {
+            lastSchema = PayloadSchemas.of(info);
+            lastInfo = info;
+        }
+        return lastSchema;
+    }
+
+    private void forward(List<Message<byte[]>> parts, Batch batch) throws PulsarClientException, InterruptedException {
+        Message<byte[]> first = parts.get(0);
+        Destination to = source.destination(first.getTopicName());
+        try {
+            forwarder.forward(parts, to, schemas.writtenWith(first));
+        } catch (PulsarClientException.TimeoutException e) {
+            throw e;
+        } catch (PulsarClientException | IllegalArgumentException e) {
+            batch.needsRedelivery = true;
+            reporter.partitionIs(
+                    first.getTopicName(),
+                    IntakeState.FAILING,
+                    "The wheel cannot hold message " + first.getMessageId() + ", and " + to + " refuses it: "
+                            + Text.reason(e) + ". It stays in the topic and is tried again; later messages go on.");
+            return;
+        }
+        acknowledge(parts);
+        reporter.forwarded();
+    }
+
+    /** One by one: a cumulative acknowledgement would cover entries that were left in the topic. */
+    private void acknowledge(List<Message<byte[]>> messages) throws PulsarClientException {
+        consumer.acknowledge(messages.stream().map(Message::getMessageId).toList());
+    }
+}

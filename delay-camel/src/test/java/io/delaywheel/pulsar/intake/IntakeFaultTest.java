@@ -1,0 +1,167 @@
+package io.delaywheel.pulsar.intake;
+
+import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.Adoption;
+import io.delaywheel.CancelOutcome;
+import io.delaywheel.Destination;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Scheduler;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageId;
+import org.h2.tools.Server;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.dao.DataAccessResourceFailureException;
+
+/** Failures of intake and of the database. */
+class IntakeFaultTest {
+
+    private final Rig rig = new Rig(
+            Rig.filteredBroker(),
+            EngineSettings.builder().maxMessageBytes(10_000).build());
+    private final Destination topic = Destination.of(rig.topic);
+
+    @AfterEach
+    void close() throws Exception {
+        rig.close();
+    }
+
+    @Test
+    void killingIntakeInMidBatchLosesNothingAndDoublesNothing(@TempDir Path directory) throws Exception {
+        rig.start().close();
+        Consumer<String> watcher = rig.watch("app");
+        List<MessageId> ids = new ArrayList<>();
+        List<String> values = new ArrayList<>();
+        for (int i = 0; i < 100; i++) {
+            values.add("order " + i);
+            ids.add(rig.sendForLater("order " + i));
+        }
+
+        dieInAnotherProcess(directory.resolve("log"));
+        assertThat(ids.stream().filter(rig::isStored).count()).isBetween(2L, 40L);
+        rig.start();
+        rig.awaitIntake();
+
+        assertThat(rig.repeated).hasPositiveValue();
+        ids.forEach(rig::makeDue);
+        eventually().until(() -> ids.stream().noneMatch(rig::isStored));
+        assertThat(rig.shown(watcher)).containsExactlyInAnyOrderElementsOf(values);
+    }
+
+    private void dieInAnotherProcess(Path log) throws Exception {
+        // H2 reads this once, so the build sets it for every test. It keeps the server on loopback.
+        assertThat(System.getProperty("h2.bindAddress")).isEqualTo("127.0.0.1");
+        Server server = Server.createTcpServer("-tcpPort", "0").start();
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        DyingIntake.class.getName(),
+                        rig.broker.serviceUrl(),
+                        "jdbc:h2:tcp://127.0.0.1:" + server.getPort() + "/" + rig.database,
+                        rig.topic)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            assertThat(process.waitFor()).as(Files.readString(log)).isEqualTo(DyingIntake.EXIT_CODE);
+        } finally {
+            process.destroyForcibly();
+            server.stop();
+        }
+    }
+
+    @Test
+    void nothingIsAcknowledgedWhileTheDatabaseIsDown() throws Exception {
+        AtomicBoolean down = new AtomicBoolean(true);
+        AtomicInteger attempts = new AtomicInteger();
+        Scheduler flaky = rig.intercepting("adopt", (args, adopt) -> {
+            attempts.incrementAndGet();
+            if (down.get()) {
+                throw new DataAccessResourceFailureException("no connection");
+            }
+            return adopt.getAsInt();
+        });
+        List<IntakeStatus> heard = new CopyOnWriteArrayList<>();
+        Intake intake = rig.start(
+                flaky,
+                settings -> settings.topic(topic).listener(new IntakeListener() {
+                    @Override
+                    public void changed(IntakeStatus status) {
+                        heard.add(status);
+                        throw new IllegalStateException("a faulty listener");
+                    }
+                }));
+        MessageId id = rig.sendForLater("later");
+
+        eventually().until(() -> attempts.get() >= 2);
+        assertThat(rig.stats(FilteredTopic.SUBSCRIPTION).getMsgBacklog()).isEqualTo(1);
+        assertThat(heard)
+                .anyMatch(status ->
+                        status.state() == IntakeState.FAILING && status.reason().contains("no connection"));
+        down.set(false);
+        rig.awaitIntake();
+        assertThat(rig.isStored(id)).isTrue();
+        Rig.awaitState(intake, IntakeState.ACTIVE);
+    }
+
+    @Test
+    void aMessageCancelledBetweenTwoArrivalsStaysCancelledAndIsForgottenOnlyBehindTheCursor() throws Exception {
+        List<CancelOutcome> cancels = new CopyOnWriteArrayList<>();
+        List<Adoption> adopted = new CopyOnWriteArrayList<>();
+        Scheduler losingTheFirstAnswer = rig.intercepting("adopt", (args, adopt) -> {
+            int stored = adopt.getAsInt();
+            if (cancels.isEmpty()) {
+                adopted.add((Adoption) ((List<?>) args[1]).get(0));
+                cancels.add(rig.engine.scheduler().cancel(adopted.get(0).id()));
+                throw new DataAccessResourceFailureException("the commit's answer was lost");
+            }
+            return stored;
+        });
+        AtomicInteger forgotten = new AtomicInteger();
+        Scheduler counting = Rig.intercepting(losingTheFirstAnswer, "forget", (args, forget) -> {
+            int count = forget.getAsInt();
+            forgotten.addAndGet(count);
+            return count;
+        });
+        rig.start(counting, settings -> settings.topic(topic).grace(Duration.ZERO));
+        MessageId id = rig.sendForLater("later");
+
+        eventually().until(() -> forgotten.get() == 1);
+        assertThat(cancels).containsExactly(CancelOutcome.CANCELLED);
+        assertThat(rig.repeated).hasValue(1);
+        assertThat(rig.isStored(id)).isFalse();
+    }
+
+    @Test
+    void aHiddenMessageThatTheWheelRefusesGoesBackToPulsar() throws Exception {
+        rig.start();
+        Consumer<String> watcher = rig.watch("app");
+        String overTheWheelsLimit = "x".repeat(20_000);
+        MessageId before = rig.sendForLater("before");
+        MessageId large = rig.sendForLater(overTheWheelsLimit);
+        MessageId after = rig.sendForLater("after");
+
+        Message<String> copy = Rig.next(watcher);
+        assertThat(copy.getValue()).isEqualTo(overTheWheelsLimit);
+        assertThat(OriginalId.of(copy)).isEqualTo(large);
+        assertThat(Entries.metadata(copy).getDeliverAtTime()).isGreaterThan(System.currentTimeMillis() + 3_000_000);
+        rig.awaitIntake();
+        assertThat(List.of(before, after)).allMatch(rig::isStored);
+        assertThat(rig.shown(watcher)).isEmpty();
+    }
+}
