@@ -1,17 +1,17 @@
 package io.delaywheel.pulsar;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.delaywheel.spi.Text;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * A thread that feeds a {@link CompactedHandler} from a {@link CompactedReader}, with one freshness check before each
@@ -20,8 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class CompactedListener implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(CompactedListener.class);
-    private static final Duration IDLE_WAIT = Duration.ofMinutes(1);
-    private static final int MAX_DOUBLINGS = 6;
+    private static final int MAX_WARNINGS_PER_MINUTE = 10;
 
     private final Source<?> source;
     private final Loop<?> loop;
@@ -89,18 +88,13 @@ public final class CompactedListener implements AutoCloseable {
         return Text.quote(source.topic());
     }
 
-    private long pauseNanos(int failures) {
-        return source.options().retryDelay().toNanos() << Math.min(failures - 1, MAX_DOUBLINGS);
-    }
-
-    /** A key whose handler threw. It is in line again once {@code offered}. */
-    private record Retry<T>(Update<T> update, int failures, long dueNanos, boolean offered) {}
-
     private final class Loop<T> implements Runnable {
 
         private final CompactedReader<T> reader;
         private final CompactedHandler<T> handler;
-        private final Map<String, Retry<T>> retries = new HashMap<>();
+        private final Retries<T> retries = new Retries<>(source.options().retryDelay());
+        private long minuteStartNanos = System.nanoTime();
+        private int failuresThisMinute;
         private int readFailures;
 
         Loop(CompactedReader<T> reader, CompactedHandler<T> handler) {
@@ -122,7 +116,7 @@ public final class CompactedListener implements AutoCloseable {
         }
 
         private void handleBatch() {
-            Duration untilNextRetry = offerDueRetries();
+            Duration untilNextRetry = retries.offerDue(reader::offerAgain);
             List<Update<T>> batch =
                     reader.receiveBatch(source.options().batchSize(), caughtUp ? untilNextRetry : Duration.ZERO);
             if (readFailures > 0) {
@@ -139,23 +133,8 @@ public final class CompactedListener implements AutoCloseable {
             }
         }
 
-        private Duration offerDueRetries() {
-            long now = System.nanoTime();
-            long waitNanos = IDLE_WAIT.toNanos();
-            for (Map.Entry<String, Retry<T>> entry : retries.entrySet()) {
-                Retry<T> retry = entry.getValue();
-                if (retry.dueNanos - now > 0) {
-                    waitNanos = Math.min(waitNanos, retry.dueNanos - now);
-                } else if (!retry.offered) {
-                    reader.offerAgain(retry.update);
-                    entry.setValue(new Retry<>(retry.update, retry.failures, retry.dueNanos, true));
-                }
-            }
-            return Duration.ofNanos(waitNanos);
-        }
-
         private void handle(Update<T> update) {
-            Retry<T> earlier = retries.remove(update.key());
+            int failures = retries.forget(update.key());
             if (update.failure().isPresent()) {
                 signal("onUndecodable", () -> handler.onUndecodable(update));
                 return;
@@ -163,25 +142,34 @@ public final class CompactedListener implements AutoCloseable {
             try {
                 handler.onUpdate(update);
             } catch (Throwable e) {
-                int failures = earlier == null ? 1 : earlier.failures + 1;
-                long pauseNanos = pauseNanos(failures);
-                retries.put(update.key(), new Retry<>(update, failures, System.nanoTime() + pauseNanos, false));
+                long pauseNanos = retries.add(update, ++failures);
                 source.counts().increment(CompactedCount.HANDLER_FAILURES);
-                log.warn(
-                        "The handler of {} failed for key {} (attempt {}). It gets the key again in {} ms.",
-                        topic(),
-                        Text.quote(update.key()),
-                        failures,
-                        NANOSECONDS.toMillis(pauseNanos),
-                        e);
+                log.atLevel(nextFailureLevel())
+                        .setCause(e)
+                        .log(
+                                "The handler of {} failed for key {} (attempt {}). It gets the key again in {} ms.",
+                                topic(),
+                                Text.quote(update.key()),
+                                failures,
+                                NANOSECONDS.toMillis(pauseNanos));
             }
+        }
+
+        /** A handler whose database is down fails for every key, and must not fill the log. */
+        private Level nextFailureLevel() {
+            long now = System.nanoTime();
+            if (now - minuteStartNanos > MINUTES.toNanos(1)) {
+                minuteStartNanos = now;
+                failuresThisMinute = 0;
+            }
+            return ++failuresThisMinute <= MAX_WARNINGS_PER_MINUTE ? Level.WARN : Level.DEBUG;
         }
 
         private void pauseAfter(RuntimeException failure) {
             if (isStopped()) {
                 return;
             }
-            long pauseNanos = pauseNanos(++readFailures);
+            long pauseNanos = retries.pauseNanos(++readFailures);
             log.warn(
                     "{} The listener tries again in {} ms.",
                     failure instanceof CompactedReadException ? failure.getMessage() : Text.reason(failure),
@@ -199,7 +187,7 @@ public final class CompactedListener implements AutoCloseable {
                 call.run();
             } catch (Throwable e) {
                 source.counts().increment(CompactedCount.HANDLER_FAILURES);
-                log.warn("{} of the handler of {} failed.", name, topic(), e);
+                log.atLevel(nextFailureLevel()).setCause(e).log("{} of the handler of {} failed.", name, topic());
             }
         }
     }

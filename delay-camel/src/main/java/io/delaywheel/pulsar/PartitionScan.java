@@ -81,15 +81,19 @@ final class PartitionScan<T> {
             if (link(patience).isPaused()) {
                 horizon = Horizon.find(source, partition, link(patience), patience);
             }
-            readToFence(Objects.requireNonNull(fence), patience);
-            while (mayHoldDeletedKeys || !revived.isEmpty()) {
-                patience.await(startPass());
-                readTo(covered, new Gaps(), patience);
-            }
+            readToFence(Objects.requireNonNull(fence), new Gaps(), patience);
             // A delete that is missed from here on came after the call began. It is left to the next call.
-            while (mayLackKeys) {
+            boolean replay = mayHoldDeletedKeys || !revived.isEmpty();
+            while (replay || mayLackKeys) {
+                // A replay may jump past what is covered, so its gaps count with those of the stretch after it.
+                Gaps gaps = new Gaps();
+                if (replay) {
+                    patience.await(startPass());
+                    readTo(covered, gaps, patience);
+                }
                 mayLackKeys = false;
-                readToFence(link(patience).endOfLog(), patience);
+                readToFence(link(patience).endOfLog(), gaps, patience);
+                replay = !revived.isEmpty();
             }
             if (!isConnected()) {
                 throw new PulsarClientException.NotConnectedException();
@@ -118,11 +122,10 @@ final class PartitionScan<T> {
         return opening;
     }
 
-    private void readToFence(CompletableFuture<MessageId> asked, Patience patience)
+    private void readToFence(CompletableFuture<MessageId> asked, Gaps gaps, Patience patience)
             throws PulsarClientException, InterruptedException {
         MessageId endId = patience.await(asked, link(patience)::isBroken);
         Position end = Position.of(endId);
-        Gaps gaps = new Gaps();
         if (end.isNone()) {
             readTrimmedLog(gaps, patience);
         } else {

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.SchemaSerializationException;
 import org.jspecify.annotations.Nullable;
 
 /** The latest state of one key: a value, a delete, or a value that does not decode. */
@@ -50,7 +51,10 @@ public final class Update<T> {
             return new Update<>(topic, key, message, null, null);
         }
         try {
-            return new Update<>(topic, key, message, message.getValue(), null);
+            T value = message.getValue();
+            return value != null
+                    ? new Update<>(topic, key, message, value, null)
+                    : new Update<>(topic, key, message, null, new SchemaSerializationException("It decodes to null."));
         } catch (RuntimeException e) {
             if (isBrokerFault(e)) {
                 throw Patience.asClientException(e);

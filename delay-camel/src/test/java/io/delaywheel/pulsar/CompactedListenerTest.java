@@ -2,19 +2,30 @@ package io.delaywheel.pulsar;
 
 import static io.delaywheel.pulsar.CompactedTopic.CLIENT;
 import static io.delaywheel.pulsar.CompactedTopic.spell;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.slf4j.LoggerFactory;
 
 @Timeout(120)
 class CompactedListenerTest {
@@ -92,6 +103,61 @@ class CompactedListenerTest {
                 }
             });
             await().untilAsserted(() -> assertThat(heard).containsExactly("A=", "A="));
+        }
+    }
+
+    @Test
+    void reportsAValueThatDecodesToNothingAndGoesOn() throws Exception {
+        String topic = "parcels-" + UUID.randomUUID();
+        CompactedListener listener = template.listen(topic, Schema.JSON(Parcel.class), new CompactedHandler<>() {
+            @Override
+            public void onUpdate(Update<Parcel> update) {
+                heard.add(update.key() + "=" + update.value().grams());
+            }
+
+            @Override
+            public void onUndecodable(Update<Parcel> update) {
+                heard.add(update.key() + " does not decode");
+            }
+        });
+        assertThat(listener.awaitCaughtUp(LONG)).isTrue();
+        try (Producer<byte[]> producer = CLIENT.newProducer().topic(topic).create()) {
+            producer.newMessage().key("A").value("null".getBytes(UTF_8)).send();
+            producer.newMessage()
+                    .key("B")
+                    .value("{\"grams\": 5}".getBytes(UTF_8))
+                    .send();
+        }
+        await().untilAsserted(() -> assertThat(heard).containsExactly("A does not decode", "B=5"));
+    }
+
+    public record Parcel(int grams) {}
+
+    @Test
+    void retriesManyKeysWithoutFloodingTheLog() throws Exception {
+        Logger log = (Logger) LoggerFactory.getLogger(CompactedListener.class);
+        ListAppender<ILoggingEvent> events = new ListAppender<>();
+        events.start();
+        log.addAppender(events);
+        try (CompactedTopic topic = CompactedTopic.of(0, true)) {
+            String[] writes = IntStream.range(0, 100).mapToObj(i -> i + "=1").toArray(String[]::new);
+            topic.write(writes);
+            Set<String> tried = new HashSet<>();
+            CompactedListener listener = template.listen(topic.name, Schema.STRING, update -> {
+                if (tried.add(update.key())) {
+                    throw new IllegalStateException("not now");
+                }
+                heard.add(spell(update));
+            });
+            await().atMost(LONG).untilAsserted(() -> assertThat(heard).containsExactlyInAnyOrder(writes));
+            listener.close();
+
+            assertThat(template.count(CompactedCount.HANDLER_FAILURES)).isEqualTo(100);
+            assertThat(events.list)
+                    .filteredOn(event -> event.getLevel().equals(Level.WARN))
+                    .hasSize(10);
+        } finally {
+            log.detachAppender(events);
         }
     }
 
