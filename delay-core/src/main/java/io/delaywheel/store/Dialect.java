@@ -83,9 +83,13 @@ abstract class Dialect {
         return table + " " + alias;
     }
 
-    /** The start of a DELETE whose condition is on the primary key. */
-    String deleteFrom(String table) {
-        return "DELETE FROM " + table;
+    /** Deletes rows of a table whose primary key is {@code id}. */
+    void deleteIds(Session session, String table, List<UUID> ids) {
+        for (IdMatch match : matchIds(ids)) {
+            session.update(
+                    "DELETE FROM " + table + " WHERE " + match.condition(),
+                    match.arguments().toArray());
+        }
     }
 
     /**

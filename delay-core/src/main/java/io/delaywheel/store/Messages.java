@@ -81,11 +81,7 @@ public final class Messages {
     }
 
     static void delete(Session session, String table, List<UUID> ids) {
-        for (Dialect.IdMatch match : session.dialect().matchIds(ids)) {
-            session.update(
-                    session.dialect().deleteFrom(table) + " WHERE " + match.condition(),
-                    match.arguments().toArray());
-        }
+        session.dialect().deleteIds(session, table, ids);
     }
 
     static <T> List<T> select(

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, where ids and text are stored as bytes. */
@@ -14,6 +17,8 @@ final class MySqlDialect extends Dialect {
 
     /** Below the 1,000 values at which MariaDB turns a list into a join. */
     private static final int ROWS_PER_STATEMENT = 500;
+
+    private static final int KEYS_PER_STATEMENT = 5_000;
 
     /** Leaves room for escaping under the smallest default {@code max_allowed_packet}, 16 MiB. */
     private static final long BYTES_PER_STATEMENT = 2 * 1024 * 1024;
@@ -94,10 +99,12 @@ final class MySqlDialect extends Dialect {
         return table + " " + alias + " FORCE INDEX (PRIMARY)";
     }
 
-    /** Only the multi-table form takes an index hint. */
     @Override
-    String deleteFrom(String table) {
-        return "DELETE " + table + " FROM " + table + " FORCE INDEX (PRIMARY)";
+    void deleteIds(Session session, String table, List<UUID> ids) {
+        deleteRows(
+                session,
+                Table.of(table, "id UUID"),
+                ids.stream().map(id -> new Object[] {id}).toList());
     }
 
     @Override
@@ -116,14 +123,35 @@ final class MySqlDialect extends Dialect {
         }
     }
 
-    /** A list of alternatives is checked again for every row found, so it is kept short. */
+    /** A join that starts from the keys. Given a list, the optimizer scans a small table in spite of any hint. */
     @Override
     void deleteRows(Session session, Table key, List<Object[]> rows) {
-        for (List<Object[]> chunk : Chunks.of(rows, 100)) {
-            session.update(
-                    deleteFrom(key.name()) + " WHERE "
-                            + Chunks.repeat("(" + key.matchOne() + ")", " OR ", chunk.size()),
-                    Chunks.flatten(chunk));
+        String sql = """
+        DELETE %1$s FROM JSON_TABLE(CONVERT(? USING utf8mb4), '$[*]' COLUMNS (%2$s)) k
+        STRAIGHT_JOIN %1$s FORCE INDEX (PRIMARY) ON %3$s""".formatted(
+                key.name(),
+                key.join(
+                        ", ",
+                        column -> "%s %s PATH '$[%s]'"
+                                .formatted(
+                                        column.name(),
+                                        column.type() == Table.Type.UUID ? "CHAR(32)" : column.type(),
+                                        key.columns().indexOf(column))),
+                key.join(
+                        " AND ",
+                        column -> key.name() + "." + column.name() + " = "
+                                + (column.type() == Table.Type.UUID ? "UNHEX(k." : "(k.") + column.name() + ")"));
+        for (List<Object[]> chunk : Chunks.of(rows, KEYS_PER_STATEMENT)) {
+            session.update(sql, chunk.stream().map(MySqlDialect::json).collect(Collectors.joining(",", "[", "]")));
         }
+    }
+
+    /** A key holds only ids and numbers. */
+    private static String json(Object[] key) {
+        return Arrays.stream(key)
+                .map(value -> value instanceof UUID id
+                        ? '"' + HexFormat.of().formatHex(Ids.toBytes(id)) + '"'
+                        : value.toString())
+                .collect(Collectors.joining(",", "[", "]"));
     }
 }

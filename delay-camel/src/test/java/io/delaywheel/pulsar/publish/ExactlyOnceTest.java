@@ -1,0 +1,182 @@
+package io.delaywheel.pulsar.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import io.delaywheel.DelayId;
+import io.delaywheel.Operations;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
+import io.delaywheel.test.broker.LocalBroker;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pulsar.client.admin.PulsarAdmin;
+import org.apache.pulsar.client.api.CompressionType;
+import org.apache.pulsar.client.api.HashingScheme;
+import org.apache.pulsar.client.api.Message;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** The broker's deduplication drops replays and nothing else. */
+class ExactlyOnceTest {
+    private static final String NAMESPACE = "public/exactly-once";
+
+    private final Logger logger = (Logger) LoggerFactory.getLogger("io.delaywheel");
+    private final ListAppender<ILoggingEvent> log = new ListAppender<>();
+    private Wheel wheel;
+
+    @BeforeAll
+    static void switchDeduplicationOn() throws Exception {
+        try (PulsarAdmin admin = PulsarAdmin.builder()
+                .serviceHttpUrl(LocalBroker.shared().adminUrl())
+                .build()) {
+            admin.namespaces().createNamespace(NAMESPACE);
+            admin.namespaces().setDeduplicationStatus(NAMESPACE, true);
+        }
+    }
+
+    @BeforeEach
+    void start() throws Exception {
+        log.list = new CopyOnWriteArrayList<>();
+        log.start();
+        logger.addAppender(log);
+        wheel = started(NAMESPACE + "/t-" + UUID.randomUUID());
+    }
+
+    @AfterEach
+    void stop() throws Exception {
+        logger.detachAppender(log);
+        wheel.close();
+    }
+
+    private static Wheel started(String topic) throws Exception {
+        Wheel wheel = new Wheel(LocalBroker.shared(), topic);
+        wheel.settings = new DestinationSettings(
+                true, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30));
+        wheel.retain();
+        wheel.start();
+        return wheel;
+    }
+
+    private List<String> errors() {
+        return log.list.stream()
+                .filter(event -> event.getLevel().equals(Level.ERROR))
+                .map(ILoggingEvent::getFormattedMessage)
+                .toList();
+    }
+
+    private static List<PublishResult> all(List<Delivery> messages, PublishResult result) {
+        return Collections.nCopies(messages.size(), result);
+    }
+
+    /** In one batch, the broker would drop the second half along with the first. */
+    @Test
+    void aReplayOfAHalfStoredClaimByTheNextOwnerArrivesOnce() throws Exception {
+        CompletableFuture<List<PublishResult>> halfStored = new CompletableFuture<>();
+        wheel.interception = (messages, real) -> (halfStored.isDone() ? halfStored : real.apply(messages.subList(0, 5)))
+                .thenApply(results -> {
+                    halfStored.complete(results);
+                    return all(messages, PublishResult.unknown("crashed"));
+                });
+        wheel.sendNumbers(0, 10, 1);
+        assertThat(halfStored.get(60, TimeUnit.SECONDS)).hasSize(5).containsOnly(PublishResult.ACKNOWLEDGED);
+        wheel.stop();
+        wheel.sendNumbers(10, 20, 1);
+
+        wheel.interception = (messages, real) -> real.apply(messages);
+        wheel.start();
+
+        assertThat(wheel.publishedTexts()).isEqualTo(Wheel.numbers(20));
+        assertThat(errors()).isEmpty();
+    }
+
+    @Test
+    void lostAnswersAcrossManyKeysCauseNoRepeatAndNoLoss() throws Exception {
+        Random random = new Random(3);
+        AtomicInteger faults = new AtomicInteger();
+        wheel.interception = (messages, real) -> faults.incrementAndGet() > 12
+                ? real.apply(messages)
+                : real.apply(messages.subList(0, 1 + random.nextInt(messages.size())))
+                        .thenApply(unused -> all(messages, PublishResult.unknown("lost")));
+
+        wheel.sendNumbers(0, 300, 8);
+
+        assertThat(wheel.publishedTexts()).containsExactlyInAnyOrderElementsOf(Wheel.numbers(300));
+    }
+
+    @Test
+    void twoWheelsOnOneTopicHaveProducerNamesOfTheirOwn() throws Exception {
+        wheel.sendNumbers(0, 5, 1);
+        wheel.awaitEmpty();
+        try (Wheel other = started(wheel.to.topic())) {
+            other.sendNumbers(5, 10, 1);
+
+            assertThat(other.publishedTexts()).isEqualTo(Wheel.numbers(10));
+            String id = new JdbcTemplate(other.database).queryForObject("SELECT id FROM delay_wheel", String.class);
+            assertThat(other.published())
+                    .filteredOn(message -> message.getProducerName().contains(id))
+                    .hasSize(5);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aBrokerThatIsAheadOfARestoredDatabaseIsReportedAndMetWithANewName(boolean restarted) throws Exception {
+        wheel.sendNumbers(0, 5, 1);
+        wheel.awaitEmpty();
+        new JdbcTemplate(wheel.database).update("UPDATE delay_stream SET next_sequence = 2");
+        if (restarted) {
+            wheel.start();
+        }
+
+        wheel.sendNumbers(5, 10, 1);
+
+        assertThat(wheel.publishedTexts()).isEqualTo(Wheel.numbers(10));
+        assertThat(wheel.published().stream().map(Message::getProducerName).distinct())
+                .hasSize(2);
+        assertThat(errors()).singleElement().asString().contains("Was it restored?");
+    }
+
+    @Test
+    void aRetriedParkedMessageGetsANewSequenceId() throws Exception {
+        wheel.interception =
+                (messages, real) -> CompletableFuture.completedFuture(all(messages, PublishResult.rejected("bad")));
+        DelayId parked =
+                wheel.send(wheel.message("parked", Duration.ZERO).key("k0")).id();
+        wheel.awaitEmpty();
+        wheel.interception = (messages, real) -> real.apply(messages);
+        wheel.sendNumbers(0, 1, 1);
+        wheel.awaitEmpty();
+
+        wheel.engine().operations().retryParked(parked, Operations.Overtaken.SEND_OUT_OF_ORDER);
+
+        assertThat(wheel.publishedTexts()).containsExactly("0", "parked");
+        assertThat(wheel.published()).extracting(Message::getSequenceId).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aTopicWithoutDeduplicationIsReportedLoudly() throws Exception {
+        try (Wheel plain = started("no-deduplication-" + UUID.randomUUID())) {
+            plain.sendNumbers(0, 3, 1);
+
+            assertThat(plain.publishedTexts()).isEqualTo(Wheel.numbers(3));
+            assertThat(errors()).singleElement().asString().contains("does not deduplicate", "set-deduplication");
+        }
+    }
+}
