@@ -108,7 +108,7 @@ public final class CompactedTopic implements AutoCloseable {
         return partitions;
     }
 
-    List<String> subscriptions() throws PulsarAdminException {
+    public List<String> subscriptions() throws PulsarAdminException {
         return ADMIN.topics().getSubscriptions(name).stream()
                 .filter(subscription -> !subscription.equals("__compaction"))
                 .toList();

@@ -1,0 +1,168 @@
+package io.delaywheel.camel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.pulsar.CompactedOptions;
+import io.delaywheel.spi.Times;
+import java.util.Collection;
+import org.apache.camel.Category;
+import org.apache.camel.Consumer;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriParam;
+import org.apache.camel.spi.UriPath;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.common.schema.SchemaType;
+import org.jspecify.annotations.Nullable;
+
+/** Receive the latest value of every key of a compacted Pulsar topic, and then every change. */
+@UriEndpoint(
+        firstVersion = "0.1.0",
+        scheme = "compacted",
+        title = "Compacted",
+        syntax = "compacted:topic",
+        consumerOnly = true,
+        category = Category.MESSAGING,
+        headersClass = CompactedHeaders.class)
+public final class CompactedEndpoint extends DefaultEndpoint {
+
+    @UriPath(description = "The topic: a short or full name.")
+    @Metadata(required = true)
+    private String topic;
+
+    @UriParam(description = "The class of the values, such as java.lang.String. Without it or a schema, bytes.")
+    private @Nullable Class<?> type;
+
+    @UriParam(defaultValue = "NONE", description = "The kind of schema to derive from the type. NONE infers it.")
+    private SchemaType schemaType = SchemaType.NONE;
+
+    @UriParam(description = "The schema to read with, in place of a derived one.")
+    private @Nullable Schema<?> schema;
+
+    @UriParam(
+            description =
+                    "The keys that the route holds already, read at each start. Those that are gone come as deletes.")
+    private @Nullable Collection<String> knownKeys;
+
+    @UriParam(description = "Whether to send one empty exchange when every key that was live at the start has come.")
+    private boolean signalCaughtUp;
+
+    @UriParam(description = "The most exchanges after one freshness check. By default, the template's.")
+    private @Nullable Integer batchSize;
+
+    @UriParam(description = "The first pause after a failure, with its unit. By default, the template's.")
+    private @Nullable String retryDelay;
+
+    CompactedEndpoint(String uri, CompactedComponent component, String topic) {
+        super(uri, component);
+        this.topic = topic;
+    }
+
+    @Override
+    public CompactedComponent getComponent() {
+        return (CompactedComponent) super.getComponent();
+    }
+
+    @Override
+    public Producer createProducer() {
+        throw new UnsupportedOperationException(
+                "A compacted: endpoint only reads. Write to its topic with delay: or pulsar:.");
+    }
+
+    @Override
+    public Consumer createConsumer(Processor processor) throws Exception {
+        CompactedConsumer<?> consumer = new CompactedConsumer<>(this, processor, schemaToReadWith());
+        configureConsumer(consumer);
+        return consumer;
+    }
+
+    private Schema<?> schemaToReadWith() {
+        if (schema != null && (type != null || schemaType != SchemaType.NONE)) {
+            throw new IllegalArgumentException("A schema is given beside type or schemaType. Give one of them.");
+        }
+        return schema != null
+                ? schema
+                : getComponent().getEncoder().schemaFor(requireNonNullElse(type, byte[].class), schemaType);
+    }
+
+    /** A new one, which the caller closes. */
+    CompactedConsumerTemplate newTemplate() {
+        CompactedConsumerTemplate shared = getComponent().templateToReadWith();
+        CompactedOptions options = shared.options();
+        if (batchSize != null) {
+            options = options.withBatchSize(batchSize);
+        }
+        if (retryDelay != null) {
+            options = options.withRetryDelay(Times.duration(retryDelay));
+        }
+        return shared.withOptions(options);
+    }
+
+    public String getTopic() {
+        return topic;
+    }
+
+    public void setTopic(String topic) {
+        this.topic = topic;
+    }
+
+    public @Nullable Class<?> getType() {
+        return type;
+    }
+
+    public void setType(@Nullable Class<?> type) {
+        this.type = type;
+    }
+
+    public SchemaType getSchemaType() {
+        return schemaType;
+    }
+
+    public void setSchemaType(SchemaType schemaType) {
+        this.schemaType = schemaType;
+    }
+
+    public @Nullable Schema<?> getSchema() {
+        return schema;
+    }
+
+    public void setSchema(@Nullable Schema<?> schema) {
+        this.schema = schema;
+    }
+
+    public @Nullable Collection<String> getKnownKeys() {
+        return knownKeys;
+    }
+
+    public void setKnownKeys(@Nullable Collection<String> knownKeys) {
+        this.knownKeys = knownKeys;
+    }
+
+    public boolean isSignalCaughtUp() {
+        return signalCaughtUp;
+    }
+
+    public void setSignalCaughtUp(boolean signalCaughtUp) {
+        this.signalCaughtUp = signalCaughtUp;
+    }
+
+    public @Nullable Integer getBatchSize() {
+        return batchSize;
+    }
+
+    public void setBatchSize(@Nullable Integer batchSize) {
+        this.batchSize = batchSize;
+    }
+
+    public @Nullable String getRetryDelay() {
+        return retryDelay;
+    }
+
+    public void setRetryDelay(@Nullable String retryDelay) {
+        this.retryDelay = retryDelay;
+    }
+}

@@ -1,0 +1,126 @@
+package io.delaywheel.spring.integration;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.Payload;
+import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.pulsar.CompactedHandler;
+import io.delaywheel.pulsar.CompactedListener;
+import io.delaywheel.pulsar.Update;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.pulsar.client.api.Schema;
+import org.jspecify.annotations.Nullable;
+import org.springframework.integration.endpoint.MessageProducerSupport;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.MessagingException;
+
+/**
+ * Sends the latest value of every live key of a compacted topic, and then every change, with the headers of {@link
+ * Compacted}. It keeps the promise of {@link CompactedConsumerTemplate}, up to the first channel that queues.
+ *
+ * <p>When the flow throws, the key is sent again after a pause with its then-latest value, unless an error channel takes
+ * the failure. That channel also gets values that do not decode, and failed freshness checks.
+ */
+public class CompactedMessageProducer<T> extends MessageProducerSupport {
+
+    private final String topic;
+    private final Schema<T> schema;
+    private Supplier<? extends Collection<String>> knownKeys = List::of;
+    private Runnable onCaughtUp = () -> {};
+    private @Nullable CompactedConsumerTemplate template;
+    private volatile @Nullable CompactedListener listener;
+
+    public CompactedMessageProducer(String topic, Schema<T> schema) {
+        this.topic = topic;
+        this.schema = schema;
+    }
+
+    /** The keys that the flow holds already, asked for at each start. Those that are gone come as deletes. */
+    public void setKnownKeys(Supplier<? extends Collection<String>> knownKeys) {
+        this.knownKeys = knownKeys;
+    }
+
+    /** Runs once after each start, when every key that was live at that start has been sent. */
+    public void setOnCaughtUp(Runnable onCaughtUp) {
+        this.onCaughtUp = onCaughtUp;
+    }
+
+    /** The template to read with, in place of the application's one bean. */
+    public void setTemplate(CompactedConsumerTemplate template) {
+        this.template = template;
+    }
+
+    /** Whether it is running, and has sent every key that was live at its start. */
+    public boolean isCaughtUp() {
+        CompactedListener running = listener;
+        return running != null && running.isCaughtUp();
+    }
+
+    @Override
+    public String getComponentType() {
+        return "compacted:inbound-channel-adapter";
+    }
+
+    @Override
+    protected void onInit() {
+        super.onInit();
+        if (template == null) {
+            template = getBeanFactory().getBean(CompactedConsumerTemplate.class);
+        }
+    }
+
+    @Override
+    protected void doStart() {
+        listener = requireNonNull(template, "The adapter is not initialised. Make it a bean.")
+                .listen(topic, schema, knownKeys.get(), new Handler());
+    }
+
+    @Override
+    protected void doStop() {
+        CompactedListener running = listener;
+        listener = null;
+        if (running != null) {
+            running.close();
+        }
+    }
+
+    private Message<?> toMessage(Update<T> update, Object payload) {
+        return getMessageBuilderFactory()
+                .withPayload(payload)
+                .setHeader(Compacted.TOPIC, update.topic())
+                .setHeader(Compacted.KEY, update.key())
+                .setHeader(Compacted.DELETED, update.isDeleted())
+                .setHeader(Compacted.PROPERTIES, update.properties())
+                .setHeader(Compacted.PUBLISH_TIME, update.publishTime().orElse(null))
+                .setHeader(Compacted.EVENT_TIME, update.eventTime().orElse(null))
+                .build();
+    }
+
+    private final class Handler implements CompactedHandler<T> {
+
+        @Override
+        public void onUpdate(Update<T> update) {
+            T value = update.value();
+            sendMessage(toMessage(update, value == null ? Payload.delete() : value));
+        }
+
+        @Override
+        public void onCaughtUp() {
+            onCaughtUp.run();
+        }
+
+        @Override
+        public void onUndecodable(Update<T> update) {
+            Message<?> failed = toMessage(update, update);
+            sendErrorMessageIfNecessary(
+                    failed, new MessagingException(failed, update.failure().orElseThrow()));
+        }
+
+        @Override
+        public void onReadFailure(RuntimeException failure) {
+            sendErrorMessageIfNecessary(null, failure);
+        }
+    }
+}
