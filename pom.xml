@@ -24,6 +24,7 @@
     <module>delay-broker-filter</module>
     <module>delay-camel</module>
     <module>delay-spring-boot-starter</module>
+    <module>benchmarks</module>
   </modules>
 
   <!-- No BOM is imported here: the broker and the library need different versions of the same jars. -->
@@ -126,6 +127,26 @@
   <profiles>
     <profile>
       <id>demo</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
+      <id>bench</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
+      <id>faults</id>
       <properties>
         <skipTests>true</skipTests>
       </properties>

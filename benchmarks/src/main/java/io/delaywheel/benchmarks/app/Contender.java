@@ -1,0 +1,45 @@
+package io.delaywheel.benchmarks.app;
+
+import io.delaywheel.benchmarks.rig.JobServer;
+import java.util.List;
+import java.util.Locale;
+
+/** The systems that are compared, and the main class of their application JVM. */
+public enum Contender {
+    DELAYWHEEL,
+    DB_SCHEDULER,
+    PULSAR_DIRECT,
+    PULSAR_NATIVE,
+    /** Native delay on a broker with the bucket tracker. */
+    PULSAR_NATIVE_BUCKET;
+
+    /** The connection pool of each system with a database: enough for 16 callers beside its own work. */
+    static final int POOL_SIZE = 20;
+
+    /** The name in options and results. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public boolean hasDatabase() {
+        return this == DELAYWHEEL || this == DB_SCHEDULER;
+    }
+
+    /** The table with one row for each pending message, in a system with a database. */
+    public String table() {
+        return this == DELAYWHEEL ? "delay_message" : "scheduled_tasks";
+    }
+
+    /** Arguments: the constant's name, the broker's address, the JDBC URL, then Spring settings as key=value. */
+    public static void main(String[] args) {
+        String broker = args[1];
+        String database = args[2];
+        JobServer.<Subject>serve(() -> switch (valueOf(args[0])) {
+            case DELAYWHEEL ->
+                new DelaywheelSubject(broker, database, List.of(args).subList(3, args.length));
+            case DB_SCHEDULER -> new DbSchedulerSubject(broker, database);
+            case PULSAR_DIRECT -> new PulsarSubject(broker, false);
+            case PULSAR_NATIVE, PULSAR_NATIVE_BUCKET -> new PulsarSubject(broker, true);
+        });
+    }
+}

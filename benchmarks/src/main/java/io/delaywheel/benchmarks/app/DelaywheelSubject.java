@@ -1,0 +1,136 @@
+package io.delaywheel.benchmarks.app;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Destination;
+import io.delaywheel.Operations;
+import io.delaywheel.Receipt;
+import io.delaywheel.spring.DelayTemplate;
+import io.delaywheel.spring.DelayedSend;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A Spring Boot application on the starter, with Delaywheel's default settings. */
+public final class DelaywheelSubject implements Subject {
+
+    public static final String EXACTLY_ONCE_NAMESPACE = "public/once";
+
+    /** The one destination in exactly-once mode. */
+    public static final String EXACTLY_ONCE_TOPIC = EXACTLY_ONCE_NAMESPACE + "/burst";
+
+    private final ConfigurableApplicationContext context;
+    private final DelayTemplate template;
+    private final Service service;
+
+    DelaywheelSubject(String broker, String database, List<String> settings) {
+        context = new SpringApplicationBuilder(Host.class)
+                .bannerMode(Banner.Mode.OFF)
+                .properties(Map.of(
+                        "spring.datasource.url",
+                        database,
+                        "spring.datasource.hikari.maximum-pool-size",
+                        Contender.POOL_SIZE,
+                        "delay.pulsar.service-url",
+                        broker,
+                        "delay.destinations[" + EXACTLY_ONCE_TOPIC + "].exactly-once",
+                        true))
+                .run(settings.stream().map(setting -> "--" + setting).toArray(String[]::new));
+        template = bean(DelayTemplate.class);
+        service = bean(Service.class);
+    }
+
+    public <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
+    DelayTemplate template() {
+        return template;
+    }
+
+    @Override
+    public void schedule(Probe probe) {
+        service.place(probe.topic(), Instant.ofEpochMilli(probe.dueMillis()), probe.payload());
+    }
+
+    @Override
+    public void scheduleAll(List<Probe> probes) {
+        store(probes);
+    }
+
+    DelayId store(Probe probe) {
+        return template.send(message(probe)).id();
+    }
+
+    List<DelayId> store(List<Probe> probes) {
+        return template.sendAll(probes.stream().map(this::message).toList()).stream()
+                .map(Receipt::id)
+                .toList();
+    }
+
+    private DelayedMessage message(Probe probe) {
+        return template.message(probe.payload())
+                .to(probe.topic())
+                .key(probe.key())
+                .at(Instant.ofEpochMilli(probe.dueMillis()))
+                .build();
+    }
+
+    void inTransaction(Runnable work) {
+        bean(TransactionTemplate.class).executeWithoutResult(status -> work.run());
+    }
+
+    @Override
+    public void hold(String topic, boolean held) {
+        if (held) {
+            bean(Operations.class).pause(Destination.of(topic));
+        } else {
+            bean(Operations.class).resume(Destination.of(topic));
+        }
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+
+    /** What a user writes. */
+    public static class Service {
+
+        @Transactional
+        @DelayedSend(to = "#{#topic}", at = "#due")
+        public byte[] place(String topic, Instant due, byte[] payload) {
+            return payload;
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @EnableAutoConfiguration
+    static class Host {
+
+        @Bean
+        Service service() {
+            return new Service();
+        }
+
+        @Bean
+        static BeanPostProcessor statementCounter() {
+            return new BeanPostProcessor() {
+                @Override
+                public Object postProcessAfterInitialization(Object bean, String name) {
+                    return bean instanceof DataSource pool ? StatementCounter.around(pool) : bean;
+                }
+            };
+        }
+    }
+}

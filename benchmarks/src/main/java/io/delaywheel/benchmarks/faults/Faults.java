@@ -1,0 +1,69 @@
+package io.delaywheel.benchmarks.faults;
+
+import io.delaywheel.benchmarks.faults.FaultRun.Mode;
+import io.delaywheel.benchmarks.rig.DatabaseServer;
+import io.delaywheel.benchmarks.rig.Options;
+import io.delaywheel.benchmarks.rig.Processes;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/** Runs the fault harness once for each chosen mode. The options are described in {@code docs/fault-testing.md}. */
+public final class Faults {
+
+    private static final Path TARGET = Processes.buildDirectory();
+
+    private Faults() {}
+
+    public static void main(String[] args) {
+        Processes.exitAfter(Faults::run);
+    }
+
+    private static boolean run() throws Exception {
+        Processes.saveClassPath(TARGET.resolve("java.args"));
+        int messages = (int) Options.number("faults.messages", 1_000_000, 1, 3_000_000);
+        int count = (int) Options.number("faults.count", 100, 0, 2_000);
+        int seconds = (int) Options.number("faults.seconds", 300, 1, 86_400);
+        long seed = (long) Options.number("faults.seed", 1, 0, Integer.MAX_VALUE);
+        List<Fault> kinds = kinds();
+        boolean passed = true;
+        List<Mode> modes = modes();
+        try (DatabaseServer server = DatabaseServer.fromOptions("faults")) {
+            for (Mode mode : modes) {
+                String name = "faults-" + server.vendor().label() + "-" + mode.label;
+                Outcome outcome =
+                        new FaultRun(mode, messages, count, seconds, seed, kinds, TARGET.resolve(name)).run(server);
+                String report = "%s %s, seed %d%n%n%s"
+                        .formatted(outcome.passed() ? "PASSED" : "FAILED", name, seed, outcome.report());
+                Files.writeString(TARGET.resolve(name + ".md"), report);
+                System.out.println("\n" + report);
+                passed &= outcome.passed();
+            }
+        }
+        return passed;
+    }
+
+    private static List<Mode> modes() {
+        if (Options.text("faults.modes").isEmpty()) {
+            return List.of(Mode.DEFAULT, Mode.EXACTLY_ONCE);
+        }
+        List<String> labels = Options.choices(
+                "faults.modes",
+                Arrays.stream(Mode.values()).map(mode -> mode.label).toList());
+        return Arrays.stream(Mode.values())
+                .filter(mode -> labels.contains(mode.label))
+                .toList();
+    }
+
+    /** A server that the user runs is never restarted. */
+    private static List<Fault> kinds() {
+        List<Fault> possible = Arrays.stream(Fault.values())
+                .filter(fault -> fault != Fault.DATABASE_RESTART
+                        || Options.text("faults.url").isEmpty())
+                .toList();
+        List<String> labels = Options.choices(
+                "faults.kinds", possible.stream().map(Fault::label).toList());
+        return possible.stream().filter(fault -> labels.contains(fault.label())).toList();
+    }
+}

@@ -1,0 +1,63 @@
+package io.delaywheel.benchmarks.rig;
+
+import io.delaywheel.Destination;
+import io.delaywheel.test.broker.LocalBroker;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+
+/** The few calls to a local broker's admin API that the runs need. */
+public final class BrokerAdmin {
+
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final LocalBroker broker;
+
+    public BrokerAdmin(LocalBroker broker) {
+        this.broker = broker;
+    }
+
+    /** Creates a namespace, such as {@code public/once}, whose topics drop repeated sequence ids. */
+    public void createDeduplicatedNamespace(String namespace) throws IOException {
+        call("PUT", "namespaces/" + namespace, """
+                {"replication_clusters": ["standalone"], "deduplicationEnabled": true}""");
+    }
+
+    public void createPartitioned(String topic, int partitions) throws IOException {
+        call("PUT", path(topic) + "/partitions", Integer.toString(partitions));
+    }
+
+    public void unload(String topic) throws IOException {
+        call("PUT", path(topic) + "/unload", "");
+    }
+
+    /** Creates a topic that refuses every producer. */
+    public void createTerminated(String topic) throws IOException {
+        call("PUT", path(topic), "");
+        call("POST", path(topic) + "/terminate", "");
+    }
+
+    private static String path(String topic) {
+        return Destination.of(topic).topic().replace("://", "/");
+    }
+
+    private void call(String method, String path, String body) throws IOException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(broker.adminUrl() + "/admin/v2/" + path))
+                .header("Content-Type", "application/json")
+                .timeout(Duration.ofSeconds(90))
+                .method(method, HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        try {
+            HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+            if (response.statusCode() >= 300) {
+                throw new IOException(method + " " + path + " gave " + response.statusCode() + ": " + response.body());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("Interrupted in " + method + " " + path, e);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.delaywheel.benchmarks.rig;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** A server on which a run creates scratch databases: one that is started here, or the user's. */
+public final class DatabaseServer implements AutoCloseable {
+
+    private static final Pattern URL =
+            Pattern.compile("(?<server>jdbc:(?<vendor>postgresql|mysql|mariadb)://[^/?]+/)[^?]*(?<options>\\?.*)?");
+
+    private final String server;
+    private final String options;
+    private final Vendor vendor;
+    private final JdbcTemplate admin;
+    private final @Nullable ServerProcess process;
+
+    private DatabaseServer(String url, @Nullable ServerProcess process) {
+        Matcher parts = URL.matcher(url);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("Write the JDBC URL as jdbc:postgresql://host:port/database?user=...,"
+                    + " or the same with mysql or mariadb.");
+        }
+        this.server = parts.group("server");
+        this.options = Optional.ofNullable(parts.group("options")).orElse("");
+        this.vendor = vendor(parts.group("vendor"));
+        this.admin = new JdbcTemplate(new DriverManagerDataSource(url));
+        this.process = process;
+    }
+
+    /** Follows the options {@code PREFIX.url}, {@code PREFIX.database} and {@code PREFIX.binaries}. */
+    public static DatabaseServer fromOptions(String prefix) throws IOException {
+        Optional<String> url = Options.text(prefix + ".url");
+        if (url.isPresent()) {
+            return new DatabaseServer(url.get(), null);
+        }
+        List<String> labels = Arrays.stream(Vendor.values()).map(Vendor::label).toList();
+        ServerProcess process = new ServerProcess(
+                vendor(Options.choice(prefix + ".database", labels)),
+                Options.text(prefix + ".binaries").map(Path::of).orElse(null));
+        return new DatabaseServer(process.url(), process);
+    }
+
+    private static Vendor vendor(String label) {
+        return Vendor.valueOf(label.toUpperCase(Locale.ROOT));
+    }
+
+    public Vendor vendor() {
+        return vendor;
+    }
+
+    /** The server's process, unless it is the user's. */
+    public Optional<ServerProcess> process() {
+        return Optional.ofNullable(process);
+    }
+
+    /** Creates an empty database under a new name. Closing it drops it. */
+    public Database create() {
+        String name = "delaywheel_" + UUID.randomUUID().toString().substring(0, 8);
+        admin.execute("CREATE DATABASE " + name);
+        String drop = "DROP DATABASE IF EXISTS " + name + (vendor == Vendor.POSTGRESQL ? " WITH (FORCE)" : "");
+        return new Database(vendor, server + name + options, () -> admin.execute(drop));
+    }
+
+    @Override
+    public void close() {
+        process().ifPresent(ServerProcess::close);
+    }
+}

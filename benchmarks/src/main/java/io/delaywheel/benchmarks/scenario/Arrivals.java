@@ -1,0 +1,140 @@
+package io.delaywheel.benchmarks.scenario;
+
+import io.delaywheel.benchmarks.app.Probe;
+import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.Sample;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.SubscriptionType;
+import org.jspecify.annotations.Nullable;
+
+/** A real consumer, on the Shared subscription that native delay needs, which notes when each probe first arrives. */
+final class Arrivals implements AutoCloseable {
+
+    /** A message counts as lost when nothing has arrived for this long. */
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+
+    private final String topic;
+    private final Consumer<byte[]> consumer;
+    private final long[] arrivedMicros;
+    private final long[] dueMillis;
+    private final Thread thread;
+    private volatile boolean closed;
+    private volatile @Nullable Exception failure;
+    private int distinct;
+    private int repeats;
+    private long lastMicros;
+
+    Arrivals(PulsarClient client, String topic, int most) throws PulsarClientException {
+        this.topic = topic;
+        arrivedMicros = new long[most];
+        dueMillis = new long[most];
+        consumer = client.newConsumer()
+                .topic(topic)
+                .subscriptionName("bench")
+                .subscriptionType(SubscriptionType.Shared)
+                .receiverQueueSize(20_000)
+                .subscribe();
+        thread = Processes.daemon("consumer", this::consume);
+    }
+
+    private void consume() {
+        try {
+            while (!closed) {
+                Message<byte[]> message = consumer.receive(100, TimeUnit.MILLISECONDS);
+                if (message != null) {
+                    note(message.getData(), Instant.now());
+                    consumer.acknowledge(message);
+                }
+            }
+        } catch (PulsarClientException | RuntimeException e) {
+            failure = e;
+        }
+    }
+
+    private synchronized void note(byte[] payload, Instant now) {
+        int number = Probe.number(payload);
+        if (arrivedMicros[number] != 0) {
+            repeats++;
+            return;
+        }
+        lastMicros = now.getEpochSecond() * 1_000_000 + now.getNano() / 1_000;
+        arrivedMicros[number] = lastMicros;
+        dueMillis[number] = Probe.dueMillis(payload);
+        distinct++;
+    }
+
+    String topic() {
+        return topic;
+    }
+
+    /** Waits for this many different messages, and throws if one is lost. */
+    void await(int count) {
+        await(count, SILENCE);
+    }
+
+    void await(int count, Duration silence) {
+        double start = (double) System.currentTimeMillis();
+        while (distinct() < count) {
+            if (failure != null) {
+                throw new IllegalStateException("The consumer of " + topic + " failed.", failure);
+            }
+            if (System.currentTimeMillis() - Math.max(start, lastMillis()) > silence.toMillis()) {
+                throw new IllegalStateException(
+                        "Lost messages: " + distinct() + " of " + count + " arrived on " + topic + ".");
+            }
+            Processes.sleep(10);
+        }
+    }
+
+    synchronized int distinct() {
+        return distinct;
+    }
+
+    synchronized int repeats() {
+        return repeats;
+    }
+
+    /** When the latest new message arrived, in epoch milliseconds. */
+    synchronized double lastMillis() {
+        return lastMicros / 1e3;
+    }
+
+    /** How many messages arrived before they were due. */
+    synchronized long early() {
+        return arrived().filter(number -> lateMillis(number) < 0).count();
+    }
+
+    /** The lateness in milliseconds of the messages that were due in a span, its end left out. */
+    synchronized Sample lateness(long fromMillis, long toMillis) {
+        return new Sample(arrived()
+                .filter(number -> dueMillis[number] >= fromMillis && dueMillis[number] < toMillis)
+                .mapToDouble(this::lateMillis));
+    }
+
+    private IntStream arrived() {
+        return IntStream.range(0, arrivedMicros.length).filter(number -> arrivedMicros[number] != 0);
+    }
+
+    private double lateMillis(int number) {
+        return (arrivedMicros[number] - dueMillis[number] * 1_000) / 1e3;
+    }
+
+    /** Drops the subscription, and with it whatever the broker still holds for it. */
+    @Override
+    public void close() throws PulsarClientException {
+        closed = true;
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        consumer.unsubscribe();
+    }
+}

@@ -1,0 +1,71 @@
+package io.delaywheel.benchmarks.scenario;
+
+import io.delaywheel.benchmarks.app.Hold;
+import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.benchmarks.app.Traffic;
+import io.delaywheel.benchmarks.rig.Processes;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Live traffic while a full slot moves from the minutes level to the seconds level, which it does at the whole minute
+ * before the one that it is due in. The slot's destination is paused, so that no run meets the burst of the one before.
+ */
+final class Cascade {
+
+    private static final long MINUTE = 60_000;
+    private static final String FROM = "delay_wheel_minutes";
+
+    /** The shortest span that is measured, so that a quick cascade still has a 99th percentile. */
+    private static final long LEAST_MILLIS = 3_000;
+
+    private Cascade() {}
+
+    static void run(Bench bench) throws IOException {
+        Bench.Warm warm = bench.warm();
+        int count = bench.scaled(1_000_000, 1_000);
+        String topic = bench.newTopic();
+        warm.app().call(new Hold(topic, true));
+        int trial = count / 20;
+        long farOff = System.currentTimeMillis() + 1_440 * MINUTE;
+        double loadSeconds = 20 * warm.app().call(Load.at(topic, trial, farOff));
+        for (int run = 0; run < bench.runs(); run++) {
+            long ready = System.currentTimeMillis() + (long) (loadSeconds * 1_300) + 2 * Lateness.LEAD_MILLIS;
+            long moves = (ready / MINUTE + 1) * MINUTE;
+            loadSeconds = warm.app().call(new Load(topic, 0, count, moves + MINUTE, MINUTE - 1, 0));
+            if (warm.database().rows(FROM) != count) {
+                throw new IllegalStateException("The load did not end on the minutes level in time. Run it again.");
+            }
+            measure(bench, warm, moves);
+        }
+        bench.record("messages", count);
+        bench.discardWarm();
+    }
+
+    private static void measure(Bench bench, Bench.Warm warm, long moves) throws IOException {
+        bench.say("the slot moves in " + (moves - System.currentTimeMillis()) + " ms");
+        Processes.sleepUntil(moves - 2 * Lateness.LEAD_MILLIS);
+        long start = Math.max(moves - Lateness.LEAD_MILLIS, System.currentTimeMillis());
+        Traffic traffic =
+                new Traffic(bench.newTopic(), Lateness.PER_SECOND, start, moves + MINUTE, Lateness.SHORT_DELAY_MILLIS);
+        try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
+            CompletableFuture<Traffic.Sent> sent = warm.app().submit(traffic);
+            Processes.sleepUntil(moves);
+            do {
+                Processes.sleep(1_000);
+                if (sent.isDone()) {
+                    sent.join();
+                    throw new IllegalStateException("The slot had not moved down when it began to fall due.");
+                }
+            } while (!warm.database().isEmpty(FROM));
+            long moved = System.currentTimeMillis();
+            long end = Math.max(moved, moves + LEAST_MILLIS);
+            Processes.sleepUntil(end);
+            warm.app().call(new Traffic.Stop(traffic.topic()));
+            arrivals.await(sent.join().count());
+            Lateness.record(bench, "", arrivals.lateness(moves, end));
+            bench.record("early", (double) arrivals.early());
+            bench.record("cascade_seconds", (moved - moves) / 1e3);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.delaywheel.benchmarks.scenario;
+
+import io.delaywheel.benchmarks.rig.Child;
+import io.delaywheel.benchmarks.rig.Processes;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The CPU time that each process of a run uses from now on. */
+final class CpuMeter {
+
+    private final Bench bench;
+    private final Map<String, Supplier<Duration>> used = new LinkedHashMap<>();
+
+    CpuMeter(Bench bench, Child<?> app) {
+        this.bench = bench;
+        watch("app", () -> Processes.cpuTime(app.handle()));
+        if (bench.contender().hasDatabase()) {
+            bench.databases()
+                    .process()
+                    .ifPresent(server -> watch("database", () -> Processes.cpuTime(server.handle())));
+        }
+        ProcessHandle.of(bench.broker().pid()).ifPresent(broker -> watch("broker", () -> Processes.cpuTime(broker)));
+        watch(
+                "consumer",
+                () -> ProcessHandle.current().info().totalCpuDuration().orElseThrow());
+    }
+
+    private void watch(String name, Supplier<Duration> total) {
+        Duration before = total.get();
+        used.put(name, () -> total.get().minus(before));
+    }
+
+    /** Records microseconds a message, as {@code PREFIXapp_cpu_us} and so on. */
+    void record(String prefix, int messages) {
+        used.forEach((name, time) ->
+                bench.record(prefix + name + "_cpu_us", time.get().toNanos() / 1e3 / messages));
+    }
+}

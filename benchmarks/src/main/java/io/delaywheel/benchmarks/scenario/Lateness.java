@@ -1,0 +1,69 @@
+package io.delaywheel.benchmarks.scenario;
+
+import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.benchmarks.app.Subject;
+import io.delaywheel.benchmarks.app.Traffic;
+import io.delaywheel.benchmarks.rig.Child;
+import io.delaywheel.benchmarks.rig.Sample;
+import java.io.IOException;
+
+/** How late live traffic arrives. The runs are consecutive windows of one steady stream. */
+final class Lateness {
+
+    static final int PER_SECOND = 1_000;
+
+    /** For scenarios that compare Delaywheel with itself: short delays leave little to wait for at the end. */
+    static final long SHORT_DELAY_MILLIS = 3_000;
+
+    /** Time to store what the stream starts with. */
+    static final long LEAD_MILLIS = 2_000;
+
+    private static final long SETTLE_MILLIS = 2_000;
+
+    private Lateness() {}
+
+    static void plain(Bench bench) throws IOException {
+        measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000));
+    }
+
+    static void besideDeadDestination(Bench bench) throws IOException {
+        Bench.Warm warm = bench.warm();
+        int count = bench.scaled(200_000, 1_000);
+        String dead = bench.newTopic();
+        bench.admin().createTerminated(dead);
+        warm.app().call(Load.at(dead, count, System.currentTimeMillis()));
+        measure(bench, warm.app(), "", SHORT_DELAY_MILLIS);
+        long kept = warm.database().rows("delay_wheel_seconds");
+        if (kept < count) {
+            throw new IllegalStateException("Only " + kept + " of " + count + " overdue messages are still waiting.");
+        }
+        bench.record("overdue", count);
+        bench.discardWarm();
+    }
+
+    /** Records {@code PREFIXp99_ms} and its kin. */
+    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis) throws IOException {
+        long window = bench.scaled(10_000, 2_000);
+        long start = System.currentTimeMillis() + LEAD_MILLIS;
+        long first = start + SETTLE_MILLIS;
+        Traffic traffic =
+                new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
+        try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
+            Traffic.Sent sent = app.call(traffic);
+            arrivals.await(sent.count());
+            for (long from = first; from < traffic.endMillis(); from += window) {
+                record(bench, prefix, arrivals.lateness(from, from + window));
+            }
+            bench.record(prefix + "early", (double) arrivals.early());
+            bench.record(prefix + "messages", sent.count());
+            bench.record(prefix + "sent_per_second", sent.perSecond());
+        }
+    }
+
+    static void record(Bench bench, String prefix, Sample lateness) {
+        bench.record(prefix + "p50_ms", lateness.median());
+        bench.record(prefix + "p99_ms", lateness.percentile(0.99));
+        bench.record(prefix + "p99_error_ms", lateness.absolute().percentile(0.99));
+        bench.record(prefix + "max_ms", lateness.max());
+    }
+}

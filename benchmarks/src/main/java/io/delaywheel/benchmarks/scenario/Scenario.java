@@ -1,0 +1,40 @@
+package io.delaywheel.benchmarks.scenario;
+
+import static io.delaywheel.benchmarks.app.Contender.DB_SCHEDULER;
+import static io.delaywheel.benchmarks.app.Contender.DELAYWHEEL;
+import static io.delaywheel.benchmarks.app.Contender.PULSAR_DIRECT;
+import static io.delaywheel.benchmarks.app.Contender.PULSAR_NATIVE;
+import static io.delaywheel.benchmarks.app.Contender.PULSAR_NATIVE_BUCKET;
+
+import io.delaywheel.benchmarks.app.Contender;
+import java.util.List;
+
+/** A named measurement, and the systems that it applies to. To add one, write its {@link Work} and list it here. */
+public record Scenario(String name, Work work, List<Contender> contenders) {
+
+    /** In the order of a run: those that share a backlog come last, by the size that they need. */
+    public static final List<Scenario> ALL = List.of(
+            of("drain", Drain::plain, Contender.values()),
+            of("drain-keyed", Drain::keyed, DELAYWHEEL),
+            of("drain-exactly-once", Drain::exactlyOnce, DELAYWHEEL),
+            of("lateness", Lateness::plain, DELAYWHEEL, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
+            of("schedule", Schedule::run, DELAYWHEEL, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
+            of("dead-destination", Lateness::besideDeadDestination, DELAYWHEEL),
+            of("cascade", Cascade::run, DELAYWHEEL),
+            of("soak", Soak::run, DELAYWHEEL),
+            of("cancel-cleanup", Cancel::cleanup, DELAYWHEEL),
+            of("reload", Reload::run, DELAYWHEEL, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
+            of("idle", Pending::idle, DELAYWHEEL),
+            of("startup", Pending::startup, DELAYWHEEL),
+            of("cancel", Cancel::latency, DELAYWHEEL),
+            of("scale", Pending::scale, DELAYWHEEL));
+
+    /** Measures one system, and hands each figure to {@link Bench#record}. It throws if a message is lost. */
+    public interface Work {
+        void run(Bench bench) throws Exception;
+    }
+
+    private static Scenario of(String name, Work work, Contender... contenders) {
+        return new Scenario(name, work, List.of(contenders));
+    }
+}

@@ -1,0 +1,33 @@
+package io.delaywheel.benchmarks.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.benchmarks.rig.DatabaseServer;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Tag("ci")
+class FaultRunTest {
+
+    @Test
+    @Timeout(value = 420, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void keepsThePromisesUnderOneFaultOfEachKindInBothModes() throws Exception {
+        List<Fault> kinds = List.of(Fault.values());
+        FaultRun run =
+                new FaultRun(FaultRun.Mode.MIXED, 20_000, kinds.size(), 20, 1, kinds, Path.of("target", "faults-ci"));
+        try (DatabaseServer server = DatabaseServer.fromOptions("faults")) {
+            Outcome outcome = run.run(server);
+            System.out.println(outcome.report());
+
+            assertThat(outcome.passed()).as(outcome.report()).isTrue();
+            assertThat(outcome.strikes()).extracting(Nemesis.Strike::fault).containsExactlyInAnyOrderElementsOf(kinds);
+            assertThat(outcome.copies()).isGreaterThan(15_000);
+            assertThat(outcome.callsByEnd())
+                    .containsKeys(
+                            "send: rolled back", "cancel: committed, CANCELLED", "reschedule: committed, RESCHEDULED");
+        }
+    }
+}
