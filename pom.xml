@@ -25,6 +25,7 @@
     <module>delay-camel</module>
     <module>delay-spring-boot-starter</module>
     <module>benchmarks</module>
+    <module>samples</module>
   </modules>
 
   <!-- No BOM is imported here: the broker and the library need different versions of the same jars. -->

@@ -47,6 +47,11 @@
           <groupId>org.apache.pulsar</groupId>
           <artifactId>pulsar-client-admin</artifactId>
         </exclusion>
+        <!-- Spring brings its own, and complains of a second. -->
+        <exclusion>
+          <groupId>commons-logging</groupId>
+          <artifactId>commons-logging</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>

@@ -18,7 +18,12 @@ public final class ReceivedMessages {
 
     /** The topic that the message came from, without its partition. */
     public static Destination destination(Message<?> message) {
-        return Destination.of(PARTITION.matcher(message.getTopicName()).replaceFirst(""));
+        return withoutPartition(message.getTopicName());
+    }
+
+    /** The topic that a partition belongs to. Any other topic stands for itself. */
+    public static Destination withoutPartition(String topic) {
+        return Destination.of(PARTITION.matcher(topic).replaceFirst(""));
     }
 
     /**

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.pulsar.payload.ReceivedMessages;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.pulsar.client.api.CompressionType;
 import org.apache.pulsar.client.api.HashingScheme;
 import org.jspecify.annotations.Nullable;
@@ -130,6 +132,14 @@ record DelayProperties(
 
     DestinationSettings defaultDestinationSettings() {
         return destinationDefaults.over(DestinationSettings.DEFAULTS);
+    }
+
+    /** A partition, which is where intake sends, has the settings of its topic. */
+    Function<Destination, DestinationSettings> settingsByDestination(DestinationResolver resolver) {
+        Map<Destination, DestinationSettings> named = destinationSettings(resolver);
+        DestinationSettings defaults = defaultDestinationSettings();
+        return to ->
+                named.getOrDefault(to, named.getOrDefault(ReceivedMessages.withoutPartition(to.topic()), defaults));
     }
 
     /** @throws IllegalArgumentException if a name is no topic, or two names are the same topic */

@@ -1,17 +1,14 @@
 package io.delaywheel.spring.autoconfigure;
 
-import io.delaywheel.Destination;
 import io.delaywheel.camel.DelayComponent;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
-import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
 import io.delaywheel.spi.Publisher;
 import io.delaywheel.spring.aop.DelayAnnotationPostProcessor;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -56,13 +53,10 @@ public class DelayPulsarAutoConfiguration {
                 DelayProperties properties,
                 DestinationResolver resolver,
                 ObjectProvider<ProducerCustomizer> customizers) {
-            Map<Destination, DestinationSettings> settings =
-                    DelaySetupException.checked(() -> properties.destinationSettings(resolver));
-            DestinationSettings defaults = DelaySetupException.checked(properties::defaultDestinationSettings);
             List<ProducerCustomizer> all = customizers.orderedStream().toList();
             return new PulsarPublisher(
                     clients::client,
-                    to -> settings.getOrDefault(to, defaults),
+                    DelaySetupException.checked(() -> properties.settingsByDestination(resolver)),
                     (to, builder) -> all.forEach(customizer -> customizer.customize(to, builder)));
         }
 

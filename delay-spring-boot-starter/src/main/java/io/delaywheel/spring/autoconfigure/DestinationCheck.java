@@ -16,7 +16,7 @@ import org.springframework.core.NestedExceptionUtils;
 
 /**
  * Finds mistakes at start-up, rather than when the first message is due. A missing address and a refused producer
- * setting fail the start. The broker is asked about each literal destination in the background, which creates nothing.
+ * setting fail the start. The broker is asked about each literal destination in the background, as a producer would ask, so a topic that it would create on first use passes.
  */
 final class DestinationCheck implements SmartLifecycle {
 
@@ -60,7 +60,7 @@ final class DestinationCheck implements SmartLifecycle {
     @SuppressWarnings("FutureReturnValueIgnored") // the log is the result
     private void check(Destination to) {
         publisher.validate(to);
-        clients.client().getPartitionsForTopic(to.topic(), false).whenComplete((partitions, failure) -> {
+        clients.client().getPartitionsForTopic(to.topic(), true).whenComplete((partitions, failure) -> {
             if (failure != null && running) {
                 report(to, failure);
             }
@@ -81,7 +81,7 @@ final class DestinationCheck implements SmartLifecycle {
                 || cause instanceof PulsarClientException.NotFoundException) {
             log.warn(
                     "The destination {} does not exist ({}). Correct its name, or create its namespace and the topic."
-                            + " Unless the broker creates topics on first use, its messages wait until then.",
+                            + " Its messages wait until then.",
                     to,
                     reason);
         } else {

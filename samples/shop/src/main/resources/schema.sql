@@ -1,0 +1,5 @@
+CREATE TABLE IF NOT EXISTS orders (
+    id     VARCHAR(64) PRIMARY KEY,
+    item   VARCHAR(200) NOT NULL,
+    status VARCHAR(10) NOT NULL
+);
