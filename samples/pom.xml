@@ -19,6 +19,8 @@
 
   <modules>
     <module>camel-route</module>
+    <module>integration</module>
+    <module>prices</module>
     <module>shop</module>
   </modules>
 

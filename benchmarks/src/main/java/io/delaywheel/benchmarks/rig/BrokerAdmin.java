@@ -26,6 +26,26 @@ public final class BrokerAdmin {
                 {"replication_clusters": ["standalone"], "deduplicationEnabled": true}""");
     }
 
+    /** Creates a namespace whose topics keep every message. */
+    public void createRetainingNamespace(String namespace) throws IOException {
+        call("PUT", "namespaces/" + namespace, """
+                {"replication_clusters": ["standalone"],
+                 "retention_policies": {"retentionTimeInMinutes": -1, "retentionSizeInMB": -1}}""");
+    }
+
+    /** Compacts a topic, and returns when that has succeeded. */
+    public void compact(String topic) throws IOException, InterruptedException {
+        String status;
+        call("PUT", path(topic) + "/compaction", "");
+        do {
+            Thread.sleep(200);
+            status = call("GET", path(topic) + "/compaction", "");
+        } while (status.contains("\"RUNNING\""));
+        if (!status.contains("\"SUCCESS\"")) {
+            throw new IOException("The compaction of " + topic + " ended with " + status);
+        }
+    }
+
     public void createPartitioned(String topic, int partitions) throws IOException {
         call("PUT", path(topic) + "/partitions", Integer.toString(partitions));
     }
@@ -44,7 +64,7 @@ public final class BrokerAdmin {
         return Destination.of(topic).topic().replace("://", "/");
     }
 
-    private void call(String method, String path, String body) throws IOException {
+    private String call(String method, String path, String body) throws IOException {
         HttpRequest request = HttpRequest.newBuilder(URI.create(broker.adminUrl() + "/admin/v2/" + path))
                 .header("Content-Type", "application/json")
                 .timeout(Duration.ofSeconds(90))
@@ -55,6 +75,7 @@ public final class BrokerAdmin {
             if (response.statusCode() >= 300) {
                 throw new IOException(method + " " + path + " gave " + response.statusCode() + ": " + response.body());
             }
+            return response.body();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException("Interrupted in " + method + " " + path, e);

@@ -22,6 +22,8 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
             of("dead-destination", Lateness::besideDeadDestination, DELAYWHEEL),
             of("cascade", Cascade::run, DELAYWHEEL),
             of("soak", Soak::run, DELAYWHEEL),
+            of("compacted", Compacted::batched, DELAYWHEEL),
+            of("compacted-unbatched", Compacted::unbatched, DELAYWHEEL),
             of("cancel-cleanup", Cancel::cleanup, DELAYWHEEL),
             of("reload", Reload::run, DELAYWHEEL, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
             of("idle", Pending::idle, DELAYWHEEL),

@@ -1,0 +1,6 @@
+CREATE TABLE IF NOT EXISTS booking (
+    room   VARCHAR(64) NOT NULL,
+    starts TIMESTAMP WITH TIME ZONE NOT NULL,
+    guest  VARCHAR(200) NOT NULL,
+    PRIMARY KEY (room, starts)
+);

@@ -1,0 +1,3 @@
+package io.delaywheel.samples.prices;
+
+public record Price(int euros) {}

@@ -1,0 +1,65 @@
+package io.delaywheel.samples.prices;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.test.broker.LocalBroker;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.pulsar.client.api.Schema;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.test.annotation.DirtiesContext;
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
+
+@SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:prices")
+@DirtiesContext
+class PricesTest {
+
+    @Autowired
+    Prices prices;
+
+    @Autowired
+    Board board;
+
+    @Autowired
+    CompactedConsumerTemplate template;
+
+    @DynamicPropertySource
+    static void broker(DynamicPropertyRegistry settings) {
+        settings.add("delay.pulsar.service-url", LocalBroker.shared()::serviceUrl);
+    }
+
+    @Test
+    void theBoardShowsThePricesThatAreDueAndNoOthers() throws Exception {
+        Instant now = Instant.now();
+        prices.change("tea", 9, now.plus(Duration.ofDays(1)));
+        prices.change("tea", 1, now.plusMillis(100));
+        prices.change("tea", 2, now.plusMillis(200));
+        prices.change("tea", 3, now.plusMillis(300));
+        prices.change("coffee", 4, now.plusMillis(400));
+        assertShows(board, Map.of("tea", new Price(3), "coffee", new Price(4)));
+
+        Answers answers = Answers.ask(LocalBroker.shared(), template);
+        assertThat(answers.plain()).containsExactlyInAnyOrder("tea=1", "tea=2", "tea=3", "coffee=4");
+        assertThat(answers.template()).containsExactlyInAnyOrder("tea=3", "coffee=4");
+
+        prices.withdraw("coffee", Instant.now().plusMillis(100));
+        assertShows(board, Map.of("tea", new Price(3)));
+        Map<String, Price> current = template.snapshot("prices", Schema.JSON(Price.class));
+        try (Board restarted = new Board(template)) {
+            await().atMost(30, SECONDS).until(restarted::isReady);
+            assertThat(restarted.prices()).isEqualTo(current).isEqualTo(board.prices());
+        }
+    }
+
+    private static void assertShows(Board board, Map<String, Price> expected) {
+        await().atMost(30, SECONDS)
+                .untilAsserted(() -> assertThat(board.prices()).isEqualTo(expected));
+    }
+}
