@@ -24,6 +24,7 @@
     <module>delay-broker-filter</module>
     <module>delay-camel</module>
     <module>delay-spring-boot-starter</module>
+    <module>delay-test/kit</module>
     <module>benchmarks</module>
     <module>samples</module>
   </modules>
@@ -40,6 +41,10 @@
     <pulsar.version>4.1.2</pulsar.version>
     <pulsar-broker.version>4.2.4</pulsar-broker.version>
     <jspecify.version>1.0.0</jspecify.version>
+
+    <!-- A module for users sets its name. Any other skips install and deploy, and with them sources and Javadoc. -->
+    <module.name/>
+    <maven.install.skip>false</maven.install.skip>
 
     <!-- Tests tagged "ci" need servers or programs beyond a JDK. The ci profile includes them. -->
     <excludedGroups>ci</excludedGroups>
@@ -80,6 +85,16 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -101,6 +116,85 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>copy-license</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${maven.multiModuleProjectDirectory}</directory>
+                  <includes>
+                    <include>LICENSE</include>
+                  </includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Sources and Javadoc are made in the install phase, so that verify does not pay for them. Maven runs a
+           phase's built-in step first, so that one is switched off and declared again after these two. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+            <configuration>
+              <skipSource>${maven.install.skip}</skipSource>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <skip>${maven.install.skip}</skip>
+          <!-- Public only because they span packages. They are no part of the API. -->
+          <excludePackageNames>*.cascade:*.delivery:*.lease:*.store:*.wheel:*.aop</excludePackageNames>
+          <doclint>all,-missing</doclint>
+          <quiet>true</quiet>
+          <legacyMode>true</legacyMode>
+          <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-with-sources-and-javadoc</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Runs once, from here, over every Java file of the checkout: mvn -N spotless:apply -->
       <plugin>
         <groupId>com.diffplug.spotless</groupId>

@@ -12,6 +12,10 @@
   <artifactId>delay-broker-filter</artifactId>
   <description>The broker plug-in that hands long-delayed messages to intake and hides them from consumers.</description>
 
+  <properties>
+    <module.name>io.delaywheel.broker</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -12,6 +12,10 @@
   <artifactId>delay-camel</artifactId>
   <description>The delay: component, the re-push to Pulsar, intake and the compacted consumer template.</description>
 
+  <properties>
+    <module.name>io.delaywheel.camel</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -12,6 +12,10 @@
   <artifactId>delay-core</artifactId>
   <description>The timing wheel, its store and the delivery loop.</description>
 
+  <properties>
+    <module.name>io.delaywheel</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

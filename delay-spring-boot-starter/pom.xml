@@ -12,6 +12,10 @@
   <artifactId>delay-spring-boot-starter</artifactId>
   <description>Annotations, DelayTemplate and auto-configuration for Spring Boot.</description>
 
+  <properties>
+    <module.name>io.delaywheel.spring</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

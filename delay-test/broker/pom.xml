@@ -13,6 +13,10 @@
   <artifactId>delay-test-broker</artifactId>
   <description>Starts a real Pulsar broker in its own JVM, for tests.</description>
 
+  <properties>
+    <module.name>io.delaywheel.test.broker</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <!-- Without Pulsar's own version pins the broker dies on mismatched OpenTelemetry jars. -->

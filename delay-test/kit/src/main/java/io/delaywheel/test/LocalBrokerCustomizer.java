@@ -1,0 +1,35 @@
+package io.delaywheel.test;
+
+import io.delaywheel.test.broker.LocalBroker;
+import java.util.HashMap;
+import java.util.Map;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.test.context.ContextCustomizer;
+import org.springframework.test.context.MergedContextConfiguration;
+
+/** Sets a context up for {@link AutoConfigureLocalBroker}. */
+record LocalBrokerCustomizer() implements ContextCustomizer {
+
+    private static final String OWN_ADDRESS = "delay.pulsar.service-url";
+
+    @Override
+    public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
+        LocalBroker broker = LocalBroker.shared();
+        Map<String, Object> settings = new HashMap<>(Map.of(
+                "local.pulsar.service-url",
+                broker.serviceUrl(),
+                "camel.component.pulsar.service-url",
+                broker.serviceUrl(),
+                "spring.pulsar.client.service-url",
+                broker.serviceUrl(),
+                "spring.pulsar.admin.service-url",
+                broker.adminUrl()));
+        // Only overridden, never added: beside a PulsarClient bean the starter would warn that it is not used.
+        if (context.getEnvironment().containsProperty(OWN_ADDRESS)) {
+            settings.put(OWN_ADDRESS, broker.serviceUrl());
+        }
+        context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("delayLocalBroker", settings));
+        context.getBeanFactory().registerSingleton("delayLocalBroker", broker);
+    }
+}

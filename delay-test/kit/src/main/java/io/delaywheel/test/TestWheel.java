@@ -1,0 +1,178 @@
+package io.delaywheel.test;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.Destination;
+import io.delaywheel.Due;
+import io.delaywheel.Operations;
+import io.delaywheel.Scheduler;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.engine.Engine;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.assertj.core.api.AssertProvider;
+
+/**
+ * The application's wheel in a test with {@link AutoConfigureTestWheel}. Nothing is delivered until the test moves the
+ * clock, and all work is done on the test's thread before that call returns.
+ *
+ * <pre>{@code
+ * orders.place("A-1");
+ * wheel.advance(Duration.ofDays(30));
+ * assertThat(wheel).delivered("order-timeouts").singleElement().hasPayload(new OrderTimeout("A-1"));
+ * }</pre>
+ *
+ * <p>Tests that share an application context share its wheel, so they must not run in parallel.
+ */
+public final class TestWheel implements AssertProvider<TestWheelAssert> {
+
+    /** Well under the time for which a rate limit saves unused releases up, so that none is lost. */
+    private static final long SHORTEST_PACED_STEP_MS = 100;
+
+    private final Engine engine;
+    private final Tables tables;
+    private final SteppedClock clock;
+    private final Capture capture;
+    private final DestinationResolver destinations;
+
+    TestWheel(Engine engine, Tables tables, SteppedClock clock, Capture capture, DestinationResolver destinations) {
+        this.engine = engine;
+        this.tables = tables;
+        this.clock = clock;
+        this.capture = capture;
+        this.destinations = destinations;
+    }
+
+    /** The time on the stepped clock, in whole milliseconds. */
+    public Instant now() {
+        return clock.instant();
+    }
+
+    /** The stepped clock, in UTC. */
+    public Clock clock() {
+        return clock;
+    }
+
+    /**
+     * Lets time pass while the application runs. The clock stops at every due time on the way, so each message leaves
+     * exactly when it is due, unless a pause or a rate limit holds it back. Zero delivers what is due now.
+     *
+     * @throws IllegalArgumentException if the time is negative or over 100 years
+     * @throws IllegalStateException inside a transaction, whose messages the wheel cannot see yet
+     */
+    public void advance(Duration time) {
+        advanceTo(after(time));
+    }
+
+    /** As {@link #advance}, up to an instant that is not before {@link #now()}. */
+    public void advanceTo(Instant end) {
+        if (end.isBefore(now())) {
+            throw new IllegalArgumentException(
+                    "The clock is at " + now() + " and cannot go back to " + end + ". Start from wheel.now().");
+        }
+        requireNoTransaction();
+        long endMs = Due.at(end).resolve(now()).toEpochMilli();
+        engine.step();
+        while (clock.millis() < endMs) {
+            clock.set(Math.min(endMs, nextStopMs()));
+            engine.step();
+        }
+    }
+
+    /**
+     * Lets time pass as if the application were down, then catches up. Messages leave late, or expire.
+     *
+     * @throws IllegalArgumentException if the time is negative or over 100 years
+     * @throws IllegalStateException inside a transaction, whose messages the wheel cannot see yet
+     */
+    public void skip(Duration time) {
+        requireNoTransaction();
+        clock.set(after(time).toEpochMilli());
+        engine.step();
+    }
+
+    /** The messages delivered in this test: by time of delivery, then due time, then order of scheduling. */
+    public List<TestMessage> delivered() {
+        return capture.delivered();
+    }
+
+    /** The messages dropped in this test for being too late, in due order. */
+    public List<TestMessage> expired() {
+        return capture.expired();
+    }
+
+    /** The messages that wait in the tables, in due order. Inside a transaction its own are among them. */
+    public List<TestMessage> pending() {
+        return tables.ids().stream().flatMap(id -> pending(id).stream()).toList();
+    }
+
+    /** Makes AssertJ's {@code assertThat(wheel)} work. */
+    @Override
+    public TestWheelAssert assertThat() {
+        return new TestWheelAssert(this);
+    }
+
+    Destination resolve(String to) {
+        return destinations.resolve(to);
+    }
+
+    void reset() {
+        Operations operations = engine.operations();
+        for (DelayId id : tables.ids()) {
+            engine.scheduler().cancel(id);
+            operations.discardParked(id);
+        }
+        for (Destination to : tables.controlledDestinations()) {
+            operations.resume(to);
+            operations.removeRateLimit(to);
+        }
+        capture.clear();
+        clock.set(System.currentTimeMillis());
+    }
+
+    void rest() {
+        engine.stop();
+    }
+
+    /** Spring calls it by name. */
+    void close() throws SQLException {
+        rest();
+        tables.dropOwnSchema();
+    }
+
+    private Optional<TestMessage> pending(DelayId id) {
+        Scheduler scheduler = engine.scheduler();
+        return scheduler
+                .find(id)
+                .filter(stored -> stored.state() == StoredMessage.State.PENDING)
+                .flatMap(stored -> scheduler.payload(id).map(payload -> new TestMessage(stored, payload)));
+    }
+
+    private Instant after(Duration time) {
+        if (time.isNegative()) {
+            throw new IllegalArgumentException(
+                    "The clock cannot go back by " + time.negated() + ". Give zero or more.");
+        }
+        return Due.after(time).resolve(now());
+    }
+
+    private long nextStopMs() {
+        long nowMs = clock.millis();
+        long pacedMs = tables.fastestBacklog(nowMs)
+                .map(perSecond -> nowMs + Math.max(SHORTEST_PACED_STEP_MS, (long) Math.ceil(1000 / perSecond)))
+                .orElse(Long.MAX_VALUE);
+        return Math.min(pacedMs, tables.firstDueMsAfter(nowMs).orElse(Long.MAX_VALUE));
+    }
+
+    private void requireNoTransaction() {
+        if (engine.scheduler().joinsTransaction()) {
+            throw new IllegalStateException("The clock cannot move inside a transaction, because only committed"
+                    + " messages are delivered. Take @Transactional off this test, or commit first with"
+                    + " TestTransaction.flagForCommit() and TestTransaction.end().");
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.delaywheel.test;
+
+import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.camel.PulsarClientSource;
+import io.delaywheel.engine.Engine;
+import io.delaywheel.spring.DelayDataSource;
+import io.delaywheel.spring.EngineCustomizer;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.apache.camel.Ordered;
+import org.apache.camel.component.pulsar.PulsarComponent;
+import org.apache.camel.spi.ComponentCustomizer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+
+/** The beans of {@link AutoConfigureTestWheel}. It is no {@code @Configuration}, so that no component scan finds it. */
+final class TestWheelBeans {
+
+    private final SteppedClock clock;
+    private final @Nullable String ownSchema;
+    private boolean customized;
+
+    TestWheelBeans(SteppedClock clock, @Nullable String ownSchema) {
+        this.clock = clock;
+        this.ownSchema = ownSchema;
+    }
+
+    /** As a publisher bean it keeps the starter from setting up its own, which would ask for a broker. */
+    @Bean
+    @Primary
+    Capture delayTestCapture() {
+        return new Capture(clock);
+    }
+
+    @Bean
+    @Primary
+    PulsarClientSource delayTestClientSource() {
+        return PulsarClientSource.of(NoBroker.client());
+    }
+
+    /** Even the endpoint of a route that is not started wants a client. */
+    @Bean
+    ComponentCustomizer delayTestPulsarComponent() {
+        return ComponentCustomizer.builder(PulsarComponent.class)
+                .withOrder(Ordered.LOWEST)
+                .build(component -> component.setPulsarClient(NoBroker.client()));
+    }
+
+    @Bean
+    EngineCustomizer delayTestEngineCustomizer(Capture capture) {
+        return builder -> {
+            builder.clock(clock).publisher(capture).listener(capture.expiries());
+            customized = true;
+        };
+    }
+
+    @Bean(destroyMethod = "close")
+    TestWheel delayTestWheel(
+            Optional<Engine> found,
+            ObjectProvider<DestinationResolver> destinations,
+            @DelayDataSource ObjectProvider<DataSource> marked,
+            ObjectProvider<DataSource> any,
+            Capture capture) {
+        // Injected directly, so that this bean is closed before the engine and its data source.
+        Engine engine = found.orElse(null);
+        if (engine == null || !customized) {
+            throw new IllegalStateException("@AutoConfigureTestWheel needs the engine that the starter sets up. Use it"
+                    + " with @SpringBootTest, leave delay.enabled on, and declare no Engine bean in this test.");
+        }
+        String schema = engine.settings().schema();
+        if (ownSchema != null && !ownSchema.equals(schema)) {
+            throw new IllegalStateException("@AutoConfigureTestWheel cannot give the wheel a schema of its own, because"
+                    + " an EngineSettings bean or an EngineCustomizer overrides delay.schema. Leave that out of this"
+                    + " test, or set ownSchema = false to have the application's tables emptied before each test.");
+        }
+        DataSource dataSource = marked.getIfAvailable(any::getObject);
+        return new TestWheel(
+                engine, new Tables(dataSource, schema, ownSchema != null), clock, capture, destinations.getObject());
+    }
+}

@@ -1,0 +1,41 @@
+package io.delaywheel.test;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.AnnotatedBeanDefinitionReader;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.test.context.ContextCustomizer;
+import org.springframework.test.context.MergedContextConfiguration;
+
+/** Sets a context up for {@link AutoConfigureTestWheel}. */
+record TestWheelCustomizer(boolean ownSchema) implements ContextCustomizer {
+
+    private static final String ROUTES_NOT_STARTED = "camel.main.auto-startup-exclude-pattern";
+    private static final String PULSAR_ROUTES = "pulsar:*,compacted:*";
+
+    @Override
+    public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
+        ConfigurableEnvironment environment = context.getEnvironment();
+        Map<String, Object> settings = new HashMap<>();
+        settings.put("delay.auto-startup", false);
+        String excluded = environment.getProperty(ROUTES_NOT_STARTED);
+        settings.put(ROUTES_NOT_STARTED, excluded == null ? PULSAR_ROUTES : excluded + "," + PULSAR_ROUTES);
+        String schema = null;
+        if (ownSchema) {
+            schema = "delay_test_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
+            settings.put("delay.schema", schema);
+            settings.put("delay.migrate", true);
+        }
+        environment.getPropertySources().addFirst(new MapPropertySource("delayTestWheel", settings));
+
+        SteppedClock clock = SteppedClock.atCurrentTime();
+        context.getBeanFactory().addBeanPostProcessor(new HostBeans(clock));
+        TestWheelBeans beans = new TestWheelBeans(clock, schema);
+        new AnnotatedBeanDefinitionReader((BeanDefinitionRegistry) context.getBeanFactory(), environment)
+                .registerBean(TestWheelBeans.class, "delayTestWheelBeans", () -> beans);
+    }
+}
