@@ -2,6 +2,7 @@ package io.delaywheel.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.lease.Lease;
 import io.delaywheel.spi.Delivery;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ final class Batch {
     final List<Claimed> messages;
     final Map<Integer, Slot> slots = new HashMap<>();
     private final long bytes;
+    private final List<Lease> leases;
 
     /** Takes over the admission's leases, and exits those that gave no message. */
     Batch(Admission admission, List<Claimed> messages) {
@@ -35,6 +37,8 @@ final class Batch {
                 .mapToLong(message -> Budget.cost(message.pointer()))
                 .sum();
         lane.inFlightBytes += bytes;
+        lane.lastClaimSize = messages.size();
+        this.leases = slots.values().stream().map(slot -> slot.lease).toList();
     }
 
     List<Delivery> deliveries() {
@@ -47,7 +51,7 @@ final class Batch {
 
     /** Whether this instance may still publish these messages. Any thread may call it. */
     boolean isOwned() {
-        return slots.values().stream().allMatch(slot -> slot.lease.isValid());
+        return Lease.allValid(leases);
     }
 
     void finish() {

@@ -74,34 +74,30 @@ final class Claim {
         nowMs = store.clock().read(session);
         List<Pointer> picked = pick(session);
         // Payloads are read before any lock is taken: a server that is blocked sending them cannot time out.
-        Map<UUID, MessageRow> rows = Messages.read(session, ids(picked));
+        Map<UUID, Messages.Whole> rows =
+                Messages.read(session, picked.stream().map(Pointer::id).toList());
         if (picked.isEmpty() || !Lease.fence(session, admission.leases())) {
             return List.of();
         }
-        Map<UUID, Messages.Status> locked = Messages.tryLock(session, List.copyOf(rows.keySet()));
+        Map<UUID, Messages.Status> locked = Messages.tryLock(
+                session, rows.values().stream().map(Messages.Whole::place).toList());
 
         List<Claimed> wanted = new ArrayList<>(picked.size());
         for (Pointer pointer : picked) {
-            MessageRow row = rows.get(pointer.id());
+            Messages.Whole whole = rows.get(pointer.id());
+            MessageRow row = whole == null ? null : whole.row();
             if (row == null || row.version() != pointer.version() || row.state() == StoredMessage.State.PARKED) {
                 dropStale(pointer, row);
             } else if (isFree(pointer, locked.get(pointer.id()))) {
-                Long expiresMs = row.expiresMs();
-                boolean tooLate = expiresMs != null && nowMs - row.dueMs() > expiresMs;
-                (tooLate ? expired : wanted).add(new Claimed(pointer, delivery(session, row)));
+                (isTooLate(row) ? expired : wanted)
+                        .add(new Claimed(
+                                pointer,
+                                requireNonNull(locked.get(pointer.id())).place(),
+                                delivery(session, row)));
             }
         }
-        List<Claimed> claimed = withinAllowance(session, wanted);
-
-        Messages.markAttempted(
-                session,
-                claimed.stream()
-                        .filter(message -> !message.delivery().repeat())
-                        .map(message -> message.pointer().id())
-                        .toList());
-        List<Pointer> dropped = expired.stream().map(Claimed::pointer).toList();
-        Messages.delete(session, ids(dropped));
-        stale.addAll(dropped);
+        List<Claimed> claimed = markAttempted(session, withinAllowance(session, wanted));
+        deleteExpired(session);
         Pointers.delete(session, Level.SECONDS, stale);
         return admission.stamping().stamp(session, claimed);
     }
@@ -109,7 +105,7 @@ final class Claim {
     private List<Pointer> pick(Session session) {
         Map<Integer, Integer> limits = new HashMap<>();
         slots.forEach((shard, slot) -> limits.put(shard, slot.readLimit(admission.quota())));
-        long untilMs = nowMs + 2 * store.settings().pollInterval().toMillis();
+        long untilMs = nowMs + store.horizonMs();
         Map<Integer, List<Pointer>> next = Heads.finePointers(session, admission.lane().id, limits, untilMs);
         admission.stamping().redirect(session, next);
 
@@ -174,7 +170,37 @@ final class Claim {
                 null);
     }
 
-    private static List<UUID> ids(List<Pointer> pointers) {
-        return pointers.stream().map(Pointer::id).toList();
+    private void deleteExpired(Session session) {
+        Set<UUID> blocked = Claimed.undeletable(session, expired);
+        for (Claimed message : expired) {
+            Pointer pointer = message.pointer();
+            if (blocked.contains(pointer.id())) {
+                slotOf(pointer).holdLocked(pointer.keyHash(), store.clock().elapsedMs());
+            } else {
+                stale.add(pointer);
+            }
+        }
+        expired.removeIf(message -> blocked.contains(message.pointer().id()));
+        Messages.deleteLocked(session, expired.stream().map(Claimed::place).toList());
+    }
+
+    /** A repeat with a key is never dropped, since the replay of an earlier value could then be the key's last. */
+    private boolean isTooLate(MessageRow row) {
+        return row.expiresMs() != null
+                && nowMs - row.dueMs() > row.expiresMs()
+                && (row.state() == StoredMessage.State.PENDING
+                        || row.decodeMetadata().key() == null);
+    }
+
+    private static List<Claimed> markAttempted(Session session, List<Claimed> messages) {
+        Map<UUID, Messages.Place> moved = Messages.markAttempted(
+                session,
+                messages.stream()
+                        .filter(message -> !message.delivery().repeat())
+                        .map(Claimed::place)
+                        .toList());
+        return messages.stream()
+                .map(message -> message.at(moved.getOrDefault(message.pointer().id(), message.place())))
+                .toList();
     }
 }

@@ -74,10 +74,15 @@ final class Connections {
         } else if (newlyFailedKeys > 0) {
             lane.failedKeys += newlyFailedKeys;
             if (lane.failedKeys > 1) {
-                lane.failsPublishes = true;
-                down(lane, reason);
+                broken(lane, reason);
             }
         }
+    }
+
+    /** Takes a destination for down until it next acknowledges a message. */
+    void broken(Lane lane, String reason) {
+        lane.failsPublishes = true;
+        down(lane, reason);
     }
 
     /** A producer is opened with the schema of a real message, since one without would lock typed consumers out. */

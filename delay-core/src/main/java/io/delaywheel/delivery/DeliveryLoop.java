@@ -4,12 +4,14 @@ import io.delaywheel.lease.LeaseKeeper;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spi.Publisher;
+import io.delaywheel.spi.Text;
 import io.delaywheel.store.Store;
 import io.delaywheel.wheel.Pointer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.dao.DataAccessException;
 
 /** Gate, claim, publish, settle, notify. One thread at a time turns it, and it never waits for the broker. */
 public final class DeliveryLoop {
@@ -18,23 +20,38 @@ public final class DeliveryLoop {
     private final Publisher publisher;
     private final DeliveryListener listener;
     private final Runnable wake;
+    private final Runnable wakeWriter;
+    private final Connections connections;
     private final LookAhead lookAhead;
     private final Streams streams;
     private final Gate gate;
+    private final SettlementWriter writer;
     private final Settler settler;
 
-    /** @param wake asks for another turn; any thread may run it */
+    /**
+     * Puts a loop together.
+     *
+     * @param wake asks for another turn; any thread may run it
+     * @param wakeWriter asks for a call of {@link #write}; any thread may run it
+     */
     public DeliveryLoop(
-            Store store, LeaseKeeper leases, Publisher publisher, DeliveryListener listener, Runnable wake) {
+            Store store,
+            LeaseKeeper leases,
+            Publisher publisher,
+            DeliveryListener listener,
+            Runnable wake,
+            Runnable wakeWriter) {
         this.store = store;
         this.publisher = publisher;
         this.listener = listener;
         this.wake = wake;
-        Connections connections = new Connections(store, publisher, listener, wake);
+        this.wakeWriter = wakeWriter;
+        this.connections = new Connections(store, publisher, listener, wake);
         this.lookAhead = new LookAhead(store, leases);
         this.streams = new Streams(store, publisher, wake);
         this.gate = new Gate(store, lookAhead, connections, streams);
-        this.settler = new Settler(store, connections, listener);
+        this.writer = new SettlementWriter(store);
+        this.settler = new Settler(store, writer, connections, listener);
     }
 
     /**
@@ -43,25 +60,35 @@ public final class DeliveryLoop {
      * @return how many milliseconds the next turn may wait; zero if there may be more to do
      */
     public long turn() {
-        boolean worked = settler.settlePublished();
+        boolean worked = settler.settleWritten();
         if (lookAhead.refresh()) {
             settler.settleLeftovers();
             streams.releaseLost();
         }
         long nowMs = store.clock().nowMs();
         for (Lane lane : lookAhead.lanes()) {
-            Optional<Admission> admission = gate.admit(lane, nowMs);
-            if (admission.isPresent()) {
-                publish(Claim.commit(store, admission.get(), listener));
-                worked = true;
-            }
+            worked |= serve(lane, nowMs);
         }
         return worked ? 0 : lookAhead.idleMs(nowMs);
     }
 
+    /**
+     * Writes down what the broker has answered. One thread at a time may call it beside the one that turns the loop, so
+     * that the next claim need not wait.
+     *
+     * @return whether there was anything to write
+     */
+    public boolean write() {
+        boolean wrote = writer.writeAnswered();
+        if (wrote) {
+            wake.run();
+        }
+        return wrote;
+    }
+
     /** Settles without claiming, and tells whether nothing is under way any more. */
     public boolean finish() {
-        settler.settlePublished();
+        settler.settleWritten();
         settler.settleLeftovers();
         return settler.isIdle();
     }
@@ -83,9 +110,23 @@ public final class DeliveryLoop {
         wake.run();
     }
 
+    /** A fault that is not the database's belongs to one lane, and must not keep the others from their turn. */
+    private boolean serve(Lane lane, long nowMs) {
+        try {
+            Optional<Admission> admission = gate.admit(lane, nowMs);
+            admission.ifPresent(admitted -> publish(Claim.commit(store, admitted, listener)));
+            return admission.isPresent();
+        } catch (DataAccessException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            connections.broken(lane, Text.reason(e));
+            return false;
+        }
+    }
+
     private void publish(Batch batch) {
         if (!batch.messages.isEmpty()) {
-            settler.await(batch, CompletableFuture.completedFuture(batch).thenCompose(this::send), wake);
+            settler.await(batch, CompletableFuture.completedFuture(batch).thenCompose(this::send), wakeWriter);
         }
     }
 

@@ -9,7 +9,7 @@ import java.util.Optional;
 /** Decides whether a lane may claim now, and how much: by its pause, back-off, connection, rate and memory. */
 final class Gate {
 
-    /** A claim takes a part of the shards, so that the next can start while this one is with the broker. */
+    /** In a burst a claim takes a part of the shards, so that the next can start while this one is with the broker. */
     private static final int SLOTS_PER_CLAIM = 16;
 
     /** A destination that fails publishes is probed with few messages, so that the rest stay cancellable. */
@@ -50,10 +50,15 @@ final class Gate {
             return Optional.empty();
         }
         int messages = mostMessages(lane);
-        int mostSlots = Math.min(messages, SLOTS_PER_CLAIM);
+        int mostSlots = Math.min(messages, lane.lastClaimSize > messages / 4 ? SLOTS_PER_CLAIM : due.size());
         List<Slot> slots = new ArrayList<>();
+        int toStepOver = 0;
         for (Slot slot : streams.ready(lane, due)) {
-            if (slots.size() < mostSlots && slot.lease.enter()) {
+            if (slots.size() < mostSlots
+                    && toStepOver < Slot.MAX_STEPPED_OVER
+                    && slot.restsUntilMs <= elapsedMs
+                    && slot.lease.enter()) {
+                toStepOver += slot.readLimit(0);
                 slot.lastClaim = ++claims;
                 slots.add(slot);
             }

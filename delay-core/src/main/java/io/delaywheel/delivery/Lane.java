@@ -21,6 +21,7 @@ final class Lane {
 
     Operations.Flow flow = Operations.Flow.FREE;
     long inFlightBytes;
+    int lastClaimSize;
 
     /** Why the destination is down, or null while it is up. */
     @Nullable

@@ -53,8 +53,14 @@ final class LookAhead {
         if (!pollWanted.getAndSet(false) && store.clock().elapsedMs() < nextPollMs) {
             return false;
         }
+        long startedMs = store.clock().elapsedMs();
         store.database().runGuarded(this::poll);
-        nextPollMs = store.clock().elapsedMs() + store.settings().pollInterval().toMillis();
+        // After a burst, polls are slow until the database has cleared the deleted rows away.
+        long tookMs = store.clock().elapsedMs() - startedMs;
+        nextPollMs = startedMs
+                + tookMs
+                + Math.max(
+                        store.settings().pollInterval().toMillis(), Math.min(20 * tookMs, store.longestPollWaitMs()));
         return true;
     }
 

@@ -21,6 +21,8 @@ final class Slot {
     /** The most pointers of held keys that a claim steps over. What lies behind more than this waits with them. */
     static final int MAX_STEPPED_OVER = 100_000;
 
+    private static final int CHEAP_STEPS = 5_000;
+    private static final int STEPS_PER_MS_OF_REST = 50;
     private static final long LOCK_RETRY_STEP_MS = 50;
     private static final long MAX_LOCK_RETRY_MS = 1_000;
 
@@ -31,6 +33,9 @@ final class Slot {
 
     /** The due time of the next pointer worth claiming, as far as is known. */
     long headMs = Heads.NONE;
+
+    /** The elapsed time before which it is not read again, after a long read that found nothing but held keys. */
+    long restsUntilMs = Long.MIN_VALUE;
 
     boolean busy;
     long lastClaim;
@@ -97,16 +102,24 @@ final class Slot {
             } else if (pointer.dueMs() > nowMs
                     || (hold == null && picked.size() - retried == quota)
                     || !budget.take(pointer)) {
+                restIfFruitless(picked, elapsedMs);
                 return new Pick(picked, Math.min(nextMs, pointer.dueMs()));
             } else {
                 picked.add(pointer);
                 retried += hold == null ? 0 : 1;
             }
         }
+        restIfFruitless(picked, elapsedMs);
         boolean moreWithinReach = read.size() >= limit && (!picked.isEmpty() || readLimit(quota) > limit);
         return new Pick(
                 picked,
                 moreWithinReach ? Math.min(nextMs, read.get(read.size() - 1).dueMs()) : nextMs);
+    }
+
+    private void restIfFruitless(List<Pointer> picked, long elapsedMs) {
+        if (picked.isEmpty() && steppedOver > CHEAP_STEPS) {
+            restsUntilMs = elapsedMs + steppedOver / STEPS_PER_MS_OF_REST;
+        }
     }
 
     /** Holds a key whose next message is locked by somebody's open transaction. */

@@ -158,7 +158,7 @@ final class Streams {
         CompletableFuture<Long> opening = stream.opening;
         if (opening == null) {
             stream.deduplication = deduplication;
-            opening = deduplication.open(stream.producer, stream.lease.epoch());
+            opening = deduplication.open(stream.producer, stream.lease.epoch(), stream.lease::isValid);
             if (!opening.isDone()) {
                 opening.whenComplete((unused, error) -> wake.run()).exceptionally(error -> null);
             }

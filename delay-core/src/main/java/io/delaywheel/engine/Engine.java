@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One instance of a wheel. Any number of instances may share a database.
  *
  * <p>{@link #scheduler()} and {@link #operations()} work from {@link Builder#open()} on, whether or not the engine runs.
- * While it runs, it delivers its share of the messages on three threads and at most three connections.
+ * While it runs, it delivers its share of the messages on four threads and at most four connections.
  */
 public final class Engine implements AutoCloseable {
 

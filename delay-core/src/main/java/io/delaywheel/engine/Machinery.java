@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
-/** The delivering side of an instance, from one start to its stop: three threads, each with one connection at most. */
+/** The delivering side of an instance, from one start to its stop: four threads, each with one connection at most. */
 final class Machinery {
 
     private static final Logger log = LoggerFactory.getLogger(Engine.class);
@@ -29,6 +29,7 @@ final class Machinery {
     private final Worker leaseWorker = new Worker("delay-leases", outages);
     private final Worker upkeepWorker = new Worker("delay-cascade", outages);
     private final Worker deliveryWorker = new Worker("delay-delivery", outages);
+    private final Worker settlementWorker = new Worker("delay-settlement", outages);
     private final LeaseKeeper leases;
     private final DeliveryLoop loop;
     private final Cascade cascade;
@@ -37,7 +38,7 @@ final class Machinery {
     Machinery(Store store, Publisher publisher, DeliveryListener listener) {
         this.store = store;
         this.leases = new LeaseKeeper(store, this::gainedShards);
-        this.loop = new DeliveryLoop(store, leases, publisher, listener, deliveryWorker::wake);
+        this.loop = new DeliveryLoop(store, leases, publisher, listener, deliveryWorker::wake, settlementWorker::wake);
         this.cascade = new Cascade(store, leases, loop::pollSoon);
         this.sweeper = new Sweeper(store, leases);
     }
@@ -57,6 +58,7 @@ final class Machinery {
         });
         upkeepWorker.start(this::upkeep);
         deliveryWorker.start(loop::turn);
+        settlementWorker.start(() -> loop.write() ? 0 : UPKEEP_INTERVAL_MS);
     }
 
     void step() {
@@ -66,10 +68,9 @@ final class Machinery {
             more = cascade.moveBatch() || sweeper.sweepBatch();
         }
         loop.pollSoon();
-        long idleMs = 0;
-        while (idleMs == 0) {
-            idleMs = loop.turn();
-        }
+        do {
+            more = loop.write();
+        } while (loop.turn() == 0 || more);
     }
 
     /** Stops claiming, settles what is under way while the leases are still renewed, then frees the shards. */
@@ -77,7 +78,8 @@ final class Machinery {
         Duration timeout = store.settings().shutdownTimeout();
         long untilNs = System.nanoTime() + timeout.toNanos();
         Duration threadWait = timeout.compareTo(LEAST_STOP_WAIT) > 0 ? timeout : LEAST_STOP_WAIT;
-        boolean loopEnded = deliveryWorker.stop(threadWait);
+        boolean turnsEnded = deliveryWorker.stop(threadWait);
+        boolean loopEnded = settlementWorker.stop(threadWait) && turnsEnded;
         upkeepWorker.stop(threadWait);
         if (!loopEnded || !finish(untilNs)) {
             log.warn("Stopping with publishes unsettled. The next owner of their shards repeats them.");
@@ -97,6 +99,7 @@ final class Machinery {
     private boolean finish(long untilNs) {
         while (true) {
             try {
+                loop.write();
                 if (loop.finish()) {
                     return true;
                 }

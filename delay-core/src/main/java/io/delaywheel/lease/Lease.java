@@ -32,6 +32,16 @@ public final class Lease {
         return held.size() == leases.size();
     }
 
+    /** Whether every lease of one instance {@link #isValid}. They are renewed together, so the clock is read once. */
+    public static boolean allValid(List<Lease> leases) {
+        for (Lease lease : leases) {
+            if (lease.lost) {
+                return false;
+            }
+        }
+        return leases.isEmpty() || leases.get(0).isValid();
+    }
+
     /** The shard's number. */
     public int shard() {
         return row.shard();

@@ -1,6 +1,7 @@
 package io.delaywheel.spi;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 
 /**
  * A broker's deduplication on one destination. The broker keeps the highest sequence id per partition and producer
@@ -16,9 +17,10 @@ public interface Deduplication {
      * at a time.
      *
      * @param epoch the epoch of the lease that the name is used under; producers from another epoch are opened anew
+     * @param owned whether the lease is still valid; the producers are closed soon after it is not
      * @return the highest sequence id that the broker had from that name when they were opened, or -1
      */
-    CompletableFuture<Long> open(String producer, long epoch);
+    CompletableFuture<Long> open(String producer, long epoch, BooleanSupplier owned);
 
     /** Closes the producers of a name, so that another instance can take it. */
     void release(String producer);

@@ -5,28 +5,28 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.wheel.Hashes;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
 
 /**
  * The rows that messages share: destinations and schemas. Each is keyed by a hash of its content, so that callers need
- * not agree on ids, and is taken for stored only once it was seen after a commit.
+ * not agree on ids, and is taken for stored only once a transaction that did not write it has seen it.
  */
 public final class Catalog {
 
-    private static final Logger log = LoggerFactory.getLogger(Catalog.class);
     private static final Table DESTINATIONS = Table.of("delay_destination", "id BIGINT, topic TEXT");
     private static final Table SCHEMAS = Table.of("delay_schema", "id UUID, content BYTEA");
 
     private final Cache<Object, Object> storedIds = cache();
     private final Cache<Long, Destination> destinations = cache();
     private final Cache<UUID, PayloadSchema> schemas = cache();
+
+    private final Cache<Object, Boolean> writers =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
     Catalog() {}
 
@@ -49,7 +49,7 @@ public final class Catalog {
     }
 
     long store(Session session, Destination destination) {
-        if (storedIds.getIfPresent(destination) instanceof Long id) {
+        if (knownId(session, destination) instanceof Long id) {
             return id;
         }
         long id = idOf(destination);
@@ -62,7 +62,7 @@ public final class Catalog {
         if (schema == null) {
             return null;
         }
-        if (storedIds.getIfPresent(schema) instanceof UUID id) {
+        if (knownId(session, schema) instanceof UUID id) {
             return id;
         }
         byte[] content = Codec.encode(schema);
@@ -74,9 +74,19 @@ public final class Catalog {
     private void store(Session session, Table table, Object value, Object id, Object content) {
         // Looking first keeps the usual case free of locks and of waits for other transactions.
         if (!exists(session, table, id)) {
+            writers.put(session.transaction(), true);
             session.dialect().insertIfAbsent(session, table, id, content);
+        } else if (writers.getIfPresent(session.transaction()) == null
+                && session.jdbc("read the isolation level", Connection::getTransactionIsolation)
+                        != Connection.TRANSACTION_READ_UNCOMMITTED) {
+            storedIds.put(value, id);
         }
-        session.afterCommit(new Confirmation(session, table, value, id));
+        session.sharedIds.put(value, id);
+    }
+
+    private @Nullable Object knownId(Session session, Object value) {
+        Object id = storedIds.getIfPresent(value);
+        return id == null ? session.sharedIds.get(value) : id;
     }
 
     Destination destination(Session session, long id) {
@@ -118,41 +128,5 @@ public final class Catalog {
     private static boolean exists(Session session, Table table, Object id) {
         return session.first("SELECT 1 FROM " + table.name() + " WHERE id = ?", Row::nextInt, id)
                 .isPresent();
-    }
-
-    /** Looks again after the commit, because a rollback to a savepoint may have taken the row away before it. */
-    private final class Confirmation implements Runnable {
-        private final Session session;
-        private final Table table;
-        private final Object value;
-        private final Object id;
-
-        Confirmation(Session session, Table table, Object value, Object id) {
-            this.session = session;
-            this.table = table;
-            this.value = value;
-            this.id = id;
-        }
-
-        @Override
-        public void run() {
-            try {
-                if (storedIds.getIfPresent(value) == null && exists(session, table, id)) {
-                    storedIds.put(value, id);
-                }
-            } catch (DataAccessException e) {
-                log.debug("Could not confirm a row of {}; the next send looks again", table.name(), e);
-            }
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Confirmation confirmation && id.equals(confirmation.id);
-        }
-
-        @Override
-        public int hashCode() {
-            return id.hashCode();
-        }
     }
 }

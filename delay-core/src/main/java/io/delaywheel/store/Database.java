@@ -34,7 +34,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 public final class Database {
 
     private static final Logger log = LoggerFactory.getLogger(Database.class);
-    private static final Pattern TABLE_NAME = Pattern.compile("(?<![\\w@])delay_");
+    private static final Pattern TABLE_NAME = Pattern.compile("(?<![\\w@]|INDEX \\()delay_");
 
     /** Ends the engine's wait for an answer over a link that has silently died. */
     private static final int NETWORK_TIMEOUT_MS = 30_000;
@@ -45,6 +45,7 @@ public final class Database {
     private final UnaryOperator<String> qualifier;
     private final SQLExceptionTranslator translator;
     private final int idleLimitSeconds;
+    private final boolean poolAutoCommits;
 
     private Database(DataSource dataSource, DatabaseMetaData product, EngineSettings settings) throws SQLException {
         this.dataSource = dataSource;
@@ -52,6 +53,7 @@ public final class Database {
         this.schema = settings.schema() == null ? null : asStored(settings.schema(), product);
         this.qualifier = schema == null ? sql -> sql : qualifier(schema, product.getIdentifierQuoteString());
         this.translator = new SQLErrorCodeSQLExceptionTranslator(product.getDatabaseProductName());
+        this.poolAutoCommits = product.getConnection().getAutoCommit();
         this.idleLimitSeconds = (int) settings.lease().toSeconds() - 1;
         if (String.valueOf(product.getURL()).startsWith("jdbc:h2:mem:")) {
             log.warn("Delayed messages are kept in an in-memory database, so a restart loses them."
@@ -91,7 +93,13 @@ public final class Database {
     /** Runs work in the caller's transaction if there is one on this database, and otherwise in one of its own. */
     <T> T joining(Function<Session, T> work) {
         Connection callers = callersConnection();
-        return callers == null ? alone(work) : work.apply(new Session(this, callers, true));
+        if (callers == null) {
+            return alone(work);
+        }
+        if (!poolAutoCommits && TransactionSynchronizationManager.isSynchronizationActive()) {
+            TransactionSynchronizationManager.registerSynchronization(new LateCommit(new Session(this, callers, true)));
+        }
+        return work.apply(new Session(this, callers, true));
     }
 
     /** Runs a caller's work in a transaction of its own. */

@@ -9,6 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DuplicateKeyException;
@@ -16,7 +18,7 @@ import org.springframework.dao.DuplicateKeyException;
 /** What differs between databases. The defaults are plain JDBC. */
 abstract class Dialect {
 
-    /** A condition on the column {@code id}, with its arguments. */
+    /** A condition that finds rows by id or address, with its arguments. */
     record IdMatch(String condition, List<?> arguments) {}
 
     static Dialect of(DatabaseMetaData product) throws SQLException {
@@ -99,6 +101,49 @@ abstract class Dialect {
      */
     String orderBy(String fixed, String rest) {
         return "ORDER BY " + rest;
+    }
+
+    /** What gives a row's address, by which it is found faster than by its key. */
+    String addressColumn() {
+        return "NULL";
+    }
+
+    /**
+     * As {@link #matchIds}, by address where that is possible. An address is exact while its row is locked. Otherwise
+     * it may be empty by now, or hold another row.
+     */
+    List<IdMatch> matchPlaces(List<Messages.Place> places) {
+        return matchIds(places.stream().map(Messages.Place::id).toList());
+    }
+
+    /** Deletes those of the pointers that are still at their addresses, and tells whether that was all. */
+    boolean deleteAtAddresses(Session session, Table level, List<Pointer> pointers) {
+        return false;
+    }
+
+    /** Updates locked messages, and returns where they lie afterwards. */
+    List<Messages.Place> updateMessages(Session session, String assignments, List<Messages.Place> locked) {
+        Messages.set(
+                session, assignments, locked.stream().map(Messages.Place::id).toList());
+        return locked;
+    }
+
+    /** Those of some locked messages with names that could not be deleted without waiting. */
+    Set<UUID> undeletable(Session session, List<UUID> named) {
+        return Set.of();
+    }
+
+    /** Deletes locked messages. */
+    void deleteMessages(Session session, List<Messages.Place> locked) {
+        deleteIds(
+                session,
+                "delay_message",
+                locked.stream().map(Messages.Place::id).toList());
+    }
+
+    /** See {@link Heads#finePointers}. The pointers may come in any order. */
+    List<Pointer> nearEnd(Session session, long destination, Map<Integer, Integer> limits, long untilMs) {
+        return NearEnd.byUnion(session, destination, limits, untilMs);
     }
 
     /** Conditions that together match the ids, one statement's worth each. */

@@ -7,7 +7,6 @@ import io.delaywheel.Operations;
 import io.delaywheel.wheel.Level;
 import io.delaywheel.wheel.Pointer;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +21,6 @@ public final class Heads {
 
     /** Stands for a due time where there is no pointer. */
     public static final long NONE = Long.MAX_VALUE;
-
-    /** Marks the rows that carry a barrier among those that carry pointers. No message has this version. */
-    private static final int BARRIER = -1;
 
     private Heads() {}
 
@@ -96,10 +92,10 @@ public final class Heads {
         Dialect dialect = session.dialect();
         String sql = "SELECT %s FROM %s WHERE p.shard = ? AND p.due < ? %s LIMIT ?"
                 .formatted(
-                        Pointers.COLUMNS,
+                        Pointers.COLUMNS + ", " + dialect.addressColumn(),
                         dialect.byPrimaryKey(Pointers.table(level).name(), "p"),
                         dialect.orderBy("p.shard", "p.due, p.id, p.version"));
-        return session.query(sql, Pointers::read, shard, beforeMs, limit);
+        return session.query(sql, Pointers::readAddressed, shard, beforeMs, limit);
     }
 
     /**
@@ -110,45 +106,21 @@ public final class Heads {
      */
     public static Map<Integer, List<Pointer>> finePointers(
             Session session, long destination, Map<Integer, Integer> limits, long untilMs) {
-        Dialect dialect = session.dialect();
-        String oneShard = "(SELECT %s FROM %s WHERE p.destination = ? AND p.shard = ? AND p.due <= ? %s LIMIT ?)"
-                .formatted(
-                        Pointers.COLUMNS,
-                        finest(dialect),
-                        dialect.orderBy("p.destination, p.shard", "p.due, p.id, p.version"));
-        String barriers =
-                "(SELECT 0, l.shard, LEAST(%s), w.id, %s, 0, 0 FROM delay_lease l CROSS JOIN delay_wheel w WHERE l.shard IN (%s))"
-                        .formatted(coarseHeads(dialect), BARRIER, Chunks.repeat("?", ", ", limits.size()));
-        List<Object> arguments = new ArrayList<>();
         Map<Integer, List<Pointer>> byShard = new HashMap<>();
-        limits.forEach((shard, limit) -> {
-            Collections.addAll(arguments, destination, shard, untilMs, limit);
-            byShard.put(shard, new ArrayList<>());
-        });
-        arguments.addAll(limits.keySet());
-        String sql = Chunks.repeat(oneShard, " UNION ALL ", limits.size()) + " UNION ALL " + barriers;
-
-        Map<Integer, Long> barrierMs = new HashMap<>();
-        for (Pointer row : session.query(sql, Pointers::read, arguments.toArray())) {
-            if (row.version() == BARRIER) {
-                barrierMs.put(row.shard(), row.dueMs());
-            } else {
-                requireNonNull(byShard.get(row.shard())).add(row);
-            }
+        limits.keySet().forEach(shard -> byShard.put(shard, new ArrayList<>()));
+        for (Pointer pointer : session.dialect().nearEnd(session, destination, limits, untilMs)) {
+            requireNonNull(byShard.get(pointer.shard())).add(pointer);
         }
-        byShard.forEach((shard, pointers) -> {
-            long barrier = requireNonNull(barrierMs.get(shard));
-            pointers.removeIf(pointer -> pointer.dueMs() >= barrier);
-            pointers.sort(Pointer.ORDER);
-        });
+        byShard.values().forEach(pointers -> pointers.sort(Pointer.ORDER));
         return byShard;
     }
 
-    private static String finest(Dialect dialect) {
+    static String finest(Dialect dialect) {
         return dialect.byPrimaryKey(Pointers.table(Level.SECONDS).name(), "p");
     }
 
-    private static String coarseHeads(Dialect dialect) {
+    /** The earliest due time of the shard {@code l.shard} on each coarse level. */
+    static String coarseHeads(Dialect dialect) {
         return Level.COARSE.stream()
                 .map(level -> "COALESCE((SELECT p.due FROM "
                         + dialect.byPrimaryKey(Pointers.table(level).name(), "p") + " WHERE p.shard = l.shard "

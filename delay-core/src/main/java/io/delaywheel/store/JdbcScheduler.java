@@ -60,7 +60,11 @@ final class JdbcScheduler implements Scheduler {
                 receipts.add(sends.send(session, message, nowMs));
             }
         }
-        sends.sendAll(session, unnamed, nowMs);
+        sends.sendAll(
+                session,
+                messages.stream().filter(message -> message.name() == null).toList(),
+                unnamed,
+                nowMs);
         return receipts;
     }
 
@@ -145,6 +149,7 @@ final class JdbcScheduler implements Scheduler {
         return run(session -> Lookups.find(session, id)
                 .flatMap(row -> Messages.read(session, List.of(row.id())).values().stream()
                         .findFirst())
+                .map(Messages.Whole::row)
                 .map(row -> new Payload(row.payload(), store.catalog().schema(session, row.schemaId()))));
     }
 
@@ -171,10 +176,11 @@ final class JdbcScheduler implements Scheduler {
         messages.forEach(adoption -> sends.check(adoption.message()));
         Function<Session, Integer> adopt = session -> {
             long nowMs = store.clock().freshNowMs(session);
-            List<MessageRow> rows = Adopted.remember(session, source, messages).stream()
+            List<Adoption> fresh = Adopted.remember(session, source, messages);
+            List<MessageRow> rows = fresh.stream()
                     .map(adoption -> sends.row(session, adoption.message(), adoption.id(), nowMs, nowMs))
                     .toList();
-            sends.sendAll(session, rows, nowMs);
+            sends.sendAll(session, fresh.stream().map(Adoption::message).toList(), rows, nowMs);
             return rows.size();
         };
         try {

@@ -2,12 +2,15 @@ package io.delaywheel.store;
 
 import io.delaywheel.StoredMessage;
 import io.delaywheel.spi.Text;
+import io.delaywheel.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Statements on many rows of {@code delay_message}, by id. */
 public final class Messages {
@@ -17,13 +20,25 @@ public final class Messages {
 
     private Messages() {}
 
+    /** A message's id, and where its row lay when it was last seen; see {@link Dialect#matchPlaces}. */
+    public record Place(UUID id, @Nullable String address) {}
+
+    /** A message as it was read, with its payload. */
+    public record Whole(MessageRow row, Place place) {}
+
     /** What a claim and a settlement check under the row's lock. */
-    public record Status(UUID id, int version, StoredMessage.State state) {}
+    public record Status(Place place, int version, StoredMessage.State state) {}
 
     /** Reads whole messages without locking them. Those that are gone are left out. */
-    public static Map<UUID, MessageRow> read(Session session, List<UUID> ids) {
+    public static Map<UUID, Whole> read(Session session, List<UUID> ids) {
+        String columns = MessageRow.WITH_PAYLOAD + ", " + session.dialect().addressColumn();
+        Row.Reader<Whole> reader = row -> {
+            MessageRow message = MessageRow.read(row);
+            return new Whole(message, new Place(message.id(), row.nextTextOrNull()));
+        };
         return byId(
-                select(session, "delay_message", MessageRow.WITH_PAYLOAD, ids, "", MessageRow::read), MessageRow::id);
+                select(session, "delay_message", columns, ids, "", reader),
+                whole -> whole.row().id());
     }
 
     /** As {@link #read}, without the payloads. */
@@ -43,31 +58,60 @@ public final class Messages {
     }
 
     /** Locks the messages that nobody else has locked. One that is left out is locked or gone. */
-    public static Map<UUID, Status> tryLock(Session session, List<UUID> ids) {
-        Row.Reader<Status> reader = row -> new Status(row.nextId(), row.nextInt(), MessageRow.stateOf(row.nextInt()));
-        return byId(
-                select(session, "delay_message", "id, version, state", ids, "FOR UPDATE SKIP LOCKED", reader),
-                Status::id);
+    public static Map<UUID, Status> tryLock(Session session, List<Place> places) {
+        Map<UUID, Status> locked = lockFree(session, session.dialect().matchPlaces(places));
+        List<UUID> elsewhere = places.stream()
+                .filter(place -> place.address() != null && !locked.containsKey(place.id()))
+                .map(Place::id)
+                .toList();
+        locked.putAll(lockFree(session, session.dialect().matchIds(elsewhere)));
+        return locked;
     }
 
-    /** Marks locked messages as attempted, which nothing undoes. */
-    public static void markAttempted(Session session, List<UUID> ids) {
-        set(session, "state = " + MessageRow.codeOf(StoredMessage.State.ATTEMPTED), ids);
+    private static Map<UUID, Status> lockFree(Session session, List<Dialect.IdMatch> matches) {
+        Row.Reader<Status> reader = row -> new Status(
+                new Place(row.nextId(), row.nextTextOrNull()), row.nextInt(), MessageRow.stateOf(row.nextInt()));
+        String columns = "id, " + session.dialect().addressColumn() + ", version, state";
+        return byId(
+                selectMatches(session, "delay_message", columns, matches, "FOR UPDATE SKIP LOCKED", reader),
+                status -> status.place().id());
+    }
+
+    /** Marks locked messages as attempted, which nothing undoes, and returns where they lie now. */
+    public static Map<UUID, Place> markAttempted(Session session, List<Place> locked) {
+        return byId(
+                session.dialect()
+                        .updateMessages(session, "state = " + MessageRow.codeOf(StoredMessage.State.ATTEMPTED), locked),
+                Place::id);
+    }
+
+    /** Those of some locked messages with names that could not be deleted without waiting. */
+    public static Set<UUID> undeletable(Session session, List<UUID> named) {
+        return session.dialect().undeletable(session, named);
+    }
+
+    /** Deletes messages at the places that {@link #tryLock} gave in this transaction. */
+    public static void deleteLocked(Session session, List<Place> locked) {
+        session.dialect().deleteMessages(session, locked);
     }
 
     /** Deletes locked messages. */
-    public static void delete(Session session, List<UUID> ids) {
+    static void delete(Session session, List<UUID> ids) {
         delete(session, "delay_message", ids);
     }
 
-    /** Parks locked messages of one destination, each with its reason. */
-    public static void park(Session session, long destination, Map<UUID, String> reasons, long nowMs) {
+    /** Parks locked messages, each with its reason. */
+    public static void park(Session session, Map<Pointer, String> reasons, long nowMs) {
         if (reasons.isEmpty()) {
             return;
         }
-        set(session, "state = " + MessageRow.codeOf(StoredMessage.State.PARKED), List.copyOf(reasons.keySet()));
+        set(
+                session,
+                "state = " + MessageRow.codeOf(StoredMessage.State.PARKED),
+                reasons.keySet().stream().map(Pointer::id).toList());
         List<Object[]> rows = new ArrayList<>();
-        reasons.forEach((id, reason) -> rows.add(new Object[] {id, destination, nowMs, Text.oneLine(reason)}));
+        reasons.forEach((pointer, reason) ->
+                rows.add(new Object[] {pointer.id(), pointer.destination(), nowMs, Text.oneLine(reason)}));
         session.dialect().insertRows(session, PARKED, rows);
     }
 
@@ -86,9 +130,19 @@ public final class Messages {
 
     static <T> List<T> select(
             Session session, String table, String columns, List<UUID> ids, String lock, Row.Reader<T> reader) {
+        return selectMatches(session, table, columns, session.dialect().matchIds(ids), lock, reader);
+    }
+
+    private static <T> List<T> selectMatches(
+            Session session,
+            String table,
+            String columns,
+            List<Dialect.IdMatch> matches,
+            String lock,
+            Row.Reader<T> reader) {
         List<T> rows = new ArrayList<>();
         String start = "SELECT " + columns + " FROM " + session.dialect().byPrimaryKey(table, "m") + " WHERE ";
-        for (Dialect.IdMatch match : session.dialect().matchIds(ids)) {
+        for (Dialect.IdMatch match : matches) {
             rows.addAll(session.query(
                     start + match.condition() + " " + lock,
                     reader,

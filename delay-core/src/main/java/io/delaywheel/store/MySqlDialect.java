@@ -6,8 +6,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +99,20 @@ final class MySqlDialect extends Dialect {
     @Override
     String byPrimaryKey(String table, String alias) {
         return table + " " + alias + " FORCE INDEX (PRIMARY)";
+    }
+
+    /** A caller that reuses a name also locks the next entry of the index of names, though not that entry's row. */
+    @Override
+    Set<UUID> undeletable(Session session, List<UUID> named) {
+        Set<UUID> blocked = new HashSet<>(named);
+        for (IdMatch match : matchIds(named)) {
+            String sql = """
+        SELECT n.id FROM delay_message m FORCE INDEX (PRIMARY)
+        STRAIGHT_JOIN delay_message n FORCE INDEX (delay_message_name) ON n.name = m.name AND n.name_slot = m.name_slot
+        WHERE m.%s FOR UPDATE SKIP LOCKED""".formatted(match.condition());
+            session.query(sql, Row::nextId, match.arguments().toArray()).forEach(blocked::remove);
+        }
+        return blocked;
     }
 
     @Override

@@ -47,7 +47,9 @@ public final class Pointers {
 
     /** Removes pointers from a level, where they are on it. Only the owner of their shard may do this to committed ones. */
     public static void delete(Session session, Level level, List<Pointer> pointers) {
-        delete(session, requireNonNull(KEYS.get(level)), pointers);
+        if (!session.dialect().deleteAtAddresses(session, table(level), pointers)) {
+            delete(session, requireNonNull(KEYS.get(level)), pointers);
+        }
     }
 
     /**
@@ -97,6 +99,20 @@ public final class Pointers {
 
     static Object[] values(Pointer p) {
         return new Object[] {p.destination(), p.shard(), p.dueMs(), p.id(), p.version(), p.keyHash(), p.bytes()};
+    }
+
+    /** Reads {@link #COLUMNS} followed by {@link Dialect#addressColumn()}. */
+    static Pointer readAddressed(Row row) throws SQLException {
+        Pointer p = read(row);
+        return new Pointer(
+                p.destination(),
+                p.shard(),
+                p.dueMs(),
+                p.id(),
+                p.version(),
+                p.keyHash(),
+                p.bytes(),
+                row.nextTextOrNull());
     }
 
     static Pointer read(Row row) throws SQLException {

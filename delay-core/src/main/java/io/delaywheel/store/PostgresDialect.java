@@ -6,17 +6,23 @@ import io.delaywheel.wheel.Level;
 import io.delaywheel.wheel.Pointer;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, where many rows travel as one array per column. */
 final class PostgresDialect extends Dialect {
 
     private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+
+    private static final String AT_ADDRESSES = "ctid = ANY(?::tid[])";
 
     private final Map<Level, String> messageInserts = new EnumMap<>(Level.class);
 
@@ -91,6 +97,63 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    String addressColumn() {
+        return "ctid";
+    }
+
+    @Override
+    List<IdMatch> matchPlaces(List<Messages.Place> places) {
+        return places.isEmpty()
+                ? List.of()
+                : List.of(new IdMatch(AT_ADDRESSES, List.of(addresses(places, Messages.Place::address))));
+    }
+
+    /** IS TRUE keeps the planner from turning the check into a join. */
+    @Override
+    boolean deleteAtAddresses(Session session, Table level, List<Pointer> pointers) {
+        if (pointers.isEmpty() || pointers.stream().anyMatch(pointer -> pointer.address() == null)) {
+            return false;
+        }
+        String sql = "DELETE FROM " + level.name() + " WHERE " + AT_ADDRESSES
+                + " AND ((id, version) IN (SELECT * FROM unnest(?::uuid[], ?::int[]))) IS TRUE";
+        return pointers.size()
+                == session.update(
+                        sql,
+                        addresses(pointers, Pointer::address),
+                        pointers.stream().map(Pointer::id).toArray(UUID[]::new),
+                        pointers.stream().mapToInt(Pointer::version).toArray());
+    }
+
+    @Override
+    List<Messages.Place> updateMessages(Session session, String assignments, List<Messages.Place> locked) {
+        return locked.isEmpty()
+                ? locked
+                : session.query(
+                        "UPDATE delay_message SET " + assignments + " WHERE " + AT_ADDRESSES + " RETURNING id, ctid",
+                        row -> new Messages.Place(row.nextId(), row.nextText()),
+                        addresses(locked, Messages.Place::address));
+    }
+
+    @Override
+    void deleteMessages(Session session, List<Messages.Place> locked) {
+        if (!locked.isEmpty()) {
+            session.update(
+                    "DELETE FROM delay_message WHERE " + AT_ADDRESSES, addresses(locked, Messages.Place::address));
+        }
+    }
+
+    @Override
+    List<Pointer> nearEnd(Session session, long destination, Map<Integer, Integer> limits, long untilMs) {
+        return NearEnd.byLateralJoin(session, destination, limits, untilMs);
+    }
+
+    private static <T> String addresses(List<T> rows, Function<T, @Nullable String> address) {
+        return rows.stream()
+                .map(row -> requireNonNull(address.apply(row)))
+                .collect(Collectors.joining("\",\"", "{\"", "\"}"));
+    }
+
+    @Override
     boolean insertIfAbsent(Session session, Table table, @Nullable Object... row) {
         return session.update(table.insertOne() + " ON CONFLICT DO NOTHING", row) == 1;
     }
@@ -118,7 +181,11 @@ final class PostgresDialect extends Dialect {
     @Override
     void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
         if (value instanceof UUID[] ids) {
-            statement.setArray(index, statement.getConnection().createArrayOf("uuid", ids));
+            // Ids need no escaping, and the driver's own arrays spend most of their time on it.
+            statement.setObject(
+                    index,
+                    Arrays.stream(ids).map(UUID::toString).collect(Collectors.joining(",", "{", "}")),
+                    Types.OTHER);
         } else {
             statement.setObject(index, value);
         }

@@ -13,6 +13,7 @@ import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Text;
 import io.delaywheel.wheel.Hashes;
 import io.delaywheel.wheel.Level;
 import io.delaywheel.wheel.Pointer;
@@ -24,9 +25,13 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.ConcurrencyFailureException;
 
 /** Stores, replaces and moves messages in a caller's session. */
 final class Sends {
+
+    /** A holder may vanish between a clash and the look at it, but not time after time. */
+    private static final int MAX_UNSEEN_CLASHES = 20;
 
     private final Store store;
     private final DeliveryListener listener;
@@ -62,6 +67,7 @@ final class Sends {
         MessageRow row = fresh;
         Receipt.Outcome outcome = Receipt.Outcome.CREATED;
         UUID released = null;
+        int unseenClashes = 0;
         while (!looksFree || !insert(session, row, nowMs)) {
             String taken = requireNonNull(name, "Only a name can clash");
             UUID lastReleased = released;
@@ -71,6 +77,10 @@ final class Sends {
                     .orElse(null);
             looksFree = true;
             if (holder == null) {
+                if (++unseenClashes == MAX_UNSEEN_CLASHES) {
+                    throw new ConcurrencyFailureException("The name " + Text.quote(taken)
+                            + " was taken by a transaction that this one cannot see. Run this transaction again.");
+                }
                 continue;
             }
             if (!holder.isPending()) {
@@ -92,8 +102,8 @@ final class Sends {
         return receipt(row, outcome);
     }
 
-    /** Stores rows that have no name. */
-    void sendAll(Session session, List<MessageRow> rows, long nowMs) {
+    /** Stores the rows of messages that have no name. */
+    void sendAll(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
         if (rows.isEmpty()) {
             return;
         }
@@ -103,9 +113,9 @@ final class Sends {
                         session,
                         MessageRow.TABLE,
                         rows.stream().map(MessageRow::values).toList());
-        rows.stream()
-                .collect(Collectors.groupingBy(MessageRow::destination, Collectors.counting()))
-                .forEach((id, count) -> announce(session, store.catalog().destination(session, id), count.intValue()));
+        messages.stream()
+                .collect(Collectors.groupingBy(DelayedMessage::to, Collectors.counting()))
+                .forEach((to, count) -> announce(session, to, count.intValue()));
     }
 
     /** Deletes locked, pending messages. */
@@ -201,7 +211,7 @@ final class Sends {
     }
 
     private void hint(Session session, List<Pointer> pointers, long nowMs) {
-        long soonMs = nowMs + 2 * store.settings().pollInterval().toMillis();
+        long soonMs = nowMs + store.horizonMs();
         List<Pointer> soon =
                 pointers.stream().filter(pointer -> pointer.dueMs() <= soonMs).toList();
         if (!soon.isEmpty()) {

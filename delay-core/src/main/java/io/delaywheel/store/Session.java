@@ -1,12 +1,16 @@
 package io.delaywheel.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * so cannot keep the wheel's own transactions apart from the caller's.
  */
 public final class Session {
+
+    /** The ids of the shared rows that this call has seen or written, by their value. */
+    final Map<Object, Object> sharedIds = new HashMap<>();
 
     private final Database database;
     private final Connection connection;
@@ -114,13 +121,18 @@ public final class Session {
         }
     }
 
-    /** Runs an action once the transaction has committed, while the connection is still open. Equal actions run once. */
+    /** Runs an action once the transaction has committed. */
     void afterCommit(Runnable action) {
         if (!joined) {
             afterCommit.add(action);
         } else if (TransactionSynchronizationManager.isSynchronizationActive()) {
             TransactionSynchronizationManager.registerSynchronization(new AfterCommit(action));
         }
+    }
+
+    /** An object that stands for the transaction, and is the same for every session in it. */
+    Object transaction() {
+        return joined ? requireNonNull(TransactionSynchronizationManager.getResource(database.dataSource())) : this;
     }
 
     void committed() {

@@ -66,6 +66,16 @@ public record Store(
         }
     }
 
+    /** The longest wait between two polls, which grows to this while polls are slow. */
+    public long longestPollWaitMs() {
+        return 3 * settings.pollInterval().toMillis();
+    }
+
+    /** How far ahead the loop has to learn of a message in another way than by its next poll. */
+    public long horizonMs() {
+        return longestPollWaitMs() + settings.pollInterval().toMillis();
+    }
+
     /** The callers' side of this wheel. */
     public Scheduler scheduler(DeliveryListener listener, Consumer<Pointer> nearlyDue) {
         return new JdbcScheduler(this, new Sends(this, listener, nearlyDue), false);

@@ -2,13 +2,28 @@ package io.delaywheel.wheel;
 
 import java.util.Comparator;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row of a level. It is stale once its message is gone or has a higher version.
  *
  * @param bytes the message's size, so that a claim can be bounded before any payload is read
+ * @param address where the row lay when it was read, on a database that can go straight back there
  */
-public record Pointer(long destination, int shard, long dueMs, UUID id, int version, long keyHash, int bytes) {
+public record Pointer(
+        long destination,
+        int shard,
+        long dueMs,
+        UUID id,
+        int version,
+        long keyHash,
+        int bytes,
+        @Nullable String address) {
+
+    /** A pointer whose address is unknown. */
+    public Pointer(long destination, int shard, long dueMs, UUID id, int version, long keyHash, int bytes) {
+        this(destination, shard, dueMs, id, version, keyHash, bytes, null);
+    }
 
     /** The order of delivery: by due time, then by id, whose bytes rise with the time of scheduling. */
     public static final Comparator<Pointer> ORDER = (a, b) -> {

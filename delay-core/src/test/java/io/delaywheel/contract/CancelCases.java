@@ -16,6 +16,7 @@ import io.delaywheel.spi.PublishResult;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.TransactionDefinition;
 
 /** Truthful cancel, reschedule and tags. */
 abstract class CancelCases extends Cases {
@@ -75,11 +76,12 @@ abstract class CancelCases extends Cases {
     void aCancelWithAnOlderSnapshotStillSeesTheClaim() {
         DelayId id = send(message("a", SECOND).name("n")).id();
         outbox.answer = sent -> PublishResult.unknown("timed out");
-        try (OpenTransaction caller = new OpenTransaction(pool)) {
+        try (OpenTransaction caller = new OpenTransaction(pool, TransactionDefinition.ISOLATION_REPEATABLE_READ)) {
             assertThat(caller.call(() -> scheduler.find(id))).isPresent();
             advance(SECOND);
 
-            assertThat(caller.call(() -> scheduler.cancel("n"))).isEqualTo(CancelOutcome.TOO_LATE);
+            assertThat(caller.answerOrRetry(() -> scheduler.cancel("n")))
+                    .isIn(CancelOutcome.TOO_LATE, OpenTransaction.RETRY);
         }
     }
 

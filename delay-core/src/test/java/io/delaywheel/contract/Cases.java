@@ -98,6 +98,14 @@ abstract class Cases {
         return opened;
     }
 
+    HikariDataSource secondPool(int size) {
+        HikariDataSource second = new HikariDataSource();
+        second.setJdbcUrl(pool.getJdbcUrl());
+        second.setUsername(pool.getUsername());
+        second.setMaximumPoolSize(size);
+        return second;
+    }
+
     static Payload payload(String text) {
         return Payload.of(text.getBytes(UTF_8));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Adoption;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
@@ -15,6 +16,7 @@ import io.delaywheel.NameInUseException;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.Receipt;
+import io.delaywheel.Scheduler;
 import io.delaywheel.cascade.Cascade;
 import io.delaywheel.delivery.DeliveryLoop;
 import io.delaywheel.lease.LeaseKeeper;
@@ -30,6 +32,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Atomic, never early, ordered and whole. */
 abstract class DeliveryCases extends Cases {
@@ -141,6 +147,40 @@ abstract class DeliveryCases extends Cases {
     }
 
     @Test
+    void aSendAfterTheCommitIsKeptOnAPoolWithoutAutoCommit() {
+        try (HikariDataSource manual = secondPool(2)) {
+            manual.setAutoCommit(false);
+            Scheduler late = stepped(manual, settings()).scheduler();
+            new TransactionTemplate(new DataSourceTransactionManager(manual))
+                    .executeWithoutResult(status ->
+                            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                                @Override
+                                public void afterCommit() {
+                                    late.schedule(message("late", SECOND).build());
+                                }
+                            }));
+        }
+
+        advance(SECOND);
+
+        assertThat(outbox.texts()).containsExactly("late");
+    }
+
+    @Test
+    void theCommitOfAnotherDataSourceDoesNotVouchForADestination() {
+        try (HikariDataSource unrelated = secondPool(1)) {
+            TransactionTemplate inner = new TransactionTemplate(new DataSourceTransactionManager(unrelated));
+            rolledBack(() -> IntStream.range(0, 2)
+                    .forEach(i -> inner.executeWithoutResult(status -> send(message("rolled back", SECOND)))));
+        }
+        send(message("a", SECOND));
+
+        advance(SECOND);
+
+        assertThat(outbox.texts()).containsExactly("a");
+    }
+
+    @Test
     void aLongTransactionThatCommitsBehindTheOthersLosesNothing() {
         send(message("on time", Duration.ofDays(500)));
         try (OpenTransaction slow = new OpenTransaction(pool)) {
@@ -183,7 +223,7 @@ abstract class DeliveryCases extends Cases {
         send(message("second", Duration.ZERO).key("k"));
         Store store = Store.open(pool, settings().build(), clock);
         LeaseKeeper leases = new LeaseKeeper(store, () -> {});
-        DeliveryLoop loop = new DeliveryLoop(store, leases, outbox, heard, () -> {});
+        DeliveryLoop loop = new DeliveryLoop(store, leases, outbox, heard, () -> {}, () -> {});
         leases.tick();
 
         loop.turn();

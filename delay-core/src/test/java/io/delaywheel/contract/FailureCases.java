@@ -4,14 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Due;
 import io.delaywheel.Operations;
 import io.delaywheel.Page;
+import io.delaywheel.Payload;
+import io.delaywheel.PayloadSchema;
 import io.delaywheel.Receipt;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +76,22 @@ abstract class FailureCases extends Cases {
         assertThat(outbox.published).hasSize(200);
         assertThat(heard.outages).containsExactly("down", "up");
         assertNoRowsLeft();
+    }
+
+    @Test
+    void aDestinationWhoseClaimsBreakDelaysNoOther() {
+        send(DelayedMessage.builder(
+                OTHER,
+                Due.after(SECOND),
+                new Payload(new byte[1], new PayloadSchema("INT8", "", new byte[0], Map.of()))));
+        send(message("healthy", SECOND));
+        jdbc.update("DELETE FROM delay_schema");
+
+        advance(SECOND);
+        advance(SECOND);
+
+        assertThat(outbox.texts()).containsExactly("healthy");
+        assertThat(heard.outages).containsExactly("down");
     }
 
     @Test
@@ -141,6 +162,49 @@ abstract class FailureCases extends Cases {
         assertThat(operations.discardParked(ORDERS).changed()).isEqualTo(2);
         advance(SECOND);
         assertThat(outbox.texts()).endsWith("pending");
+        assertNoRowsLeft();
+    }
+
+    @Test
+    void aMessageWhoseRowsMoveWhileItIsWithTheBrokerIsStillSettled() {
+        CompletableFuture<Void> late = new CompletableFuture<>();
+        outbox.answered = late;
+        send(message("cancelled", Duration.ofMinutes(1)).name("gap"));
+        send(message("a", Duration.ZERO).name("n"));
+        engine.step();
+        scheduler.cancel("gap");
+        send(message("b", Duration.ofMinutes(1)).name("n"));
+        engine.step();
+        if (database == TestDatabase.POSTGRESQL) {
+            jdbc.execute("VACUUM FULL delay_message, delay_wheel_seconds");
+        }
+
+        late.complete(null);
+        engine.step();
+        assertThat(List.of(count("delay_message"), count("delay_wheel_seconds")))
+                .containsExactly(1, 1);
+
+        advance(Duration.ofMinutes(1));
+        assertThat(outbox.texts()).containsExactly("a", "b");
+    }
+
+    @Test
+    void anAnswerWhoseRowIsLockedWaitsWithoutARepeat() {
+        CompletableFuture<Void> late = new CompletableFuture<>();
+        outbox.answered = late;
+        send(message("a", Duration.ZERO).key("k").tag("t"));
+        send(message("b", SECOND).key("k"));
+        engine.step();
+        try (OpenTransaction eraser = new OpenTransaction(pool)) {
+            eraser.call(() -> scheduler.cancelTag("t"));
+            late.complete(null);
+            advance(SECOND);
+            assertThat(outbox.texts()).containsExactly("a");
+        }
+
+        advance(SECOND);
+
+        assertThat(outbox.texts()).containsExactly("a", "b");
         assertNoRowsLeft();
     }
 

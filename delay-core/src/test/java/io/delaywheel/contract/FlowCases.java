@@ -8,6 +8,7 @@ import io.delaywheel.DelayId;
 import io.delaywheel.Operations;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +30,18 @@ abstract class FlowCases extends Cases {
         assertThat(outbox.texts()).containsExactlyInAnyOrder("just in time", "never expires");
         assertThat(heard.expired).extracting(Delivery::id).containsExactly(late);
         assertNoRowsLeft();
+    }
+
+    @Test
+    void aKeyedRepeatDoesNotExpireSoThatTheLastValueStaysLast() {
+        send(message("A=1", SECOND).key("A"));
+        send(message("A=2", SECOND).key("A").expires(SECOND));
+        outbox.answer = sent -> sent.repeat() ? PublishResult.ACKNOWLEDGED : PublishResult.unknown("timed out");
+        advance(SECOND);
+
+        advance(Duration.ofHours(1));
+
+        assertThat(outbox.texts()).containsExactly("A=1", "A=2", "A=1", "A=2");
     }
 
     @Test

@@ -75,7 +75,7 @@ abstract class LeaseCases extends Cases {
         StepClock frozen = new StepClock();
         Store store = Store.open(pool, settings().build(), frozen);
         LeaseKeeper leases = new LeaseKeeper(store, () -> {});
-        DeliveryLoop loop = new DeliveryLoop(store, leases, outbox, heard, () -> {});
+        DeliveryLoop loop = new DeliveryLoop(store, leases, outbox, heard, () -> {}, () -> {});
         CompletableFuture<Void> late = new CompletableFuture<>();
         outbox.answered = late;
         send(message("claimed", Duration.ZERO).key("a"));
@@ -89,6 +89,7 @@ abstract class LeaseCases extends Cases {
         outbox.down.clear();
 
         late.complete(null);
+        loop.write();
         loop.pollSoon();
         loop.turn();
         loop.hint(

@@ -144,7 +144,7 @@ abstract class LiveCases extends Cases {
     }
 
     @Test
-    void anExhaustedPoolIsLoggedOnceAndDeliveryResumesOnThreeConnectionsAtMost() throws SQLException {
+    void anExhaustedPoolIsLoggedOnceAndDeliveryResumesOnFourConnectionsAtMost() throws SQLException {
         ListAppender<ILoggingEvent> log = new ListAppender<>();
         log.list = new CopyOnWriteArrayList<>();
         ch.qos.logback.classic.Logger logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Engine.class);
@@ -152,12 +152,12 @@ abstract class LiveCases extends Cases {
         log.start();
         Scheduler application =
                 Engine.builder(pool).settings(settings().build()).open().scheduler();
-        try (HikariDataSource small = secondPool(4)) {
+        try (HikariDataSource small = secondPool(6)) {
             small.setConnectionTimeout(250);
             Tap tap = new Tap(small);
             Engine starved = live(tap, settings());
             List<Connection> taken = new ArrayList<>();
-            soon().ignoreExceptions().until(() -> taken.add(small.getConnection()) && taken.size() == 4);
+            soon().ignoreExceptions().until(() -> taken.add(small.getConnection()) && taken.size() == 6);
             application.schedule(message("a", Duration.ZERO).build());
             soon().during(Duration.ofMillis(1_200)).until(() -> log.list.size() == 1);
             assertThat(outbox.published).isEmpty();
@@ -171,17 +171,9 @@ abstract class LiveCases extends Cases {
             assertThat(log.list)
                     .extracting(event -> event.getLevel().toString())
                     .containsExactly("WARN", "INFO");
-            assertThat(tap.mostOpen).hasValueBetween(1, 3);
+            assertThat(tap.mostOpen).hasValueBetween(1, 4);
         } finally {
             logger.detachAppender(log);
         }
-    }
-
-    private HikariDataSource secondPool(int size) {
-        HikariDataSource second = new HikariDataSource();
-        second.setJdbcUrl(pool.getJdbcUrl());
-        second.setUsername(pool.getUsername());
-        second.setMaximumPoolSize(size);
-        return second;
     }
 }

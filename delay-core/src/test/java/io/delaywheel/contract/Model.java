@@ -50,7 +50,9 @@ final class Model {
         }
 
         boolean isTooLate(Instant now) {
-            return message.expires() != null && now.isAfter(due.plus(message.expires()));
+            return (isPending() || message.metadata().key() == null)
+                    && message.expires() != null
+                    && now.isAfter(due.plus(message.expires()));
         }
     }
 

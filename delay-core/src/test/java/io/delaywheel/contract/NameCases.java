@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.transaction.TransactionDefinition;
 
 /** What a second send under a name does. */
 abstract class NameCases extends Cases {
@@ -121,6 +122,42 @@ abstract class NameCases extends Cases {
 
         advance(SECOND);
         assertThat(outbox.texts()).containsExactly(survivor);
+    }
+
+    @Test
+    void aNameAndTopicThatAnOlderSnapshotCannotSeeAreKeptOrRetryable() {
+        try (OpenTransaction caller = new OpenTransaction(pool, TransactionDefinition.ISOLATION_REPEATABLE_READ)) {
+            assertThat(caller.call(() -> scheduler.find("n"))).isEmpty();
+            send(message("first", SECOND).name("n"));
+
+            assertThat(caller.answerOrRetry(() -> sendAll(
+                                    2,
+                                    i -> message("second", SECOND)
+                                            .name(i == 0 ? "n" : null)
+                                            .ifPending(i == 0 ? IfPending.KEEP : IfPending.KEEP_IF_EQUAL))
+                            .get(0)
+                            .outcome()))
+                    .isIn(Receipt.Outcome.KEPT, OpenTransaction.RETRY);
+        }
+    }
+
+    @Test
+    void anOpenReplaceDelaysNoNeighbouringName() {
+        sendAll(6, i -> message("m" + i, SECOND).name("n" + i).expires(i == 4 ? Duration.ofMillis(1) : null));
+        send(message("later", Duration.ofSeconds(3)));
+        try (OpenTransaction caller = new OpenTransaction(pool)) {
+            for (String name : List.of("n1", "n3")) {
+                caller.call(
+                        () -> send(message("new", Duration.ofDays(9)).name(name).ifPending(IfPending.REPLACE)));
+            }
+            advance(Duration.ofSeconds(2));
+            advance(SECOND);
+            assertThat(outbox.texts()).containsExactlyInAnyOrder("m0", "m2", "m5", "later");
+        }
+
+        advance(SECOND);
+        assertThat(outbox.published).hasSize(6);
+        assertNoRowsLeft();
     }
 
     @Test

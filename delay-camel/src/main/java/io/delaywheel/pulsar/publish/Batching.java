@@ -13,25 +13,44 @@ import org.jspecify.annotations.Nullable;
 /** Ends the producer's batch wherever the next message must not share it. */
 final class Batching {
 
+    /** Where Pulsar's producer would end a batch by itself. */
+    private static final long BATCH_BYTES = 128 * 1024;
+
     private final Outlet outlet;
     private final Map<String, byte @Nullable []> orderingKeys = new HashMap<>();
     private @Nullable Delivery previous;
+    private boolean ordered;
+    private long openBytes;
+    private int count;
 
     Batching(Outlet outlet) {
         this.outlet = outlet;
     }
 
-    void before(Delivery message) {
+    /**
+     * Prepares for a message, and tells whether it may follow without waiting for the results so far. It may not follow
+     * a batch that a topic's size limit could refuse, or it would pass that batch.
+     */
+    boolean admit(Delivery message, long bytes) {
         Delivery last = previous;
         boolean separate = last != null
                 && (outlet.isLimitedByPolicy()
                         || (message.stamp() == null ? regroupsKey(message.metadata()) : breaksStream(last, message)));
-        if (separate) {
+        if (ordered && count > 1 && openBytes > Outlet.SMALL_BYTES && (separate || openBytes + bytes > BATCH_BYTES)) {
+            return false;
+        }
+        if (separate || (ordered && openBytes + bytes > BATCH_BYTES)) {
             outlet.flush();
             orderingKeys.clear();
+            openBytes = 0;
+            count = 0;
         }
+        ordered |= message.stamp() != null || message.metadata().key() != null;
+        openBytes += bytes;
+        count++;
         remember(message.metadata());
         previous = message;
+        return true;
     }
 
     /**

@@ -14,7 +14,6 @@ import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.TypedMessageBuilder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One Pulsar producer, and what the broker has been seen to accept through it.
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Outlet {
 
     /** Entries up to this size are taken to pass any topic's size limit. */
-    private static final long SMALL_BYTES = 4 * 1024;
+    static final long SMALL_BYTES = 4 * 1024;
 
     private final Producer<byte[]> producer;
     private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
@@ -33,9 +32,9 @@ final class Outlet {
     private volatile boolean limitedByPolicy;
     private volatile boolean closed;
 
-    Outlet(Producer<byte[]> producer, @Nullable PayloadSchema schema) {
+    Outlet(Producer<byte[]> producer, Set<Optional<PayloadSchema>> accepted) {
         this.producer = producer;
-        acceptedSchemas.add(Optional.ofNullable(schema));
+        acceptedSchemas.addAll(accepted);
     }
 
     boolean isConnected() {

@@ -2,15 +2,18 @@ package io.delaywheel.pulsar.publish;
 
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.pulsar.client.api.BatcherBuilder;
 import org.apache.pulsar.client.api.HashingScheme;
-import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.ProducerAccessMode;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.impl.ProducerBuilderImpl;
 import org.apache.pulsar.client.impl.conf.ProducerConfigurationData;
 import org.jspecify.annotations.Nullable;
@@ -23,25 +26,38 @@ record Producers(
     private static final int BATCH_DELAY_MS = 20;
 
     /** A producer for the whole topic. */
-    CompletableFuture<Producer<byte[]>> forTopic(@Nullable PayloadSchema schema) {
-        return builder(schema).createAsync();
+    CompletableFuture<Outlet> forTopic(@Nullable PayloadSchema schema) {
+        return open(schema, builder -> builder);
     }
 
     /** A named producer for one partition. */
-    CompletableFuture<Producer<byte[]>> forStream(String partition, String name, @Nullable PayloadSchema schema) {
-        return builder(schema).topic(partition).producerName(name).createAsync();
+    CompletableFuture<Outlet> forStream(String partition, String name, @Nullable PayloadSchema schema) {
+        return open(schema, builder -> builder.topic(partition).producerName(name));
+    }
+
+    /** Where the topic refuses the schema, the producer takes the topic's own, and only such messages are turned down. */
+    private CompletableFuture<Outlet> open(
+            @Nullable PayloadSchema schema, UnaryOperator<ProducerBuilder<byte[]>> finish) {
+        return finish.apply(builder(StoredSchema.of(schema)))
+                .createAsync()
+                .thenApply(producer -> new Outlet(producer, Set.of(Optional.ofNullable(schema))))
+                .exceptionallyCompose(error -> Failures.isBadSchema(error)
+                        ? finish.apply(builder(Schema.AUTO_PRODUCE_BYTES()))
+                                .createAsync()
+                                .thenApply(producer -> new Outlet(producer, Set.of()))
+                        : CompletableFuture.failedFuture(error));
     }
 
     /** @throws IllegalArgumentException if the customizer breaks a promise */
     void validate() {
-        builder(null);
+        builder(Schema.BYTES);
     }
 
-    private ProducerBuilder<byte[]> builder(@Nullable PayloadSchema schema) {
+    private ProducerBuilder<byte[]> builder(Schema<byte[]> schema) {
         // Batches by key keep Key_Shared correct, but not the order of sequence ids, which exactly-once mode needs.
         BatcherBuilder batcher = settings.exactlyOnce() ? BatcherBuilder.DEFAULT : BatcherBuilder.KEY_BASED;
         ProducerBuilder<byte[]> builder = client.get()
-                .newProducer(StoredSchema.of(schema))
+                .newProducer(schema)
                 .topic(to.topic())
                 .compressionType(settings.compression())
                 .hashingScheme(settings.hashingScheme())

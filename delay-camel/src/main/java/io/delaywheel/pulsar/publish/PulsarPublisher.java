@@ -163,6 +163,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
                 }
             }
             channels.forEach((to, used) -> {
+                used.channel.releaseUnowned();
                 if (System.nanoTime() - used.atNs > IDLE_NS && channels.remove(to, used)) {
                     used.channel.close().exceptionally(error -> null);
                 }

@@ -3,7 +3,9 @@ package io.delaywheel.pulsar.publish;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -19,6 +21,9 @@ final class Run {
 
     private static final PublishResult NOT_REACHED =
             PublishResult.notSent("An earlier message failed, or the lease ran out");
+
+    private static final PublishResult BATCH_TOO_LARGE =
+            PublishResult.notSent("Its batch was over the topic's maxMessageSize");
 
     private final Outlet outlet;
     private final List<Delivery> messages;
@@ -63,8 +68,7 @@ final class Run {
                 if (alone && next > first) {
                     break;
                 }
-                batching.before(message);
-                if (failed) {
+                if (!batching.admit(message, bytes) || failed) {
                     break;
                 }
                 start(next++, alone || outlet.isLimitedByPolicy(), bytes);
@@ -101,15 +105,33 @@ final class Run {
         PublishResult result = Failures.judge(error);
         if (Failures.isRefusedByPolicy(error)) {
             outlet.refusedByPolicy();
-            // Its batch was too large, not it. It can go again, unless messages that have passed it make that unsafe.
-            if (!alone && message.stamp() == null && message.metadata().key() == null) {
-                result = PublishResult.notSent(result.reason());
+            if (!alone) {
+                result = BATCH_TOO_LARGE;
             }
         }
-        if (result.status() != PublishResult.Status.REJECTED) {
+        // A rejected stamp is parked before a higher one is sent, since the broker would then drop its replay.
+        if (result.status() != PublishResult.Status.REJECTED || message.stamp() != null) {
             failed = true;
         }
         return result;
+    }
+
+    /** A refused batch goes again in parts, unless the producer has sent something behind it that makes this unsafe. */
+    private List<PublishResult> finalResults() {
+        if (!failed) {
+            return List.of(results);
+        }
+        Set<Object> passed = new HashSet<>();
+        for (int i = results.length - 1; i >= 0; i--) {
+            Delivery message = messages.get(i);
+            Object line = message.stamp() == null ? message.metadata().key() : outlet;
+            if (line != null && results[i].equals(PublishResult.ACKNOWLEDGED)) {
+                passed.add(line);
+            } else if (results[i].equals(BATCH_TOO_LARGE) && passed.contains(line)) {
+                results[i] = PublishResult.rejected(BATCH_TOO_LARGE.reason());
+            }
+        }
+        return List.of(results);
     }
 
     private void closeOne() {
@@ -117,7 +139,7 @@ final class Run {
             return;
         }
         if (failed || next == messages.size()) {
-            done.complete(List.of(results));
+            done.complete(finalResults());
             return;
         }
         try {

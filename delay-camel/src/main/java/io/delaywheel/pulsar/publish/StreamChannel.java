@@ -40,7 +40,11 @@ final class StreamChannel implements Channel, Deduplication {
     private volatile @Nullable PayloadSchema schema;
 
     /** The producers of one name, in the order of the partitions. */
-    private record Named(long epoch, CompletableFuture<List<Outlet>> outlets, CompletableFuture<Long> lastSequence) {
+    private record Named(
+            long epoch,
+            BooleanSupplier owned,
+            CompletableFuture<List<Outlet>> outlets,
+            CompletableFuture<Long> lastSequence) {
         Optional<List<Outlet>> opened() {
             return outlets.isDone() && !outlets.isCompletedExceptionally()
                     ? Optional.of(outlets.join())
@@ -73,11 +77,8 @@ final class StreamChannel implements Channel, Deduplication {
                 .thenComposeAsync(producers::forTopic, executor)
                 .thenCompose(producer -> {
                     schema = next;
-                    return producer.closeAsync();
+                    return producer.close();
                 })
-                .exceptionallyCompose(error -> Failures.isBadSchema(error)
-                        ? CompletableFuture.completedFuture(null)
-                        : CompletableFuture.failedFuture(error))
                 .thenCompose(unused -> producers
                         .client()
                         .get()
@@ -100,7 +101,7 @@ final class StreamChannel implements Channel, Deduplication {
     }
 
     @Override
-    public CompletableFuture<Long> open(String producer, long epoch) {
+    public CompletableFuture<Long> open(String producer, long epoch, BooleanSupplier owned) {
         Named known = streams.get(producer);
         if (known != null && known.epoch() == epoch && (!known.outlets().isDone() || isWhole(known))) {
             return known.lastSequence();
@@ -114,7 +115,7 @@ final class StreamChannel implements Channel, Deduplication {
             }
             return all.stream().mapToLong(Outlet::lastSequence).max().orElse(-1);
         });
-        streams.put(producer, new Named(epoch, outlets, last));
+        streams.put(producer, new Named(epoch, owned, outlets, last));
         return last;
     }
 
@@ -127,8 +128,7 @@ final class StreamChannel implements Channel, Deduplication {
     private CompletableFuture<List<Outlet>> openAll(String name) {
         PayloadSchema first = schema;
         List<CompletableFuture<Outlet>> all = partitions.stream()
-                .map(partition ->
-                        producers.forStream(partition, name, first).thenApply(producer -> new Outlet(producer, first)))
+                .map(partition -> producers.forStream(partition, name, first))
                 .toList();
         return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
                 .thenApply(unused -> opened(all))
@@ -211,14 +211,23 @@ final class StreamChannel implements Channel, Deduplication {
         return outlet.close()
                 .thenComposeAsync(unused -> producers.forStream(partitions.get(partition), name, schema), executor)
                 .thenCompose(producer -> {
-                    check.found(producer.getLastSequenceId()
+                    check.found(producer.lastSequence()
                             >= requireNonNull(acknowledged.stamp()).sequence());
-                    return producer.closeAsync();
+                    return producer.close();
                 })
                 .exceptionally(error -> {
                     check.inconclusive();
                     return null;
                 });
+    }
+
+    @Override
+    public void releaseUnowned() {
+        streams.forEach((name, named) -> {
+            if (!named.owned().getAsBoolean() && streams.remove(name, named)) {
+                named.close().exceptionally(error -> null);
+            }
+        });
     }
 
     @Override

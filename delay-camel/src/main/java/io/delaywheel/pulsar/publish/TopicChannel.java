@@ -3,21 +3,14 @@ package io.delaywheel.pulsar.publish;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
-import io.delaywheel.spi.Text;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A destination behind one producer, which sends every schema so that a key keeps its order across them. */
@@ -32,9 +25,6 @@ final class TopicChannel implements Channel {
     private final ScheduledExecutorService executor;
     private volatile @Nullable Outlet outlet;
 
-    /** Whether the topic answered but turned down the last schema, so that a publish has to open the producer. */
-    private volatile boolean awaitsGoodSchema;
-
     private volatile boolean closed;
     private CompletableFuture<?> opening = CompletableFuture.completedFuture(null);
 
@@ -46,7 +36,7 @@ final class TopicChannel implements Channel {
     @Override
     public boolean isConnected() {
         Outlet current = outlet;
-        return current == null ? awaitsGoodSchema : current.isConnected();
+        return current != null && current.isConnected();
     }
 
     @Override
@@ -55,19 +45,15 @@ final class TopicChannel implements Channel {
                 .thenCompose(reconnected -> reconnected
                         ? CompletableFuture.completedFuture(null)
                         : inTurn(() -> drop().thenCompose(unused -> open(schema)))
-                                .handle((opened, error) -> {
-                                    if (error != null && !Failures.isBadSchema(error)) {
-                                        throw new CompletionException(error);
-                                    }
-                                    return null;
-                                }));
+                                .thenApply(opened -> null));
     }
 
     @Override
     public CompletableFuture<List<PublishResult>> publish(List<Delivery> messages, BooleanSupplier owned) {
         Outlet current = outlet;
         return current == null
-                ? inTurn(() -> openAndPublish(messages, 0, new HashMap<>(), owned))
+                ? CompletableFuture.completedFuture(
+                        Collections.nCopies(messages.size(), PublishResult.notSent("The producer was closed")))
                 : publish(current, messages, owned);
     }
 
@@ -83,48 +69,6 @@ final class TopicChannel implements Channel {
                             return results;
                         },
                         executor);
-    }
-
-    /** Opens the producer with the first schema that the topic takes, and rejects the messages before it. */
-    private CompletableFuture<List<PublishResult>> openAndPublish(
-            List<Delivery> messages,
-            int from,
-            Map<Optional<PayloadSchema>, PublishResult> refused,
-            BooleanSupplier owned) {
-        List<PublishResult> results = new ArrayList<>();
-        for (Delivery message : messages.subList(from, messages.size())) {
-            PublishResult refusal =
-                    refused.get(Optional.ofNullable(message.payload().schema()));
-            if (refusal == null) {
-                break;
-            }
-            results.add(refusal);
-        }
-        int first = from + results.size();
-        if (first == messages.size()) {
-            return CompletableFuture.completedFuture(results);
-        }
-        List<Delivery> rest = messages.subList(first, messages.size());
-        PayloadSchema schema = rest.get(0).payload().schema();
-        Outlet current = outlet;
-        CompletableFuture<Outlet> producer =
-                current == null ? open(schema) : CompletableFuture.completedFuture(current);
-        return producer.handle((opened, error) -> Optional.ofNullable(error))
-                .thenComposeAsync(
-                        failure -> {
-                            if (failure.isEmpty()) {
-                                return publish(producer.join(), rest, owned);
-                            }
-                            if (!Failures.isBadSchema(failure.get())) {
-                                return CompletableFuture.completedFuture(Collections.nCopies(
-                                        rest.size(), PublishResult.notSent(Text.reason(failure.get()))));
-                            }
-                            refused.put(Optional.ofNullable(schema), Failures.judge(failure.get()));
-                            return openAndPublish(messages, first, refused, owned);
-                        },
-                        executor)
-                .thenApply(others ->
-                        Stream.concat(results.stream(), others.stream()).toList());
     }
 
     @Override
@@ -149,9 +93,7 @@ final class TopicChannel implements Channel {
     private CompletableFuture<Outlet> open(@Nullable PayloadSchema schema) {
         return CompletableFuture.completedFuture(schema)
                 .thenComposeAsync(producers::forTopic, executor)
-                .whenComplete((producer, error) -> awaitsGoodSchema = error != null && Failures.isBadSchema(error))
-                .thenCompose(producer -> {
-                    Outlet opened = new Outlet(producer, schema);
+                .thenCompose(opened -> {
                     outlet = opened;
                     return closed ? drop().thenApply(unused -> opened) : CompletableFuture.completedFuture(opened);
                 });

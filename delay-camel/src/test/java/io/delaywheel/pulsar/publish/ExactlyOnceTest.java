@@ -1,6 +1,7 @@
 package io.delaywheel.pulsar.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
@@ -19,10 +20,9 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pulsar.client.admin.PulsarAdmin;
-import org.apache.pulsar.client.api.CompressionType;
-import org.apache.pulsar.client.api.HashingScheme;
 import org.apache.pulsar.client.api.Message;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -67,10 +67,8 @@ class ExactlyOnceTest {
 
     private static Wheel started(String topic) throws Exception {
         Wheel wheel = new Wheel(LocalBroker.shared(), topic);
-        wheel.settings = new DestinationSettings(
-                true, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30));
         wheel.retain();
-        wheel.start();
+        wheel.publishWith(true);
         return wheel;
     }
 
@@ -168,6 +166,30 @@ class ExactlyOnceTest {
 
         assertThat(wheel.publishedTexts()).containsExactly("0", "parked");
         assertThat(wheel.published()).extracting(Message::getSequenceId).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aProducerNameIsFreedWhenItsLeaseRunsOutEvenIfTheLoopIsStuck() throws Exception {
+        AtomicBoolean owned = new AtomicBoolean(true);
+        try (PulsarPublisher stuck =
+                new PulsarPublisher(() -> wheel.client, to -> wheel.settings, ProducerCustomizer.NONE)) {
+            stuck.connect(wheel.to, null).get(60, TimeUnit.SECONDS);
+            stuck.deduplication(wheel.to)
+                    .orElseThrow()
+                    .open("name", 1, owned::get)
+                    .get(60, TimeUnit.SECONDS);
+            assertThat(wheel.admin.topics().getStats(wheel.to.topic()).getPublishers())
+                    .hasSize(1);
+
+            owned.set(false);
+
+            await().atMost(Wheel.PATIENCE)
+                    .until(() -> wheel.admin
+                            .topics()
+                            .getStats(wheel.to.topic())
+                            .getPublishers()
+                            .isEmpty());
+        }
     }
 
     @Test

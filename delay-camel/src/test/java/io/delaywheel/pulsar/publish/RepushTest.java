@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pulsar.client.api.BatcherBuilder;
 import org.apache.pulsar.client.api.CompressionType;
@@ -144,10 +145,11 @@ class RepushTest {
     }
 
     private <T> DelayedMessage.Builder typed(Schema<T> schema, T value) {
-        return DelayedMessage.builder(
-                wheel.to,
-                Due.after(SOON),
-                new Payload(schema.encode(value), PayloadSchemas.of(schema.getSchemaInfo())));
+        return DelayedMessage.builder(wheel.to, Due.after(SOON), encoded(schema, value));
+    }
+
+    private static <T> Payload encoded(Schema<T> schema, T value) {
+        return new Payload(schema.encode(value), PayloadSchemas.of(schema.getSchemaInfo()));
     }
 
     @Test
@@ -219,9 +221,7 @@ class RepushTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void keySharedConsumersEachGetWholeKeysInOrder(boolean exactlyOnce) throws Exception {
-        wheel.settings = new DestinationSettings(
-                exactlyOnce, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30));
-        wheel.start();
+        wheel.publishWith(exactlyOnce);
         Map<String, List<Integer>> byConsumerAndKey = new ConcurrentHashMap<>();
         for (String name : List.of("one ", "two ")) {
             wheel.client
@@ -270,6 +270,59 @@ class RepushTest {
                 .allSatisfy(parked -> assertThat(parked.parkReason()).contains("IncompatibleSchema"))
                 .extracting(StoredMessage::id)
                 .containsExactly(receipts.get(0).id(), receipts.get(2).id());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTopicsOwnSizeLimitParksOnlyWhatIsOverIt(boolean exactlyOnce) throws Exception {
+        wheel.retain();
+        wheel.admin.topicPolicies().setMaxMessageSize(wheel.to.topic(), 32 * 1024);
+        try (Producer<byte[]> direct =
+                wheel.client.newProducer().topic(wheel.to.topic()).create()) {
+            await().atMost(Wheel.PATIENCE)
+                    .until(() -> direct.sendAsync(new byte[40_000])
+                            .handle((id, error) -> error != null)
+                            .join());
+        }
+        wheel.publishWith(exactlyOnce);
+
+        wheel.engine()
+                .scheduler()
+                .scheduleAll(IntStream.range(0, 151)
+                        .mapToObj(i -> wheel.message(i + " ".repeat(i == 150 ? 40_000 : 1_000), Duration.ZERO)
+                                .key("k")
+                                .build())
+                        .toList());
+
+        assertThat(wheel.publishedTexts().stream().map(String::trim).filter(text -> !text.isEmpty()))
+                .isEqualTo(Wheel.numbers(150));
+        assertThat(wheel.engine().operations().listParked(wheel.to, null, 10).messages())
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void onATopicThatEnforcesItsSchemaAFirstDeleteLeavesAndAnotherSchemaIsParked(boolean exactlyOnce) throws Exception {
+        String namespace = "public/strict-" + UUID.randomUUID();
+        wheel.admin.namespaces().createNamespace(namespace);
+        wheel.admin.namespaces().setSchemaValidationEnforced(namespace, true);
+        try (Wheel strict = new Wheel(LocalBroker.shared(), namespace + "/t")) {
+            Consumer<String> consumer = strict.subscribe(Schema.STRING, SubscriptionType.Exclusive);
+            strict.publishWith(exactlyOnce);
+
+            strict.send(DelayedMessage.builder(strict.to, Due.after(Duration.ZERO), Payload.delete())
+                    .key("k"));
+            strict.send(DelayedMessage.builder(strict.to, Due.after(Duration.ZERO), encoded(Schema.INT64, 1L))
+                    .key("k"));
+            strict.send(DelayedMessage.builder(strict.to, Due.after(Duration.ZERO), encoded(Schema.STRING, "a"))
+                    .key("k"));
+
+            assertThat(Wheel.next(consumer).getValue()).isNull();
+            assertThat(Wheel.next(consumer).getValue()).isEqualTo("a");
+            strict.awaitEmpty();
+            assertThat(strict.engine().operations().listParked(null, null, 10).messages())
+                    .hasSize(1);
+        }
     }
 
     @Test

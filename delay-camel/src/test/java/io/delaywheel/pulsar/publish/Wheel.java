@@ -30,7 +30,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.pulsar.client.admin.PulsarAdmin;
+import org.apache.pulsar.client.api.CompressionType;
 import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.HashingScheme;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClient;
@@ -71,6 +73,12 @@ final class Wheel implements AutoCloseable {
         this.admin = PulsarAdmin.builder().serviceHttpUrl(broker.adminUrl()).build();
         this.to = Destination.of(topic);
         database.setJdbcUrl("jdbc:h2:mem:" + UUID.randomUUID());
+    }
+
+    void publishWith(boolean exactlyOnce) {
+        settings = new DestinationSettings(
+                exactlyOnce, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30));
+        start();
     }
 
     /** Starts an instance, after stopping the one before. */
