@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The messages of one claim, from its commit to its settlement. It keeps their slots busy and their leases entered. */
+/** The messages of one claim, from its commit to its settlement. It keeps their leases entered. */
 final class Batch {
 
     final Lane lane;
@@ -27,12 +27,13 @@ final class Batch {
                 messages.stream().map(message -> message.pointer().shard()).collect(Collectors.toSet());
         for (Slot slot : admission.slots()) {
             if (used.contains(slot.lease.shard())) {
-                slot.busy = true;
+
                 slots.put(slot.lease.shard(), slot);
             } else {
                 slot.lease.exit();
             }
         }
+        messages.forEach(message -> slotOf(message).started(message));
         this.bytes = messages.stream()
                 .mapToLong(message -> Budget.cost(message.pointer()))
                 .sum();
@@ -56,9 +57,7 @@ final class Batch {
 
     void finish() {
         lane.inFlightBytes -= bytes;
-        for (Slot slot : slots.values()) {
-            slot.busy = false;
-            slot.lease.exit();
-        }
+        messages.forEach(message -> slotOf(message).ended(message));
+        leases.forEach(Lease::exit);
     }
 }

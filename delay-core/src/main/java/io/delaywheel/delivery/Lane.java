@@ -58,7 +58,7 @@ final class Lane {
     List<Slot> slotsDueBy(long dueMs) {
         List<Slot> due = new ArrayList<>();
         for (Slot slot : slots.values()) {
-            if (slot.headMs <= dueMs && !slot.busy && slot.lease.isOpen()) {
+            if (slot.headMs <= dueMs && !slot.isBusy() && slot.lease.isOpen()) {
                 due.add(slot);
             }
         }
@@ -67,6 +67,6 @@ final class Lane {
     }
 
     boolean isIdle() {
-        return slots.values().stream().allMatch(slot -> !slot.busy && slot.unsettled.isEmpty());
+        return slots.values().stream().allMatch(Slot::isIdle);
     }
 }

@@ -10,16 +10,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * One shard of one destination. At most one batch of it is under way at a time, which keeps its keys in order; keys
- * that cannot go on are held here and stepped over.
+ * One shard of one destination. A key is in at most one batch at a time, which keeps it in order. Keys that are under
+ * way or cannot go on are stepped over.
  */
 final class Slot {
 
     /** The most pointers of held keys that a claim steps over. What lies behind more than this waits with them. */
     static final int MAX_STEPPED_OVER = 100_000;
+
+    /** With more messages under way than this, waiting for them costs less than stepping over them. */
+    private static final int FEW = 16;
 
     private static final int CHEAP_STEPS = 5_000;
     private static final int STEPS_PER_MS_OF_REST = 50;
@@ -37,7 +41,15 @@ final class Slot {
     /** The elapsed time before which it is not read again, after a long read that found nothing but held keys. */
     long restsUntilMs = Long.MIN_VALUE;
 
-    boolean busy;
+    /** Whether no claim may start until what is under way has ended. */
+    private boolean busy;
+
+    private final Set<Long> keysUnderWay = new HashSet<>();
+    private final Set<UUID> idsUnderWay = new HashSet<>();
+
+    /** The earliest due time that waits for its key to come back from the broker. */
+    private long behindMs = Heads.NONE;
+
     long lastClaim;
 
     /** In exactly-once mode, whether stamped messages may be waiting for a replay. */
@@ -64,6 +76,29 @@ final class Slot {
     /** The pointers picked for a claim, and the head that follows them. */
     record Pick(List<Pointer> pointers, long nextHeadMs) {}
 
+    /** A stamped message closes the slot, because no sequence id may pass it. */
+    void started(Claimed message) {
+        keysUnderWay.add(message.pointer().keyHash());
+        idsUnderWay.add(message.pointer().id());
+        busy |= idsUnderWay.size() > FEW || message.delivery().stamp() != null;
+    }
+
+    void ended(Claimed message) {
+        keysUnderWay.remove(message.pointer().keyHash());
+        idsUnderWay.remove(message.pointer().id());
+        busy &= !idsUnderWay.isEmpty();
+        lowerHead(behindMs);
+        behindMs = Heads.NONE;
+    }
+
+    boolean isBusy() {
+        return busy;
+    }
+
+    boolean isIdle() {
+        return idsUnderWay.isEmpty() && unsettled.isEmpty();
+    }
+
     void polled() {
         headMs = Heads.NONE;
         holds.values().forEach(hold -> hold.untilPoll = false);
@@ -75,7 +110,7 @@ final class Slot {
 
     /** How many pointers to read so as to get past the held ones, fill a quota and see the next head. */
     int readLimit(int quota) {
-        return Math.min(2 * steppedOver, MAX_STEPPED_OVER) + quota + 1;
+        return Math.min(2 * steppedOver, MAX_STEPPED_OVER) + idsUnderWay.size() + quota + 1;
     }
 
     /**
@@ -94,7 +129,12 @@ final class Slot {
         steppedOver = 0;
         for (Pointer pointer : read) {
             Hold hold = holds.isEmpty() ? null : holds.get(pointer.keyHash());
-            if (unsettled.contains(pointer.keyHash()) || (hold != null && hold.isWaiting(elapsedMs))) {
+            if (keysUnderWay.contains(pointer.keyHash())) {
+                if (!idsUnderWay.contains(pointer.id())) {
+                    steppedOver++;
+                    behindMs = Math.min(behindMs, pointer.dueMs());
+                }
+            } else if (unsettled.contains(pointer.keyHash()) || (hold != null && hold.isWaiting(elapsedMs))) {
                 steppedOver++;
             } else if (hold != null && retried == quota) {
                 steppedOver++;

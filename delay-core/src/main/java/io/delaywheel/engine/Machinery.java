@@ -22,6 +22,7 @@ final class Machinery {
 
     private static final Logger log = LoggerFactory.getLogger(Engine.class);
     private static final long UPKEEP_INTERVAL_MS = 500;
+    private static final Duration SETTLEMENT_INTERVAL = Duration.ofMillis(15);
     private static final Duration LEAST_STOP_WAIT = Duration.ofSeconds(2);
 
     private final Store store;
@@ -58,7 +59,7 @@ final class Machinery {
         });
         upkeepWorker.start(this::upkeep);
         deliveryWorker.start(loop::turn);
-        settlementWorker.start(() -> loop.write() ? 0 : UPKEEP_INTERVAL_MS);
+        settlementWorker.start(this::settle);
     }
 
     void step() {
@@ -111,6 +112,16 @@ final class Machinery {
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
+    }
+
+    /** A trickle of answers is gathered into fewer transactions. A burst takes longer to write, and so never rests. */
+    private long settle() {
+        long startedNs = System.nanoTime();
+        if (!loop.write()) {
+            return UPKEEP_INTERVAL_MS;
+        }
+        LockSupport.parkNanos(SETTLEMENT_INTERVAL.toNanos() - (System.nanoTime() - startedNs));
+        return 0;
     }
 
     /** Work with time in hand rests as long as it ran, which leaves the database to live traffic half of the time. */

@@ -43,6 +43,24 @@ abstract class FailureCases extends Cases {
     }
 
     @Test
+    void aMessageThatIsWithTheBrokerHoldsUpOnlyItsOwnKey() {
+        CompletableFuture<Void> late = new CompletableFuture<>();
+        outbox.answered = late;
+        send(message("first", Duration.ZERO).key("slow"));
+        engine.step();
+        outbox.answered = CompletableFuture.completedFuture(null);
+        send(message("second", Duration.ZERO).key("slow"));
+        sendAll(500, i -> message("other", Duration.ZERO).key("k" + i));
+
+        engine.step();
+        assertThat(outbox.texts()).hasSize(501).containsOnlyOnce("first").doesNotContain("second");
+
+        late.complete(null);
+        engine.step();
+        assertThat(outbox.texts()).hasSize(502).endsWith("second");
+    }
+
+    @Test
     void aFailingMessageHoldsUpOnlyItsOwnKey() {
         send(message("bad", SECOND).key("bad"));
         outbox.answer = sent ->

@@ -18,7 +18,8 @@ final class Lateness {
     /** Time to store what the stream starts with. */
     static final long LEAD_MILLIS = 2_000;
 
-    private static final long SETTLE_MILLIS = 2_000;
+    /** Live traffic takes other paths than the warm-up's bursts, and compiling them takes a core for this long. */
+    private static final int SETTLE_MILLIS = 30_000;
 
     private Lateness() {}
 
@@ -45,7 +46,7 @@ final class Lateness {
     static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis) throws IOException {
         long window = bench.scaled(10_000, 2_000);
         long start = System.currentTimeMillis() + LEAD_MILLIS;
-        long first = start + SETTLE_MILLIS;
+        long first = start + bench.scaled(SETTLE_MILLIS, 2_000);
         Traffic traffic =
                 new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
