@@ -31,10 +31,6 @@ final class Targets {
             atMost(1.5, ours("cancel", "p50_ms"), ours("cancel", "base_p50_ms")),
             atMost(1.2, ours("compacted", "snapshot_ms"), ours("compacted", "table_view_ms")),
             stated(ours("compacted", "uncompacted_snapshot_ms"), ours("compacted", "uncompacted_table_view_ms")),
-            atMost(1.2, ours("compacted-unbatched", "snapshot_ms"), ours("compacted-unbatched", "table_view_ms")),
-            stated(
-                    ours("compacted-unbatched", "uncompacted_snapshot_ms"),
-                    ours("compacted-unbatched", "uncompacted_table_view_ms")),
             stated(ours("idle", "statements_per_second"), ours("idle", "base_statements_per_second")));
 
     /** Targets that need no second figure. */

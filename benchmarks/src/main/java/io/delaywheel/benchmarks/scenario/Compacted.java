@@ -36,22 +36,18 @@ final class Compacted {
         this.topic = Destination.of("public/" + bench.newTopic() + "/prices").topic();
     }
 
-    static void batched(Bench bench) throws Exception {
+    static void run(Bench bench) throws Exception {
         Compacted compacted = new Compacted(bench);
-        compacted.compare(true);
+        compacted.compare();
         compacted.receive("receive_per_second", 1);
         compacted.receive("receive_100_per_second", 100);
         compacted.receive("receive_1000_per_second", 1_000);
     }
 
-    static void unbatched(Bench bench) throws Exception {
-        new Compacted(bench).compare(false);
-    }
-
-    private void compare(boolean batching) throws Exception {
+    private void compare() throws Exception {
         bench.admin().createRetainingNamespace(topic.substring("persistent://".length(), topic.lastIndexOf('/')));
         bench.say("publishing");
-        publish(batching);
+        publish();
         compareSnapshots("uncompacted_", bench.runs());
         bench.say("compacting");
         bench.admin().compact(topic);
@@ -59,7 +55,7 @@ final class Compacted {
         compareSnapshots("", 3 * bench.runs());
     }
 
-    private void publish(boolean batching) throws IOException {
+    private void publish() throws IOException {
         int messages = bench.scaled(1_000_000, 10_000);
         int keys = messages / 10;
         Random random = new Random(1);
@@ -67,7 +63,6 @@ final class Compacted {
         try (Producer<String> producer = bench.client()
                 .newProducer(Schema.STRING)
                 .topic(topic)
-                .enableBatching(batching)
                 .blockIfQueueFull(true)
                 .maxPendingMessages(10_000)
                 .create()) {

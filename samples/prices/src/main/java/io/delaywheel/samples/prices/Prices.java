@@ -3,12 +3,14 @@ package io.delaywheel.samples.prices;
 import io.delaywheel.spring.DelayedSend;
 import java.time.Instant;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
 
 /**
  * Schedules changes onto a compacted topic, with the item as the key. Pulsar alone cannot: it delays messages only for
  * shared subscriptions, and those may not read compacted.
  */
 @Service
+@Transactional
 public class Prices {
 
     @DelayedSend(to = "prices", at = "#from", key = "#item")

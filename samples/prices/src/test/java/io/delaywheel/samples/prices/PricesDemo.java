@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -27,7 +28,8 @@ public final class PricesDemo {
                 ConfigurableApplicationContext application = SpringApplication.run(
                         PricesApplication.class,
                         "--delay.pulsar.service-url=" + broker.serviceUrl(),
-                        "--spring.datasource.url=jdbc:h2:mem:prices",
+                        "--spring.datasource.url=jdbc:h2:file:./target/demo/" + UUID.randomUUID()
+                                + ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE",
                         "--spring.main.banner-mode=off",
                         "--logging.level.root=warn",
                         "--logging.level.org.flywaydb=error")) {
