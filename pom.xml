@@ -231,6 +231,16 @@
     </profile>
 
     <profile>
+      <id>dashboard</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
       <id>bench</id>
       <properties>
         <skipTests>true</skipTests>

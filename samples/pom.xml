@@ -87,6 +87,13 @@
     </profile>
 
     <profile>
+      <id>dashboard</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+
+    <profile>
       <id>ci</id>
       <build>
         <plugins>

@@ -26,10 +26,10 @@ public interface Inspection {
     Map<Destination, Count> overdue();
 
     /**
-     * How many messages fall due in each of a row of equal periods.
+     * How many messages fall due in each of a row of equal periods. What is already overdue is left out.
      *
-     * @throws IllegalArgumentException if the width is not between 1 ms and 100 years, or there are not 1 to {@link
-     *     #MAX_BARS} bars
+     * @throws IllegalArgumentException if the width is not between 1 ms and 100 years, there are not 1 to {@link
+     *     #MAX_BARS} bars, or the start is not in the years 1970 to 9999
      */
     Timeline timeline(Instant from, Duration width, int bars);
 

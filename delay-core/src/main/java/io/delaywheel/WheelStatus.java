@@ -67,9 +67,12 @@ public record WheelStatus(
     /**
      * A level and what it holds.
      *
-     * @param name {@code seconds}, {@code minutes}, {@code hours} or {@code days}
+     * @param name one of {@link #NAMES}
      */
-    public record LevelStatus(String name, Count pending) {}
+    public record LevelStatus(String name, Count pending) {
+        /** The names of the levels, finest first. */
+        public static final List<String> NAMES = List.of("seconds", "minutes", "hours", "days");
+    }
 
     /**
      * A destination and what waits for it.

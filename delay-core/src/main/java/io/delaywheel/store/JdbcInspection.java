@@ -21,6 +21,8 @@ public final class JdbcInspection implements Inspection {
     /** The rows that a timeline may read on each level: enough for one whole shard of sixteen million messages. */
     private static final int TIMELINE_BUDGET = 250_000;
 
+    private static final Instant LATEST_START = Instant.parse("9999-12-31T23:59:59Z");
+
     private final Store store;
     private final Supplier<@Nullable UUID> self;
     private final int budget;
@@ -64,8 +66,13 @@ public final class JdbcInspection implements Inspection {
             throw new IllegalArgumentException("A timeline of " + bars + " bars of " + width + " cannot be drawn. Ask"
                     + " for 1 to " + MAX_BARS + " bars, each between 1 ms and 100 years wide.");
         }
+        if (from.isBefore(Instant.EPOCH) || from.isAfter(LATEST_START)) {
+            throw new IllegalArgumentException(
+                    "The timeline starts at " + from + ". Give a start in the years 1970 to 9999.");
+        }
         return store.database().guarded(session -> {
-            Tally tally = new Tally(session, store.shards(), from.toEpochMilli(), width.toMillis(), bars);
+            Tally tally = new Tally(session, store.shards(), from.toEpochMilli(), width.toMillis(), bars)
+                    .notBefore(store.clock().read(session));
             Band.COARSE.forEach(band -> tally.add(band, budget, 1));
             List<Heads.Active> active = Heads.active(session);
             active.forEach(one -> tally.add(Band.finest(one.id()), budget, active.size()));

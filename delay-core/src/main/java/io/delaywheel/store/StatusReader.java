@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -55,7 +54,7 @@ final class StatusReader {
                 Instant.ofEpochMilli(nowMs),
                 Level.ALL.stream()
                         .map(level -> new LevelStatus(
-                                level.name().toLowerCase(Locale.ROOT),
+                                LevelStatus.NAMES.get(Level.ALL.indexOf(level)),
                                 size(Pointers.table(level).name())))
                         .toList(),
                 size("delay_parked"),

@@ -21,6 +21,7 @@ final class Tally {
     private final long fromMs;
     private final long widthMs;
     private final long[] counts;
+    private long earliestMs;
     private Accuracy accuracy = Accuracy.EXACT;
 
     private record Cell(int shard, long startMs, long count) {}
@@ -31,6 +32,13 @@ final class Tally {
         this.fromMs = fromMs;
         this.widthMs = widthMs;
         this.counts = new long[bars];
+        this.earliestMs = fromMs;
+    }
+
+    /** Leaves out what is due before a time, without moving the bars. */
+    Tally notBefore(long timeMs) {
+        earliestMs = Math.max(fromMs, timeMs);
+        return this;
     }
 
     /** @param sharers how many bands share the budget, this one included */
@@ -86,7 +94,7 @@ final class Tally {
                 "SELECT x.shard, x.bar, COUNT(*) FROM (" + rows + ") x GROUP BY x.shard, x.bar",
                 some,
                 List.of(fromMs, widthMs),
-                List.of(fromMs, fromMs + widthMs * counts.length, limit),
+                List.of(earliestMs, fromMs + widthMs * counts.length, limit),
                 row -> new Cell(row.nextInt(), row.nextLong(), row.nextLong()))) {
             long[] bars = byShard.computeIfAbsent(cell.shard(), shard -> new long[counts.length]);
             bars[(int) ((cell.startMs() - fromMs) / widthMs)] = cell.count();

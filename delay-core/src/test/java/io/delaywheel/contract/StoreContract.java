@@ -53,6 +53,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class Inspections extends InspectionCases {
+        Inspections() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Live extends LiveCases {
         Live() {
             super(tested);

@@ -6,14 +6,21 @@ import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.TagCancellation;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * A bean that takes part in the application's writes, whether they come from an annotation, the template or a route.
  *
  * <p>It is called on the caller's thread and in the caller's transaction, which may still roll back. An exception from
- * {@link #propertiesFor} fails the send. One from any other method is logged and changes nothing.
+ * {@link #aroundSend} or {@link #propertiesFor} fails the send. One from any other method is logged and changes
+ * nothing.
  */
 public interface SchedulerInterceptor {
+
+    /** Wraps a send of one or many messages, {@link #propertiesFor} included. It has to run the send once. */
+    default <T> T aroundSend(Supplier<T> send) {
+        return send.get();
+    }
 
     /** Properties to write over those of a message before it is stored, such as a trace context. */
     default Map<String, String> propertiesFor(DelayedMessage message) {

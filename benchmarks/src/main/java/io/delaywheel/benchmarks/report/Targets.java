@@ -22,6 +22,8 @@ final class Targets {
             atLeast(1, ours("schedule", "per_second"), new Figure("schedule", "db-scheduler", "per_second")),
             stated(ours("schedule", "bulk_per_second"), new Figure("schedule", "db-scheduler", "bulk_per_second")),
             atMost(1 / 40.0, ours("reload", "wait_ms"), new Figure("reload", "pulsar-native", "wait_ms")),
+            atMost(1.05, ours("drain-observed", "app_cpu_us"), ours("drain-observed", "base_app_cpu_us")),
+            atMost(1.05, ours("drain-observed", "database_cpu_us"), ours("drain-observed", "base_database_cpu_us")),
             atMost(1.2, ours("scale", "heap_mb"), ours("scale", "base_heap_mb")),
             atMost(1.2, ours("scale", "startup_ms"), ours("scale", "base_startup_ms")),
             atMost(1.2, ours("scale", "p99_ms"), ours("scale", "base_p99_ms")),
@@ -36,6 +38,7 @@ final class Targets {
     /** Targets that need no second figure. */
     private static final List<Bound> BOUNDS = List.of(
             new Bound(ours("lateness", "early"), 0, 0),
+            new Bound(ours("scale-observed", "scrape_ms"), 0, 100),
             new Bound(ours("lateness", "p99_ms"), 0, 100),
             new Bound(ours("dead-destination", "p99_ms"), 0, 100),
             new Bound(ours("schedule", "bulk_per_second"), 50_000, Double.POSITIVE_INFINITY));

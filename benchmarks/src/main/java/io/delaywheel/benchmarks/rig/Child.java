@@ -3,12 +3,14 @@ package io.delaywheel.benchmarks.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +19,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * An application in a JVM of its own, on this JVM's class path, that runs {@link Job}s. Its main method calls {@link
@@ -25,6 +29,12 @@ import java.util.concurrent.atomic.AtomicLong;
  * @param <C> what it offers to jobs
  */
 public final class Child<C> implements AutoCloseable {
+
+    /** A JVM option that leaves actuator on the class path. Without it, an application has none of its features. */
+    public static final String WITH_ACTUATOR = "-Dbench.actuator=true";
+
+    private static final Pattern ACTUATOR_JAR =
+            Pattern.compile("(spring-boot-actuator|micrometer-(?!observation|commons)).*");
 
     private final Process process;
     private final Path log;
@@ -45,7 +55,7 @@ public final class Child<C> implements AutoCloseable {
         command.addAll(List.of("--add-opens=java.base/sun.net=ALL-UNNAMED", "-Djava.net.preferIPv4Stack=true"));
         command.add("-Dpulsar.client.log=WARN");
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of("-cp", classPath(jvmOptions.contains(WITH_ACTUATOR)), main.getName()));
         command.addAll(arguments);
         Files.createDirectories(this.log.getParent());
         CompletableFuture<Object> ready = new CompletableFuture<>();
@@ -55,6 +65,13 @@ public final class Child<C> implements AutoCloseable {
                 .start();
         Processes.daemon("answers-" + process.pid(), this::readAnswers);
         ready.join();
+    }
+
+    private static String classPath(boolean withActuator) {
+        return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> withActuator
+                        || !ACTUATOR_JAR.matcher(new File(entry).getName()).matches())
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     /** Runs a job and waits for its result. */

@@ -8,6 +8,7 @@ import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Processes;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -24,11 +25,17 @@ final class Drain {
     private final Child<Subject> app;
     private final Supplier<String> topics;
     private final int keys;
+    private final String prefix;
     private double loadPerSecond = Double.POSITIVE_INFINITY;
 
     private Drain(Bench bench, Supplier<String> topics, int keys) throws IOException {
+        this(bench, bench.warm().app(), topics, keys, "");
+    }
+
+    private Drain(Bench bench, Child<Subject> app, Supplier<String> topics, int keys, String prefix) {
         this.bench = bench;
-        this.app = bench.warm().app();
+        this.app = app;
+        this.prefix = prefix;
         this.topics = topics;
         this.keys = keys;
     }
@@ -43,6 +50,22 @@ final class Drain {
 
     static void exactlyOnce(Bench bench) throws IOException {
         new Drain(bench, () -> DelaywheelSubject.EXACTLY_ONCE_TOPIC, 0).run();
+    }
+
+    /** Compares two applications, which change places after each run. */
+    static void inTurns(Bench bench, Child<Subject> base, Child<Subject> other) throws IOException {
+        int count = bench.scaled(1_000_000, 1_000);
+        List<Drain> both = List.of(
+                new Drain(bench, base, bench::newTopic, 0, Pending.BASE),
+                new Drain(bench, other, bench::newTopic, 0, ""));
+        for (Drain drain : both) {
+            drain.rehearse(count / 20);
+        }
+        for (int run = 0; run < bench.runs(); run++) {
+            both.get(run % 2).measure(count);
+            both.get(1 - run % 2).measure(count);
+        }
+        bench.record("messages", count);
     }
 
     private void run() throws IOException {
@@ -89,10 +112,10 @@ final class Drain {
                 load(arrivals, count, start);
             }
             arrivals.await(count);
-            bench.record("per_second", count * 1e3 / (arrivals.lastMillis() - start));
-            cpu.record("", count);
-            bench.record("early", (double) arrivals.early());
-            bench.record("repeats", arrivals.repeats());
+            bench.record(prefix + "per_second", count * 1e3 / (arrivals.lastMillis() - start));
+            cpu.record(prefix, count);
+            bench.record(prefix + "early", (double) arrivals.early());
+            bench.record(prefix + "repeats", arrivals.repeats());
             return true;
         }
     }

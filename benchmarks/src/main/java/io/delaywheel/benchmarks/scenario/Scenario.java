@@ -17,6 +17,7 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
             of("drain", Drain::plain, Contender.values()),
             of("drain-keyed", Drain::keyed, DELAYWHEEL),
             of("drain-exactly-once", Drain::exactlyOnce, DELAYWHEEL),
+            of("drain-observed", Observed::drain, DELAYWHEEL),
             of("lateness", Lateness::plain, DELAYWHEEL, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
             of("schedule", Schedule::run, DELAYWHEEL, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
             of("dead-destination", Lateness::besideDeadDestination, DELAYWHEEL),
@@ -28,7 +29,8 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
             of("idle", Pending::idle, DELAYWHEEL),
             of("startup", Pending::startup, DELAYWHEEL),
             of("cancel", Cancel::latency, DELAYWHEEL),
-            of("scale", Pending::scale, DELAYWHEEL));
+            of("scale", Pending::scale, DELAYWHEEL),
+            of("scale-observed", Observed::scale, DELAYWHEEL));
 
     /** Measures one system, and hands each figure to {@link Bench#record}. It throws if a message is lost. */
     public interface Work {

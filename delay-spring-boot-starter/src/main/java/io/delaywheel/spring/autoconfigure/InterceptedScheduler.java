@@ -45,18 +45,38 @@ final class InterceptedScheduler implements Scheduler, SmartInitializingSingleto
 
     @Override
     public Receipt schedule(DelayedMessage message) {
+        return around(() -> sendOne(message));
+    }
+
+    private Receipt sendOne(DelayedMessage message) {
         DelayedMessage complete = complete(message);
         return report(wheel.schedule(complete), (interceptor, receipt) -> interceptor.sent(complete, receipt));
     }
 
     @Override
     public List<Receipt> scheduleAll(List<DelayedMessage> messages) {
+        return around(() -> sendAll(messages));
+    }
+
+    private List<Receipt> sendAll(List<DelayedMessage> messages) {
         List<DelayedMessage> complete = messages.stream().map(this::complete).toList();
         return report(wheel.scheduleAll(complete), (interceptor, receipts) -> {
             for (int i = 0; i < receipts.size(); i++) {
                 interceptor.sent(complete.get(i), receipts.get(i));
             }
         });
+    }
+
+    /** The first interceptor is the outermost. */
+    private <T> T around(Supplier<T> send) {
+        Supplier<T> wrapped = send;
+        List<SchedulerInterceptor> all = interceptors.get();
+        for (int i = all.size() - 1; i >= 0; i--) {
+            SchedulerInterceptor interceptor = all.get(i);
+            Supplier<T> inner = wrapped;
+            wrapped = () -> interceptor.aroundSend(inner);
+        }
+        return wrapped.get();
     }
 
     private DelayedMessage complete(DelayedMessage message) {

@@ -1,0 +1,49 @@
+package io.delaywheel.benchmarks.scenario;
+
+import io.delaywheel.benchmarks.app.Look;
+import io.delaywheel.benchmarks.app.Subject;
+import io.delaywheel.benchmarks.rig.Child;
+import io.delaywheel.benchmarks.rig.Database;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+
+/** What meters, tracing, health and the endpoint cost. */
+final class Observed {
+
+    private static final List<String> JVM_OPTIONS = List.of(Child.WITH_ACTUATOR);
+    private static final List<String> SETTINGS =
+            List.of("management.endpoints.web.exposure.include=*", "management.tracing.sampling.probability=1");
+
+    private Observed() {}
+
+    /** Two equally warm applications take turns, so that a drift of the machine falls on both. */
+    static void drain(Bench bench) throws IOException {
+        bench.discardWarm();
+        try (Database plainTables = bench.databases().create();
+                Database observedTables = bench.databases().create();
+                Child<Subject> plain = bench.start(plainTables, List.of(), List.of());
+                Child<Subject> observed = bench.start(observedTables, JVM_OPTIONS, SETTINGS)) {
+            bench.warmUp(plain, 200_000);
+            bench.warmUp(observed, 200_000);
+            observed.call(new Look.Keep());
+            Drain.inTurns(bench, plain, observed);
+        }
+    }
+
+    static void scale(Bench bench) throws IOException {
+        bench.discardWarm();
+        int size = bench.scaled(10_000_000, 10_000);
+        bench.record("pending", size);
+        try (Child<Subject> app = bench.start(bench.backlogs().of(size).database(), JVM_OPTIONS, SETTINGS)) {
+            bench.record("pending_gauge", app.call(new Look.Pending()));
+            for (Look.At at : Look.At.values()) {
+                String metric = at.name().toLowerCase(Locale.ROOT);
+                bench.record("first_" + metric + "_ms", app.call(new Look(at)));
+                for (int run = 0; run < 5 * bench.runs(); run++) {
+                    bench.record(metric + "_ms", app.call(new Look(at)));
+                }
+            }
+        }
+    }
+}

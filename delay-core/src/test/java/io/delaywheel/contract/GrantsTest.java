@@ -1,0 +1,116 @@
+package io.delaywheel.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.MessageQuery;
+import io.delaywheel.engine.Engine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.init.ScriptUtils;
+
+/** Runs the manual's grants, and then a wheel as a user who has nothing else. */
+@Tag("ci")
+class GrantsTest {
+    private final String user = "app_" + UUID.randomUUID().toString().substring(0, 8);
+
+    @ParameterizedTest
+    @CsvSource({
+        "POSTGRESQL, true",
+        "POSTGRESQL, false",
+        "MYSQL, true",
+        "MYSQL, false",
+        "MARIADB, true",
+        "MARIADB, false"
+    })
+    void theManualsGrantsAreEnough(TestDatabase database, boolean migrate) throws IOException, SQLException {
+        boolean postgres = database == TestDatabase.POSTGRESQL;
+        String account = postgres ? user : user + "@localhost";
+        try (HikariDataSource admin = database.create()) {
+            JdbcTemplate jdbc = new JdbcTemplate(admin);
+            String schema = postgres ? "delay" : jdbc.queryForObject("SELECT DATABASE()", String.class);
+            jdbc.execute("CREATE USER " + account);
+            try {
+                if (postgres) {
+                    jdbc.execute("CREATE SCHEMA delay");
+                }
+                if (!migrate) {
+                    applyByHand(admin, postgres, schema);
+                }
+                for (String grant : grants(postgres ? "PostgreSQL" : "MySQL and MariaDB", migrate)) {
+                    jdbc.execute(grant.replace("delay.*", schema + ".*").replace("TO app;", "TO " + account));
+                }
+                deliver(
+                        admin.getJdbcUrl(),
+                        EngineSettings.builder().schema(schema).migrate(migrate).build());
+            } finally {
+                if (postgres) {
+                    jdbc.execute("DROP OWNED BY " + account);
+                }
+                jdbc.execute("DROP USER " + account);
+            }
+        }
+    }
+
+    private static void applyByHand(HikariDataSource admin, boolean postgres, String schema) throws SQLException {
+        try (Connection connection = admin.getConnection()) {
+            connection.setSchema(schema);
+            ScriptUtils.executeSqlScript(
+                    connection,
+                    new ClassPathResource(
+                            "io/delaywheel/migrations/" + (postgres ? "postgresql" : "mysql") + "/V1__wheel.sql"));
+        }
+    }
+
+    private static List<String> grants(String product, boolean migrate) throws IOException {
+        List<String> manual = Files.readAllLines(Path.of("../docs/operations.md"));
+        return (migrate ? List.of("run", "migrate") : List.of("run"))
+                .stream()
+                        .flatMap(purpose -> manual.stream()
+                                .dropWhile(line -> !line.equals("-- " + product + ", to " + purpose))
+                                .skip(1)
+                                .takeWhile(line -> line.startsWith("GRANT")))
+                        .toList();
+    }
+
+    private void deliver(String url, EngineSettings settings) {
+        StepClock clock = new StepClock();
+        Outbox outbox = new Outbox();
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(url);
+            pool.setUsername(user);
+            pool.setMinimumIdle(1);
+            try (Engine engine = Engine.builder(pool)
+                    .settings(settings)
+                    .clock(clock)
+                    .publisher(outbox)
+                    .open()) {
+                engine.scheduler()
+                        .schedule(Cases.message("granted", Duration.ofDays(3)).build());
+                engine.operations().limitRate(Cases.ORDERS, 10);
+                assertThat(engine.inspection()
+                                .search(MessageQuery.ALL, null, 10)
+                                .messages())
+                        .hasSize(1);
+
+                clock.advance(Duration.ofDays(3));
+                engine.step();
+
+                assertThat(outbox.texts()).containsExactly("granted");
+                assertThat(engine.inspection().status().ownShards()).isEqualTo(64);
+            }
+        }
+    }
+}

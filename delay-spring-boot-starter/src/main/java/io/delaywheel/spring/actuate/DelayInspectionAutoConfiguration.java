@@ -1,0 +1,43 @@
+package io.delaywheel.spring.actuate;
+
+import io.delaywheel.Inspection;
+import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+
+/** The {@link Inspection} of the wheel, and the view of its troubles that meters, health and the endpoint share. */
+@AutoConfiguration(after = DelayTemplateAutoConfiguration.class)
+@ConditionalOnBean(Engine.class)
+@EnableConfigurationProperties(DelayHealthProperties.class)
+public class DelayInspectionAutoConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean
+    Inspection delayInspection(Engine engine) {
+        return engine.inspection();
+    }
+
+    @Bean
+    DownDestinations delayDownDestinations() {
+        return new DownDestinations();
+    }
+
+    @Bean
+    Examiner delayExaminer(
+            Inspection inspection,
+            DownDestinations down,
+            ObjectProvider<Intake> intake,
+            DelayHealthProperties properties) {
+        return new Examiner(
+                inspection,
+                down,
+                () -> intake.stream().flatMap(one -> one.statuses().stream()).toList(),
+                properties.stalledAfter());
+    }
+}

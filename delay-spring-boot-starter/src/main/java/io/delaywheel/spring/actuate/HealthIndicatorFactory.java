@@ -1,0 +1,73 @@
+package io.delaywheel.spring.actuate;
+
+import io.delaywheel.Operations;
+import io.delaywheel.spi.Text;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.dao.DataAccessException;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Makes the health indicator. Spring Boot 4 moved {@code HealthIndicator} and {@code Health} to another package and
+ * kept their methods, so reflection lets one jar serve both.
+ */
+final class HealthIndicatorFactory implements FactoryBean<Object> {
+
+    private final Class<?> type;
+    private final Supplier<Examiner> examiner;
+
+    HealthIndicatorFactory(String typeName, Supplier<Examiner> examiner) {
+        this.type = ClassUtils.resolveClassName(typeName, getClass().getClassLoader());
+        this.examiner = examiner;
+    }
+
+    @Override
+    public Class<?> getObjectType() {
+        return type;
+    }
+
+    @Override
+    public Object getObject() {
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this::invoke);
+    }
+
+    private Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
+        if (method.getDeclaringClass() == Object.class) {
+            return method.getName().equals("equals")
+                    ? arguments != null && arguments[0] == proxy
+                    : method.invoke(this, arguments);
+        }
+        return method.isDefault()
+                ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                : health(method.getReturnType());
+    }
+
+    private Object health(Class<?> healthType) throws ReflectiveOperationException {
+        String status;
+        Json details = new Json();
+        try {
+            Examination examination = examiner.get().examine();
+            status = examination.verdict();
+            details.with("findings", Summary.findings(examination))
+                    .with(
+                            "overdueMs",
+                            examination
+                                    .status()
+                                    .overdueAge(Operations.Flow.FREE::equals)
+                                    .toMillis())
+                    .with("shardsOwned", examination.status().ownShards())
+                    .with("shardsUnowned", examination.status().unownedShards());
+        } catch (DataAccessException e) {
+            status = "DOWN";
+            details.with("error", "The delay tables cannot be read: " + Text.reason(e));
+        }
+        Object builder = healthType.getMethod("status", String.class).invoke(null, status);
+        builder.getClass().getMethod("withDetails", Map.class).invoke(builder, details.fields());
+        return builder.getClass().getMethod("build").invoke(builder);
+    }
+}

@@ -1,0 +1,83 @@
+package io.delaywheel.spring.actuate;
+
+import jakarta.servlet.http.HttpServletRequest;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.web.csrf.CsrfToken;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
+import org.springframework.web.cors.CorsUtils;
+
+/**
+ * Decides whether a request may write.
+ *
+ * <p>Actuator takes writes as JSON only, which a page on another origin cannot send without the host's CORS consent.
+ * On a servlet stack, such a page is refused even with that consent.
+ */
+final class WriteGuard {
+
+    private static final boolean SERVLET = isPresent("jakarta.servlet.http.HttpServletRequest")
+            && isPresent("org.springframework.web.context.request.RequestContextHolder");
+    private static final boolean SECURITY = SERVLET && isPresent("org.springframework.security.web.csrf.CsrfToken");
+
+    private final boolean writable;
+
+    WriteGuard(boolean writable) {
+        this.writable = writable;
+    }
+
+    /** What a client needs to know before it writes. */
+    Json access() {
+        return Json.of("writable", writable).with("csrf", writable && SECURITY ? Security.csrf() : null);
+    }
+
+    /** @throws Refusal if the current request may not write */
+    void check() {
+        if (!writable) {
+            throw new Refusal(403, "The endpoint is read-only. Set management.endpoint.delay.access=unrestricted.");
+        }
+        if (SERVLET) {
+            Servlet.check();
+        }
+    }
+
+    private static boolean isPresent(String name) {
+        return ClassUtils.isPresent(name, WriteGuard.class.getClassLoader());
+    }
+
+    /** Loaded only where its libraries are. */
+    private static final class Servlet {
+
+        static @Nullable HttpServletRequest request() {
+            return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes
+                    ? attributes.getRequest()
+                    : null;
+        }
+
+        /** Browsers send Sec-Fetch-Site to secure origins only, and Origin to all. */
+        static void check() {
+            HttpServletRequest request = request();
+            if (request == null) {
+                return;
+            }
+            String site = request.getHeader("Sec-Fetch-Site");
+            if (site == null ? CorsUtils.isCorsRequest(request) : !site.equals("same-origin")) {
+                throw new Refusal(
+                        403,
+                        "A page on another origin may not write. If a proxy serves this page, have it"
+                                + " forward the host, and set server.forward-headers-strategy.");
+            }
+        }
+    }
+
+    /** Loaded only where its libraries are. */
+    private static final class Security {
+
+        static @Nullable Json csrf() {
+            HttpServletRequest request = Servlet.request();
+            return request != null && request.getAttribute(CsrfToken.class.getName()) instanceof CsrfToken token
+                    ? Json.of("header", token.getHeaderName()).with("token", token.getToken())
+                    : null;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Meters, tracing, health, and the actuator endpoint with its dashboard. Each part is there if its library is. */
+@NullMarked
+package io.delaywheel.spring.actuate;
+
+import org.jspecify.annotations.NullMarked;

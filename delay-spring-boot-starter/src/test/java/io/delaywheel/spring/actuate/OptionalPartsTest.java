@@ -1,0 +1,49 @@
+package io.delaywheel.spring.actuate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.spring.TestApp;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ConfigurableApplicationContext;
+
+class OptionalPartsTest {
+
+    @Test
+    void metersAndHealthCanBeSwitchedOff() {
+        try (ConfigurableApplicationContext app = TestApp.schedulingOnly()
+                .set("management.metrics.delay.enabled", false)
+                .set("management.health.delay.enabled", false)
+                .start()) {
+            assertThat(app.getBean(MeterRegistry.class).getMeters())
+                    .noneMatch(meter -> meter.getId().getName().startsWith("delay."));
+            assertThat(app.getBeanDefinitionNames()).doesNotContain("delayHealthIndicator", "delayEndpoint");
+        }
+    }
+
+    @Test
+    void aDurationWithoutAUnitIsRefused() {
+        assertThat(TestApp.schedulingOnly()
+                        .set("management.health.delay.stalled-after", 60)
+                        .failure())
+                .rootCause()
+                .hasMessageContaining("with its unit");
+    }
+
+    @Test
+    void theDashboardsLatenessForgetsWhatIsOld() {
+        AtomicLong nowMs = new AtomicLong();
+        RecentLateness lateness = new RecentLateness(nowMs::get);
+        lateness.delivered(null, Duration.ofSeconds(9));
+        nowMs.set(Duration.ofMinutes(14).toMillis());
+        lateness.delivered(null, Duration.ofMillis(10));
+        assertThat(lateness.json().fields()).containsEntry("maxMs", 9_000L);
+
+        nowMs.set(Duration.ofMinutes(15).toMillis());
+
+        assertThat(lateness.json().fields()).containsEntry("maxMs", 10L);
+        assertThat(lateness.json().fields().get("buckets").toString()).startsWith("[{upToMs=10, count=1}");
+    }
+}
