@@ -74,6 +74,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class Dumps extends DumpCases {
+        Dumps() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Modelled extends ModelCases {
         Modelled() {
             super(tested);
