@@ -43,7 +43,7 @@
     <jspecify.version>1.0.0</jspecify.version>
 
     <!-- A module for users sets its name. Any other skips install and deploy, and with them sources and Javadoc. -->
-    <module.name/>
+    <module.name>io.delaywheel.unpublished</module.name>
     <maven.install.skip>false</maven.install.skip>
 
     <!-- Tests tagged "ci" need servers or programs beyond a JDK. The ci profile includes them. -->
@@ -161,8 +161,16 @@
         <version>3.12.0</version>
         <configuration>
           <skip>${maven.install.skip}</skip>
-          <!-- Public only because they span packages. They are no part of the API. -->
+          <!-- Public only because they span packages or modules. They are no part of the API. -->
           <excludePackageNames>*.cascade:*.delivery:*.lease:*.store:*.wheel:*.aop</excludePackageNames>
+          <sourceFileExcludes>
+            <exclude>**/spi/Text.java</exclude>
+            <exclude>**/spi/Times.java</exclude>
+            <exclude>**/camel/DelayGateway.java</exclude>
+            <exclude>**/payload/MessageProperties.java</exclude>
+            <exclude>**/payload/PayloadSchemas.java</exclude>
+            <exclude>**/payload/ReceivedMessages.java</exclude>
+          </sourceFileExcludes>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
           <legacyMode>true</legacyMode>

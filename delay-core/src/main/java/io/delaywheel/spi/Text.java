@@ -3,7 +3,11 @@ package io.delaywheel.spi;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Keeps users' text from forging or flooding log lines and error messages. */
+/**
+ * Keeps users' text from forging or flooding log lines and error messages.
+ *
+ * <p>Internal: it is public for the other modules, and may change.
+ */
 public final class Text {
 
     private static final int MAX_LENGTH = 600;

@@ -16,7 +16,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads durations and instants from annotations, URIs and headers, by the same rules everywhere. */
+/**
+ * Reads durations and instants from annotations, URIs and headers, by the same rules everywhere.
+ *
+ * <p>Internal: it is public for the other modules, and may change.
+ */
 public final class Times {
 
     private static final Pattern PART = Pattern.compile("\\s*(\\d{1,18})\\s*(ms|s|m|h|d)");

@@ -7,7 +7,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and adds to the properties of a message. */
+/**
+ * Reads and adds to the properties of a message.
+ *
+ * <p>Internal: it is public for the other modules, and may change.
+ */
 public final class MessageProperties {
 
     private MessageProperties() {}

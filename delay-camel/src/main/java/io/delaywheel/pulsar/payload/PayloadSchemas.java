@@ -10,7 +10,11 @@ import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 
-/** Describes Pulsar's schemas as the plain data that the wheel stores. */
+/**
+ * Describes Pulsar's schemas as the plain data that the wheel stores.
+ *
+ * <p>Internal: it is public for the other modules, and may change.
+ */
 public final class PayloadSchemas {
 
     private PayloadSchemas() {}

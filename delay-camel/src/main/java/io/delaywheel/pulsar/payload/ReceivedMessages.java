@@ -9,7 +9,11 @@ import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaInfo;
 
-/** Takes a received Pulsar message apart, so that it can be stored and sent again whole. */
+/**
+ * Takes a received Pulsar message apart, so that it can be stored and sent again whole.
+ *
+ * <p>Internal: it is public for the other modules, and may change.
+ */
 public final class ReceivedMessages {
 
     private static final Pattern PARTITION = Pattern.compile("-partition-\\d+$");
