@@ -36,7 +36,7 @@
   <dependencies>
     <dependency>
       <groupId>io.delaywheel</groupId>
-      <artifactId>delay-test-broker</artifactId>
+      <artifactId>delay-test-kit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

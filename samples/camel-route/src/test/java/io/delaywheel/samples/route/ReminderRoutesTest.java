@@ -6,7 +6,7 @@ import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.camel.DelayHeaders;
-import io.delaywheel.test.broker.LocalBroker;
+import io.delaywheel.test.AutoConfigureLocalBroker;
 import java.util.Map;
 import org.apache.camel.EndpointInject;
 import org.apache.camel.Message;
@@ -19,12 +19,12 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.test.annotation.DirtiesContext;
-import org.springframework.test.context.DynamicPropertyRegistry;
-import org.springframework.test.context.DynamicPropertySource;
 
 @CamelSpringBootTest
-@SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:reminders")
+@SpringBootTest(
+        properties = {"spring.datasource.url=jdbc:h2:mem:reminders", "reminders.broker=${local.pulsar.service-url}"})
 @MockEndpoints("log:*")
+@AutoConfigureLocalBroker
 @DirtiesContext
 class ReminderRoutesTest {
 
@@ -33,11 +33,6 @@ class ReminderRoutesTest {
 
     @EndpointInject("mock:log:reminders")
     MockEndpoint mailer;
-
-    @DynamicPropertySource
-    static void broker(DynamicPropertyRegistry settings) {
-        settings.add("reminders.broker", LocalBroker.shared()::serviceUrl);
-    }
 
     @Test
     void theLatestReminderOfABasketReachesThePulsarRouteUnderItsId() throws InterruptedException {

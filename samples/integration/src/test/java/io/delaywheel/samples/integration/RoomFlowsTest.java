@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.delaywheel.test.broker.LocalBroker;
+import io.delaywheel.test.AutoConfigureLocalBroker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -14,10 +14,9 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.test.annotation.DirtiesContext;
-import org.springframework.test.context.DynamicPropertyRegistry;
-import org.springframework.test.context.DynamicPropertySource;
 
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:rooms")
+@AutoConfigureLocalBroker
 @DirtiesContext
 class RoomFlowsTest {
 
@@ -26,11 +25,6 @@ class RoomFlowsTest {
 
     @Autowired
     Signs signs;
-
-    @DynamicPropertySource
-    static void broker(DynamicPropertyRegistry settings) {
-        settings.add("delay.pulsar.service-url", LocalBroker.shared()::serviceUrl);
-    }
 
     @Test
     void aSignChangesWhenItsBookingStartsAndNotForARefusedOne() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.test.AutoConfigureLocalBroker;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,10 +15,9 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.test.annotation.DirtiesContext;
-import org.springframework.test.context.DynamicPropertyRegistry;
-import org.springframework.test.context.DynamicPropertySource;
 
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:prices")
+@AutoConfigureLocalBroker
 @DirtiesContext
 class PricesTest {
 
@@ -29,11 +29,6 @@ class PricesTest {
 
     @Autowired
     CompactedConsumerTemplate template;
-
-    @DynamicPropertySource
-    static void broker(DynamicPropertyRegistry settings) {
-        settings.add("delay.pulsar.service-url", LocalBroker.shared()::serviceUrl);
-    }
 
     @Test
     void theBoardShowsThePricesThatAreDueAndNoOthers() throws Exception {
