@@ -19,6 +19,7 @@
 
   <modules>
     <module>camel-route</module>
+    <module>intake</module>
     <module>integration</module>
     <module>prices</module>
     <module>shop</module>
