@@ -92,6 +92,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.delaywheel</groupId>
+      <artifactId>delay-broker-filter</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.github.kagkarlsson</groupId>
       <artifactId>db-scheduler</artifactId>
       <version>16.7.1</version>

@@ -24,6 +24,10 @@ final class Targets {
             atMost(1 / 40.0, ours("reload", "wait_ms"), new Figure("reload", "pulsar-native", "wait_ms")),
             atMost(1.05, ours("drain-observed", "app_cpu_us"), ours("drain-observed", "base_app_cpu_us")),
             atMost(1.05, ours("drain-observed", "database_cpu_us"), ours("drain-observed", "base_database_cpu_us")),
+            atMost(
+                    1 / 40.0,
+                    ours("intake-pending", "wait_ms"),
+                    new Figure("intake-pending", "pulsar-native", "wait_ms")),
             atMost(1.2, ours("scale", "heap_mb"), ours("scale", "base_heap_mb")),
             atMost(1.2, ours("scale", "startup_ms"), ours("scale", "base_startup_ms")),
             atMost(1.2, ours("scale", "p99_ms"), ours("scale", "base_p99_ms")),
@@ -41,6 +45,11 @@ final class Targets {
             new Bound(ours("scale-observed", "scrape_ms"), 0, 100),
             new Bound(ours("lateness", "p99_ms"), 0, 100),
             new Bound(ours("dead-destination", "p99_ms"), 0, 100),
+            new Bound(ours("intake", "per_second"), 20_000, Double.POSITIVE_INFINITY),
+            new Bound(ours("filter-cost", "batched_filter_ratio"), 0, 1.05),
+            new Bound(ours("filter-cost", "batched_intake_ratio"), 0, 1.05),
+            new Bound(ours("filter-cost", "unbatched_filter_ratio"), 0, 1.05),
+            new Bound(ours("filter-cost", "unbatched_intake_ratio"), 0, 1.05),
             new Bound(ours("schedule", "bulk_per_second"), 50_000, Double.POSITIVE_INFINITY));
 
     private record Bound(Figure figure, double least, double most) {}

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.rig;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.delaywheel.Destination;
 import io.delaywheel.test.broker.LocalBroker;
 import java.io.IOException;
@@ -11,6 +13,8 @@ import java.time.Duration;
 
 /** The few calls to a local broker's admin API that the runs need. */
 public final class BrokerAdmin {
+
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -44,6 +48,20 @@ public final class BrokerAdmin {
         if (!status.contains("\"SUCCESS\"")) {
             throw new IOException("The compaction of " + topic + " ended with " + status);
         }
+    }
+
+    /** Creates a namespace whose topics run {@code delay-broker-filter}. */
+    public void createFilteredNamespace(String namespace) throws IOException {
+        call("PUT", "namespaces/" + namespace, """
+                {"replication_clusters": ["standalone"], "entryFilters": {"entryFilterNames": "delaywheel"}}""");
+    }
+
+    public JsonNode stats(String topic) throws IOException {
+        return JSON.readTree(call("GET", path(topic) + "/stats?subscriptionBacklogSize=false", ""));
+    }
+
+    public JsonNode subscription(String topic, String name) throws IOException {
+        return stats(topic).required("subscriptions").required(name);
     }
 
     public void createPartitioned(String topic, int partitions) throws IOException {

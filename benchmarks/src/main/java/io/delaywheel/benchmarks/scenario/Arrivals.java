@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** A real consumer, on the Shared subscription that native delay needs, which notes when each probe first arrives. */
 final class Arrivals implements AutoCloseable {
 
+    static final String SUBSCRIPTION = "bench";
+
     /** A message counts as lost when nothing has arrived for this long. */
     private static final Duration SILENCE = Duration.ofSeconds(30);
 
@@ -37,7 +39,7 @@ final class Arrivals implements AutoCloseable {
         dueMillis = new long[most];
         consumer = client.newConsumer()
                 .topic(topic)
-                .subscriptionName("bench")
+                .subscriptionName(SUBSCRIPTION)
                 .subscriptionType(SubscriptionType.Shared)
                 .receiverQueueSize(20_000)
                 .subscribe();

@@ -11,6 +11,7 @@ import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Database;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Options;
+import io.delaywheel.test.broker.EntryFilters;
 import io.delaywheel.test.broker.LocalBroker;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +51,10 @@ public final class Bench implements AutoCloseable {
         this.plan = plan;
         this.databases = databases;
         this.bucketTracker = first == Contender.PULSAR_NATIVE_BUCKET;
-        LocalBroker.Builder builder = LocalBroker.builder().fullJit();
+        // The filter is loaded, but runs in one namespace only.
+        LocalBroker.Builder builder = EntryFilters.brokerWith("")
+                .setting("allowOverrideEntryFilters", true)
+                .fullJit();
         List.of("-XX:+UseG1GC", "-Xms1g", "-Xmx2g", "-XX:MaxDirectMemorySize=2g")
                 .forEach(builder::jvmOption);
         builder.setting("brokerDeleteInactiveTopicsEnabled", false);
@@ -62,6 +66,7 @@ public final class Bench implements AutoCloseable {
         broker = builder.start();
         admin = new BrokerAdmin(broker);
         admin.createDeduplicatedNamespace(DelaywheelSubject.EXACTLY_ONCE_NAMESPACE);
+        admin.createFilteredNamespace(IntakeTopic.NAMESPACE);
         client = PulsarClient.builder().serviceUrl(broker.serviceUrl()).build();
     }
 
