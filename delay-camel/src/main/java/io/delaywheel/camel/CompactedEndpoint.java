@@ -55,7 +55,7 @@ public final class CompactedEndpoint extends DefaultEndpoint {
     private @Nullable Integer batchSize;
 
     @UriParam(description = "The first pause after a failure, with its unit. By default, the template's.")
-    private @Nullable String retryDelay;
+    private @Nullable String firstBackoff;
 
     CompactedEndpoint(String uri, CompactedComponent component, String topic) {
         super(uri, component);
@@ -96,8 +96,8 @@ public final class CompactedEndpoint extends DefaultEndpoint {
         if (batchSize != null) {
             options = options.withBatchSize(batchSize);
         }
-        if (retryDelay != null) {
-            options = options.withRetryDelay(Times.duration(retryDelay));
+        if (firstBackoff != null) {
+            options = options.withFirstBackoff(Times.duration(firstBackoff));
         }
         return shared.withOptions(options);
     }
@@ -158,11 +158,11 @@ public final class CompactedEndpoint extends DefaultEndpoint {
         this.batchSize = batchSize;
     }
 
-    public @Nullable String getRetryDelay() {
-        return retryDelay;
+    public @Nullable String getFirstBackoff() {
+        return firstBackoff;
     }
 
-    public void setRetryDelay(@Nullable String retryDelay) {
-        this.retryDelay = retryDelay;
+    public void setFirstBackoff(@Nullable String firstBackoff) {
+        this.firstBackoff = firstBackoff;
     }
 }

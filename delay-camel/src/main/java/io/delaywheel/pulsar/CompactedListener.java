@@ -92,7 +92,7 @@ public final class CompactedListener implements AutoCloseable {
 
         private final CompactedReader<T> reader;
         private final CompactedHandler<T> handler;
-        private final Retries<T> retries = new Retries<>(source.options().retryDelay());
+        private final Retries<T> retries = new Retries<>(source.options().firstBackoff());
         private long minuteStartNanos = System.nanoTime();
         private int failuresThisMinute;
         private int readFailures;

@@ -14,7 +14,7 @@ public final class CompactedOptions {
 
     private Duration timeout = Duration.ofSeconds(10);
     private Duration catchUpTimeout = Duration.ofMinutes(5);
-    private Duration retryDelay = Duration.ofMillis(500);
+    private Duration firstBackoff = Duration.ofMillis(500);
     private int maxKeys = 5_000_000;
     private int batchSize = 100;
     private int receiverQueueSize = 5000;
@@ -51,13 +51,13 @@ public final class CompactedOptions {
     }
 
     /** A listener's first pause after a failure. It doubles with each further one, up to 64 times this. */
-    public Duration retryDelay() {
-        return retryDelay;
+    public Duration firstBackoff() {
+        return firstBackoff;
     }
 
-    public CompactedOptions withRetryDelay(Duration value) {
+    public CompactedOptions withFirstBackoff(Duration value) {
         CompactedOptions copy = copy();
-        copy.retryDelay = positive("retryDelay", value);
+        copy.firstBackoff = positive("firstBackoff", value);
         return copy;
     }
 
@@ -137,7 +137,7 @@ public final class CompactedOptions {
         CompactedOptions copy = new CompactedOptions();
         copy.timeout = timeout;
         copy.catchUpTimeout = catchUpTimeout;
-        copy.retryDelay = retryDelay;
+        copy.firstBackoff = firstBackoff;
         copy.maxKeys = maxKeys;
         copy.batchSize = batchSize;
         copy.receiverQueueSize = receiverQueueSize;

@@ -11,7 +11,7 @@ public final class CompactedReadException extends RuntimeException {
     public enum Reason {
         /** Freshness could not be checked in time, as when the broker is down. */
         NOT_FRESH,
-        /** The broker or the client refuses: no permission, no such topic, another schema, a closed client. */
+        /** No permission, no such topic, another schema, a closed client, or a batch that cannot be decrypted. */
         REFUSED,
         /** The topic has more keys than {@link CompactedOptions#maxKeys()}. */
         TOO_MANY_KEYS,

@@ -28,6 +28,7 @@ final class KeyTable<T> {
     /** One reading of a partition from its start. Keys that only a superseded pass has met are gone. */
     static final class Pass {
         private final String partition;
+        private boolean metKeys;
         private boolean superseded;
 
         /** The highest publish time so far, which keeps a partition's order where producers' clocks disagree. */
@@ -105,6 +106,7 @@ final class KeyTable<T> {
 
     KeyTable(Source<T> source, Collection<String> knownKeys) {
         this.source = source;
+        noPass.metKeys = !knownKeys.isEmpty();
         supersede(noPass);
         for (String key : knownKeys) {
             if (!slots.containsKey(Objects.requireNonNull(key, "The known keys hold a null."))) {
@@ -119,7 +121,7 @@ final class KeyTable<T> {
 
     void supersede(Pass pass) {
         pass.superseded = true;
-        sweepDue = true;
+        sweepDue |= pass.metKeys;
     }
 
     void forgetPositions(String partition) {
@@ -130,6 +132,7 @@ final class KeyTable<T> {
 
     /** Takes the message as its key's latest write, unless that one or a later one is held. Returns whether it did. */
     boolean fold(Pass pass, String key, Position position, Message<T> message) throws PulsarClientException {
+        pass.metKeys = true;
         Slot<T> slot = slots.get(key);
         long publishMillis = message.getPublishTime();
         if (severalPartitions
@@ -182,6 +185,15 @@ final class KeyTable<T> {
             if (changed.size() > 2 * slots.size() + 1000) {
                 changed.removeIf(Slot::isDropped);
             }
+            return;
+        }
+        if (!everSettled && !slot.inFirstBacklog) {
+            slot.inFirstBacklog = true;
+            firstBacklog++;
+        }
+        if (!everSettled && !severalPartitions) {
+            // Nobody waits yet and the order is final, so the line forms while the broker is still sending.
+            slot.moveToEndOf(queue);
         } else if (!slot.changed) {
             slot.changed = true;
             changed.add(slot);
@@ -206,7 +218,6 @@ final class KeyTable<T> {
                         : bySequence);
         for (Slot<T> slot : changed) {
             slot.changed = false;
-            slot.inFirstBacklog |= !everSettled;
             if (!slot.isLinked()) {
                 slot.moveToEndOf(queue);
             } else if (slot.moves < MAX_MOVES) {
@@ -214,10 +225,7 @@ final class KeyTable<T> {
                 slot.moveToEndOf(queue);
             }
         }
-        if (!everSettled) {
-            everSettled = true;
-            firstBacklog = changed.size();
-        }
+        everSettled = true;
         changed.clear();
     }
 

@@ -21,15 +21,20 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // acknowledgements and clean-ups whose failure changes nothing
 final class Link<T> {
 
+    /** A receiver queue of this size does not fill up during a nap. */
+    private static final int ROOMY_QUEUE = 1000;
+
     private final Consumer<T> reader;
     private final Consumer<T> fence;
+    private final boolean mayNap;
     private @Nullable CompletableFuture<Message<T>> awaited;
     private Position released = Position.NONE;
     private boolean paused = true;
 
-    private Link(Consumer<T> reader, Consumer<T> fence) {
+    private Link(Consumer<T> reader, Consumer<T> fence, CompactedOptions options) {
         this.reader = reader;
         this.fence = fence;
+        this.mayNap = options.receiverQueueSize() >= ROOMY_QUEUE;
     }
 
     /** Nothing is fetched before {@link #resume()}. */
@@ -48,7 +53,7 @@ final class Link<T> {
                                 reader.closeAsync();
                             }
                         })
-                        .thenApply(fence -> new Link<>(reader, fence)));
+                        .thenApply(fence -> new Link<>(reader, fence, source.options())));
     }
 
     boolean isPaused() {
@@ -96,6 +101,19 @@ final class Link<T> {
         } catch (ExecutionException e) {
             throw Patience.asClientException(e);
         }
+    }
+
+    /** As {@link #next}, for a long backlog: a nap lets messages gather, where each would otherwise wake this thread. */
+    @Nullable
+    Message<T> nextOfMany(int waitMillis) throws PulsarClientException, InterruptedException {
+        if (mayNap) {
+            Message<T> message = next(0);
+            if (message != null) {
+                return message;
+            }
+            Thread.sleep(1);
+        }
+        return next(waitMillis);
     }
 
     /** Runs {@code signal} once {@link #next} has a message. */

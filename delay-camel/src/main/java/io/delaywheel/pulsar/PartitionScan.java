@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class PartitionScan<T> {
 
     private static final int FIRST_WAIT_MILLIS = 20;
+    private static final int LONG_BACKLOG = 1000;
 
     private final Source<T> source;
     private final String partition;
@@ -175,7 +176,8 @@ final class PartitionScan<T> {
         Link<T> link = link(patience);
         link.resume();
         for (int count = 1; target.isAfter(reached); count++) {
-            Message<T> message = link.next(FIRST_WAIT_MILLIS);
+            Message<T> message =
+                    count > LONG_BACKLOG ? link.nextOfMany(FIRST_WAIT_MILLIS) : link.next(FIRST_WAIT_MILLIS);
             if (message == null) {
                 message = awaitNext(link, patience);
             }
@@ -211,6 +213,7 @@ final class PartitionScan<T> {
 
     private void fold(Message<T> message, Gaps gaps) throws PulsarClientException {
         source.counts().increment(CompactedCount.MESSAGES);
+        Encryption.requireVisibleKeys(partition, message);
         Position position = Position.of(message.getMessageId());
         boolean isNew = position.isAfter(covered);
         String key = message.getKey();

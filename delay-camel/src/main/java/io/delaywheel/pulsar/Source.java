@@ -22,6 +22,7 @@ record Source<T>(
                 .newReader(schema)
                 .topic(partition)
                 .subscriptionName(newSubscriptionName())
+                .cryptoFailureAction(Encryption.ON_FAILURE)
                 .receiverQueueSize(options.receiverQueueSize());
         CryptoKeyReader keys = options.cryptoKeyReader();
         return keys == null ? reader : reader.cryptoKeyReader(keys);
@@ -33,6 +34,7 @@ record Source<T>(
                 .topic(partition)
                 .subscriptionName(newSubscriptionName())
                 .subscriptionMode(SubscriptionMode.NonDurable)
+                .cryptoFailureAction(Encryption.ON_FAILURE)
                 .receiverQueueSize(options.receiverQueueSize());
         CryptoKeyReader keys = options.cryptoKeyReader();
         return keys == null ? consumer : consumer.cryptoKeyReader(keys);

@@ -50,6 +50,9 @@ public final class Update<T> {
         if (isDelete(message)) {
             return new Update<>(topic, key, message, null, null);
         }
+        if (Encryption.isStillEncrypted(message)) {
+            return new Update<>(topic, key, message, null, new Encryption.NoKeyToDecryptException());
+        }
         try {
             T value = message.getValue();
             return value != null
@@ -112,11 +115,14 @@ public final class Update<T> {
 
     /** Names only the kind of the error, because a decoder's message may quote the payload. */
     private CompactedReadException undecodable(RuntimeException cause) {
+        String fix = cause instanceof Encryption.NoKeyToDecryptException
+                ? Encryption.FIX
+                : "Publish a value that fits the schema, or delete the key.";
         return new CompactedReadException(
                 Reason.UNDECODABLE,
                 "The value of key " + Text.quote(key) + " on " + Text.quote(topic) + " does not decode ("
                         + cause.getClass().getSimpleName()
-                        + "). Publish a value that fits the schema, or delete the key.",
+                        + "). " + fix,
                 cause);
     }
 

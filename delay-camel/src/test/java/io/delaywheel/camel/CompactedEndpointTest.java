@@ -81,7 +81,7 @@ class CompactedEndpointTest {
     @Test
     void aFailedOrRolledBackExchangeIsTriedAgainWithTheLatestValue() throws Exception {
         topic.write("A=1");
-        start(routes -> routes.from(strings("retryDelay=10ms")).process(exchange -> {
+        start(routes -> routes.from(strings("firstBackoff=10ms")).process(exchange -> {
             hear(exchange);
             switch (heard.size()) {
                 case 1 -> throw new IllegalStateException("not now");
@@ -165,7 +165,7 @@ class CompactedEndpointTest {
 
     @ParameterizedTest
     @CsvSource({
-        "prices?retryDelay=5, is not a duration with a unit",
+        "prices?firstBackoff=5, is not a duration with a unit",
         "prices?batchSize=0, batchSize must be at least 1",
         "prices?schema=#strings&type=java.lang.String, Give one of them",
         "prices?schemaType=JSON, Pulsar has no JSON schema",

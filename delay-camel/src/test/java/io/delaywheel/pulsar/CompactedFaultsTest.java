@@ -184,7 +184,7 @@ class CompactedFaultsTest {
 
             try (CompactedConsumerTemplate quick = patient.withOptions(CompactedOptions.defaults()
                     .withTimeout(Duration.ofSeconds(2))
-                    .withRetryDelay(Duration.ofMillis(10)))) {
+                    .withFirstBackoff(Duration.ofMillis(10)))) {
                 CompactedReader<String> reader = quick.open("prices", Schema.STRING);
                 broker.kill();
 

@@ -33,7 +33,7 @@ class CompactedListenerTest {
     private static final Duration LONG = Duration.ofSeconds(30);
 
     private final CompactedConsumerTemplate template = new CompactedConsumerTemplate(
-            CLIENT, CompactedOptions.defaults().withBatchSize(2).withRetryDelay(Duration.ofMillis(20)));
+            CLIENT, CompactedOptions.defaults().withBatchSize(2).withFirstBackoff(Duration.ofMillis(20)));
     private final List<String> heard = new CopyOnWriteArrayList<>();
 
     @AfterEach

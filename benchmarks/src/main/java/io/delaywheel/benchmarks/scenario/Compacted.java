@@ -21,7 +21,7 @@ import org.apache.pulsar.client.api.TableView;
  */
 final class Compacted {
 
-    private static final long WARM_UP_NANOS = Duration.ofSeconds(6).toNanos();
+    private static final long WARM_UP_NANOS = Duration.ofSeconds(12).toNanos();
     private static final long RECEIVE_NANOS = Duration.ofSeconds(1).toNanos();
     private static final String FILLER = "v".repeat(90);
 
@@ -52,7 +52,7 @@ final class Compacted {
         bench.say("compacting");
         bench.admin().compact(topic);
         // These are short, and so vary more.
-        compareSnapshots("", 3 * bench.runs());
+        compareSnapshots("", 7 * bench.runs());
     }
 
     private void publish() throws IOException {

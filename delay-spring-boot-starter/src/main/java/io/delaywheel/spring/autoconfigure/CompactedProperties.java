@@ -16,7 +16,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param catchUpTimeout How long one freshness check may take in all, the reading of the backlog included.
  * @param maxKeys Most keys that one snapshot, reader or listener holds.
  * @param batchSize Most updates that a listener hands over after one freshness check.
- * @param retryDelay First pause of a listener after a failure. It doubles, up to 64 times this.
+ * @param firstBackoff First pause of a listener after a failure. It doubles, up to 64 times this.
  * @param receiverQueueSize Messages fetched ahead for each partition. It has no bearing on freshness.
  * @param subscriptionPrefix Start of the names of the temporary subscriptions.
  */
@@ -27,7 +27,7 @@ record CompactedProperties(
         @Nullable Duration catchUpTimeout,
         @Nullable Integer maxKeys,
         @Nullable Integer batchSize,
-        @Nullable Duration retryDelay,
+        @Nullable Duration firstBackoff,
         @Nullable Integer receiverQueueSize,
         @Nullable String subscriptionPrefix) {
 
@@ -38,7 +38,7 @@ record CompactedProperties(
                 .withCatchUpTimeout(requireNonNullElse(catchUpTimeout, defaults.catchUpTimeout()))
                 .withMaxKeys(requireNonNullElse(maxKeys, defaults.maxKeys()))
                 .withBatchSize(requireNonNullElse(batchSize, defaults.batchSize()))
-                .withRetryDelay(requireNonNullElse(retryDelay, defaults.retryDelay()))
+                .withFirstBackoff(requireNonNullElse(firstBackoff, defaults.firstBackoff()))
                 .withReceiverQueueSize(requireNonNullElse(receiverQueueSize, defaults.receiverQueueSize()))
                 .withSubscriptionPrefix(requireNonNullElse(subscriptionPrefix, defaults.subscriptionPrefix()));
     }

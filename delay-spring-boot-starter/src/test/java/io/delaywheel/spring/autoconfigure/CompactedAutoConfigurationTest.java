@@ -64,7 +64,7 @@ class CompactedAutoConfigurationTest {
         reader.withPropertyValues(
                         "delay.compacted.timeout=1s",
                         "delay.compacted.catch-up-timeout=2s",
-                        "delay.compacted.retry-delay=3s",
+                        "delay.compacted.first-backoff=3s",
                         "delay.compacted.max-keys=4",
                         "delay.compacted.batch-size=5",
                         "delay.compacted.receiver-queue-size=6",
@@ -76,7 +76,7 @@ class CompactedAutoConfigurationTest {
                         .isEqualTo(CompactedOptions.defaults()
                                 .withTimeout(Duration.ofSeconds(1))
                                 .withCatchUpTimeout(Duration.ofSeconds(2))
-                                .withRetryDelay(Duration.ofSeconds(3))
+                                .withFirstBackoff(Duration.ofSeconds(3))
                                 .withMaxKeys(4)
                                 .withBatchSize(5)
                                 .withReceiverQueueSize(6)

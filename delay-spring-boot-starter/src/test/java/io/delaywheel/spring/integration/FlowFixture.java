@@ -18,7 +18,7 @@ import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
 
 /** A Boot application on a real broker and database, in which each test registers its own flows. */
-@SpringBootTest(classes = FlowFixture.Application.class, properties = "delay.compacted.retry-delay=10ms")
+@SpringBootTest(classes = FlowFixture.Application.class, properties = "delay.compacted.first-backoff=10ms")
 @DirtiesContext
 @Timeout(120)
 abstract class FlowFixture {

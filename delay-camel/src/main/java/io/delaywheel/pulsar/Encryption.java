@@ -1,0 +1,41 @@
+package io.delaywheel.pulsar;
+
+import io.delaywheel.pulsar.CompactedReadException.Reason;
+import io.delaywheel.spi.Text;
+import org.apache.pulsar.client.api.ConsumerCryptoFailureAction;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.common.api.EncryptionContext;
+
+/** Messages that cannot be decrypted. They replace older values all the same, and so must not go unseen. */
+final class Encryption {
+
+    /** By default the client passes over such a message in silence. */
+    static final ConsumerCryptoFailureAction ON_FAILURE = ConsumerCryptoFailureAction.CONSUME;
+
+    static final String FIX = "Give the cryptoKeyReader option the private key that it was encrypted for.";
+
+    /** Why the value of a message that is still encrypted does not decode. */
+    static final class NoKeyToDecryptException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private Encryption() {}
+
+    static boolean isStillEncrypted(Message<?> message) {
+        return message.getEncryptionCtx().filter(EncryptionContext::isEncrypted).isPresent();
+    }
+
+    /** A batch is encrypted together with its message keys, so any value may be stale because of it. */
+    static void requireVisibleKeys(String partition, Message<?> message) {
+        if (isStillEncrypted(message)
+                && message.getEncryptionCtx()
+                        .flatMap(EncryptionContext::getBatchSize)
+                        .isPresent()) {
+            throw new CompactedReadException(
+                    Reason.REFUSED,
+                    "Cannot read " + Text.quote(partition) + ": the batch " + message.getMessageId()
+                            + " cannot be decrypted, and may replace any value. " + FIX,
+                    null);
+        }
+    }
+}
