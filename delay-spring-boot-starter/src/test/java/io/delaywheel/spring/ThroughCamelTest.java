@@ -1,0 +1,174 @@
+package io.delaywheel.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.Due;
+import io.delaywheel.Receipt;
+import io.delaywheel.RescheduleOutcome;
+import io.delaywheel.TagCancellation;
+import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.camel.CamelContext;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.spi.CamelEvent;
+import org.apache.camel.support.EventNotifierSupport;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+
+class ThroughCamelTest {
+
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    static class Sender {
+        @DelayedSend(to = "t", delay = "1h", name = "#name")
+        public String send(String name) {
+            return name;
+        }
+    }
+
+    static class Routes extends RouteBuilder {
+        @Override
+        public void configure() {
+            from("direct:in").to("delay:t?delay=1h&name=routed");
+        }
+    }
+
+    static class Notifier extends EventNotifierSupport {
+        final List<Thread> sends = new CopyOnWriteArrayList<>();
+
+        @Override
+        public void notify(CamelEvent event) {
+            if (event instanceof CamelEvent.ExchangeSentEvent sent
+                    && sent.getEndpoint().getEndpointUri().startsWith("delay:")) {
+                sends.add(Thread.currentThread());
+            }
+        }
+    }
+
+    static class EarlyAndLate {
+        final List<Receipt> receipts = new ArrayList<>();
+        private final DelayTemplate delay;
+
+        EarlyAndLate(DelayTemplate delay) {
+            this.delay = delay;
+        }
+
+        @PostConstruct
+        @PreDestroy
+        void send() {
+            receipts.add(delay.send("t", "v", HOUR));
+        }
+    }
+
+    static class Tracer implements SchedulerInterceptor {
+        final List<Object> outcomes = new ArrayList<>();
+
+        /** An interceptor may use the wheel itself. */
+        Tracer(DelayTemplate unused) {}
+
+        @Override
+        public Map<String, String> propertiesFor(DelayedMessage message) {
+            return Map.of("trace", "of " + message.name());
+        }
+
+        @Override
+        public void sent(DelayedMessage message, Receipt receipt) {
+            outcomes.add(receipt.outcome());
+            throw new IllegalStateException("A broken interceptor.");
+        }
+
+        @Override
+        public void cancelled(CancelOutcome outcome) {
+            outcomes.add(outcome);
+        }
+
+        @Override
+        public void cancelledTag(TagCancellation outcome) {
+            outcomes.add(outcome);
+        }
+
+        @Override
+        public void rescheduled(RescheduleOutcome outcome) {
+            outcomes.add(outcome);
+        }
+    }
+
+    @Test
+    void annotationAndTemplatePassTheEndpointOnTheCallersThreadAndGetItsExceptionsUnwrapped() {
+        try (ConfigurableApplicationContext app =
+                TestApp.schedulingOnly(Sender.class).start()) {
+            DelayTemplate delay = app.getBean(DelayTemplate.class);
+            Thread caller = Thread.currentThread();
+            Notifier notifier = new Notifier();
+            app.getBean(CamelContext.class).getManagementStrategy().addEventNotifier(notifier);
+
+            app.getBean(Sender.class).send("annotated");
+            delay.cancel(delay.send("t", "v", HOUR).id());
+            assertThat(notifier.sends).containsExactly(caller, caller, caller);
+
+            app.getBean(JdbcTemplate.class).execute("DROP TABLE delay_message CASCADE");
+            assertThatThrownBy(() -> delay.send("t", "v", HOUR)).isInstanceOf(DataAccessException.class);
+        }
+    }
+
+    @Test
+    void sendsWorkBeforeCamelStartsAfterItStopsAndAfterItStartsAgain() {
+        EarlyAndLate bean;
+        try (ConfigurableApplicationContext app =
+                TestApp.schedulingOnly(EarlyAndLate.class).start()) {
+            bean = app.getBean(EarlyAndLate.class);
+            bean.send();
+            app.getBean(CamelContext.class).stop();
+            bean.send();
+            app.getBean(CamelContext.class).start();
+            bean.send();
+
+            assertThat(new Stored(app).count()).isEqualTo(4);
+        }
+        assertThat(bean.receipts).hasSize(5);
+    }
+
+    @Test
+    void aRouteJoinsTheCallersTransactionAndInterceptorsSeeEveryWayIn() {
+        try (ConfigurableApplicationContext app =
+                TestApp.schedulingOnly(Sender.class, Routes.class, Tracer.class).start()) {
+            DelayTemplate delay = app.getBean(DelayTemplate.class);
+            Stored stored = new Stored(app);
+
+            app.getBean(TransactionTemplate.class).executeWithoutResult(transaction -> {
+                app.getBean(ProducerTemplate.class).sendBody("direct:in", "v");
+                app.getBean(Sender.class).send("annotated");
+                delay.sendAll(List.of(
+                        delay.message("v").to("t").name("bulk").delay(HOUR).build()));
+                for (String name : List.of("routed", "annotated", "bulk")) {
+                    assertThat(stored.message(name).metadata().properties()).containsEntry("trace", "of " + name);
+                }
+                transaction.setRollbackOnly();
+            });
+            delay.cancel("routed");
+            delay.reschedule("bulk", Due.after(HOUR));
+            delay.cancelTag("none");
+
+            assertThat(app.getBean(Tracer.class).outcomes)
+                    .containsExactly(
+                            Receipt.Outcome.CREATED,
+                            Receipt.Outcome.CREATED,
+                            Receipt.Outcome.CREATED,
+                            CancelOutcome.NOT_FOUND,
+                            RescheduleOutcome.NOT_FOUND,
+                            new TagCancellation(0, 0));
+        }
+    }
+}
