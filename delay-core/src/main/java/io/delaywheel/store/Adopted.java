@@ -3,6 +3,7 @@ package io.delaywheel.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.Adoption;
+import io.delaywheel.Due;
 import io.delaywheel.wheel.Hashes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,7 +28,9 @@ final class Adopted {
     static List<Adoption> remember(Session session, String source, List<Adoption> messages) {
         Map<UUID, Adoption> unknown = new LinkedHashMap<>();
         for (Adoption message : messages) {
-            unknown.putIfAbsent(Hashes.wide((source + " " + message.id()).getBytes(UTF_8)), message);
+            // A broker that was rebuilt hands out old ids again, but hardly with the same due time.
+            String due = message.message().due() instanceof Due.At at ? " " + at.instant() : "";
+            unknown.putIfAbsent(Hashes.wide((source + " " + message.id() + due).getBytes(UTF_8)), message);
         }
         Messages.select(session, TABLE.name(), "id", List.copyOf(unknown.keySet()), "", Row::nextId)
                 .forEach(unknown::remove);

@@ -18,8 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Catalog {
 
-    private static final Table DESTINATIONS = Table.of("delay_destination", "id BIGINT, topic TEXT");
-    private static final Table SCHEMAS = Table.of("delay_schema", "id UUID, content BYTEA");
+    /** The destinations without their copies, for a FROM clause. */
+    static final String EACH_DESTINATION = "(SELECT id, MIN(topic) AS topic FROM delay_destination GROUP BY id)";
+
+    private static final Table DESTINATIONS = Table.of("delay_destination", "id BIGINT, writer BIGINT, topic TEXT");
+    private static final Table SCHEMAS = Table.of("delay_schema", "id UUID, writer BIGINT, content BYTEA");
 
     private final Cache<Object, Object> storedIds = cache();
     private final Cache<Long, Destination> destinations = cache();
@@ -72,10 +75,10 @@ public final class Catalog {
     }
 
     private void store(Session session, Table table, Object value, Object id, Object content) {
-        // Looking first keeps the usual case free of locks and of waits for other transactions.
+
         if (!exists(session, table, id)) {
             writers.put(session.transaction(), true);
-            session.dialect().insertIfAbsent(session, table, id, content);
+            session.update(table.insertOne(), id, UUID.randomUUID().getLeastSignificantBits(), content);
         } else if (writers.getIfPresent(session.transaction()) == null
                 && session.jdbc("read the isolation level", Connection::getTransactionIsolation)
                         != Connection.TRANSACTION_READ_UNCOMMITTED) {
@@ -94,7 +97,7 @@ public final class Catalog {
                 destinations,
                 id,
                 () -> session.first(
-                        "SELECT topic FROM delay_destination WHERE id = ?",
+                        "SELECT topic FROM delay_destination WHERE id = ? LIMIT 1",
                         row -> new Destination(row.nextText()),
                         id));
     }
@@ -107,7 +110,7 @@ public final class Catalog {
                         schemas,
                         id,
                         () -> session.first(
-                                "SELECT content FROM delay_schema WHERE id = ?",
+                                "SELECT content FROM delay_schema WHERE id = ? LIMIT 1",
                                 row -> Codec.decodeSchema(row.nextBytes()),
                                 id));
     }
@@ -126,7 +129,7 @@ public final class Catalog {
     }
 
     private static boolean exists(Session session, Table table, Object id) {
-        return session.first("SELECT 1 FROM " + table.name() + " WHERE id = ?", Row::nextInt, id)
+        return session.first("SELECT 1 FROM " + table.name() + " WHERE id = ? LIMIT 1", Row::nextInt, id)
                 .isPresent();
     }
 }

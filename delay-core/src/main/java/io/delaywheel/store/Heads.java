@@ -36,10 +36,11 @@ public final class Heads {
     /** Every destination with pointers on the finest level. */
     public static List<Active> active(Session session) {
         Dialect dialect = session.dialect();
-        String sql = """
+        String sql =
+                """
                 SELECT d.id, d.topic, f.paused, f.per_second
-                FROM delay_destination d LEFT JOIN delay_flow f ON f.destination = d.id
-                WHERE (SELECT p.shard FROM %s WHERE p.destination = d.id %s LIMIT 1) IS NOT NULL""".formatted(finest(dialect), dialect.orderBy("p.destination", "p.shard"));
+                FROM %s d LEFT JOIN delay_flow f ON f.destination = d.id
+                WHERE (SELECT p.shard FROM %s WHERE p.destination = d.id %s LIMIT 1) IS NOT NULL""".formatted(Catalog.EACH_DESTINATION, finest(dialect), dialect.orderBy("p.destination", "p.shard"));
         return session.query(
                 sql,
                 row -> new Active(
@@ -56,7 +57,8 @@ public final class Heads {
             String sql = """
                     SELECT d.id, l.shard,
                            COALESCE((SELECT p.due FROM %s WHERE p.destination = d.id AND p.shard = l.shard %s LIMIT 1), %s)
-                    FROM delay_destination d CROSS JOIN delay_lease l WHERE d.id IN (%s) AND l.owner = ?""".formatted(
+                    FROM (SELECT DISTINCT id FROM delay_destination WHERE id IN (%s)) d
+                    CROSS JOIN delay_lease l WHERE l.owner = ?""".formatted(
                             finest(dialect),
                             dialect.orderBy("p.destination, p.shard", "p.due"),
                             NONE,

@@ -92,7 +92,8 @@ final class StatusReader {
                 "ORDER BY d.id LIMIT " + QUIET_DESTINATIONS)) {
             session.query(
                             "SELECT d.id, d.topic, f.paused, f.per_second, " + parked
-                                    + " FROM delay_destination d LEFT JOIN delay_flow f ON f.destination = d.id "
+                                    + " FROM " + Catalog.EACH_DESTINATION
+                                    + " d LEFT JOIN delay_flow f ON f.destination = d.id "
                                     + which,
                             row -> new Known(
                                     row.nextLong(),

@@ -147,6 +147,23 @@ abstract class DeliveryCases extends Cases {
     }
 
     @Test
+    void theFirstUsersOfADestinationDoNotWaitForEachOther() {
+        try (OpenTransaction first = new OpenTransaction(pool);
+                OpenTransaction second = new OpenTransaction(pool)) {
+            first.call(() -> send(message(ORDERS, "m", SECOND)));
+            second.call(() -> send(message(OTHER, "m", SECOND)));
+            first.call(() -> send(message(OTHER, "m", SECOND)));
+            second.call(() -> send(message(ORDERS, "m", SECOND)));
+            first.commit();
+            second.commit();
+        }
+
+        advance(SECOND);
+
+        assertThat(outbox.published).extracting(Delivery::to).containsExactlyInAnyOrder(ORDERS, ORDERS, OTHER, OTHER);
+    }
+
+    @Test
     void aSendAfterTheCommitIsKeptOnAPoolWithoutAutoCommit() {
         try (HikariDataSource manual = secondPool(2)) {
             manual.setAutoCommit(false);
@@ -273,6 +290,19 @@ abstract class DeliveryCases extends Cases {
         clock.set(due);
         engine.step();
         assertThat(outbox.texts()).containsExactly("a");
+    }
+
+    @Test
+    void anIdThatARebuiltBrokerHandsOutAgainIsANewMessage() {
+        for (int second = 1; second <= 2; second++) {
+            DelayedMessage message = DelayedMessage.builder(
+                            ORDERS, Due.at(clock.instant().plusSeconds(second)), payload("a"))
+                    .build();
+            assertThat(scheduler.adopt(
+                            "orders",
+                            List.of(new Adoption(DelayId.of("1:0:-1"), new Adoption.Position(1, 0), message))))
+                    .isOne();
+        }
     }
 
     @Test

@@ -22,7 +22,10 @@ import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.spi.CamelEvent;
 import org.apache.camel.support.EventNotifierSupport;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -35,6 +38,11 @@ class ThroughCamelTest {
         @DelayedSend(to = "t", delay = "1h", name = "#name")
         public String send(String name) {
             return name;
+        }
+
+        @DelayedSend(to = "t", delay = "1h")
+        public String sendUnnamed() {
+            return "v";
         }
     }
 
@@ -120,6 +128,68 @@ class ThroughCamelTest {
 
             app.getBean(JdbcTemplate.class).execute("DROP TABLE delay_message CASCADE");
             assertThatThrownBy(() -> delay.send("t", "v", HOUR)).isInstanceOf(DataAccessException.class);
+        }
+    }
+
+    /** Keeps the bean that it is shown, as the post-processors of listener annotations do. */
+    static class ListenerRegistrar implements BeanPostProcessor, Ordered {
+        Sender seen;
+
+        @Override
+        public Object postProcessAfterInitialization(Object bean, String name) {
+            if (bean instanceof Sender sender) {
+                seen = sender;
+            }
+            return bean;
+        }
+
+        @Override
+        public int getOrder() {
+            return LOWEST_PRECEDENCE;
+        }
+    }
+
+    static class Alias {
+        @Bean
+        Sender alias(Sender original) {
+            return original;
+        }
+    }
+
+    @Test
+    void aListenerAndAnAliasSendExactlyOnce() {
+        try (ConfigurableApplicationContext app = TestApp.schedulingOnly(
+                        ListenerRegistrar.class, Sender.class, Alias.class)
+                .start()) {
+            app.getBean(ListenerRegistrar.class).seen.sendUnnamed();
+            assertThat(new Stored(app).count()).isOne();
+
+            app.getBean("alias", Sender.class).sendUnnamed();
+            assertThat(new Stored(app).count()).isEqualTo(2);
+        }
+    }
+
+    static class Transacted extends RouteBuilder {
+        @Override
+        public void configure() {
+            from("direct:tx")
+                    .transacted()
+                    .to("delay:t?delay=1h")
+                    .filter(body().isEqualTo("bad"))
+                    .throwException(new IllegalStateException("Refused."));
+        }
+    }
+
+    @Test
+    void aTransactedRouteCommitsAndRollsBackItsSend() {
+        try (ConfigurableApplicationContext app =
+                TestApp.schedulingOnly(Transacted.class).start()) {
+            ProducerTemplate routes = app.getBean(ProducerTemplate.class);
+
+            routes.sendBody("direct:tx", "good");
+            assertThatThrownBy(() -> routes.sendBody("direct:tx", "bad")).hasRootCauseMessage("Refused.");
+
+            assertThat(new Stored(app).count()).isOne();
         }
     }
 

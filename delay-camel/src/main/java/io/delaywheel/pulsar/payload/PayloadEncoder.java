@@ -18,6 +18,7 @@ import org.apache.pulsar.common.schema.KeyValue;
 import org.apache.pulsar.common.schema.KeyValueEncodingType;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -141,11 +142,11 @@ public final class PayloadEncoder {
             }
             return ((Schema<Object>) schema).encode(plain);
         } catch (RuntimeException e) {
-            // The cause's text may quote the payload, so it stays out of this message.
-            throw new IllegalArgumentException(
-                    "This " + value.getClass().getTypeName() + " does not fit the "
-                            + schema.getSchemaInfo().getType() + " schema. Change the value, or give another schema.",
-                    e);
+            // The cause's text may quote the payload, so only its kind is passed on.
+            throw new IllegalArgumentException("This " + value.getClass().getTypeName() + " does not fit the "
+                    + schema.getSchemaInfo().getType() + " schema ("
+                    + NestedExceptionUtils.getMostSpecificCause(e).getClass().getSimpleName()
+                    + "). Change the value, or give another schema.");
         }
     }
 }

@@ -30,16 +30,19 @@ INSERT INTO delay_lease (shard, epoch)
 SELECT n, 0 FROM SYSTEM_RANGE(0, 63) numbers (n);
 
 -- Topics and payload schemas, each keyed by a hash of its content and never changed.
+-- Transactions that first use one at the same time each write a copy under a random number, so that none has to wait.
 CREATE TABLE delay_destination (
     id BIGINT NOT NULL,
+    writer BIGINT NOT NULL,
     topic VARCHAR_CASESENSITIVE(1000) NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (id, writer)
 );
 
 CREATE TABLE delay_schema (
     id UUID NOT NULL,
+    writer BIGINT NOT NULL,
     content VARBINARY NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (id, writer)
 );
 
 -- Pause and rate of a destination. Releases are paid for up to paid_until_us.

@@ -31,16 +31,19 @@ INSERT INTO delay_lease (shard, epoch)
 WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 63) SELECT n, 0 FROM numbers;
 
 -- Topics and payload schemas, each keyed by a hash of its content and never changed.
+-- Transactions that first use one at the same time each write a copy under a random number, so that none has to wait.
 CREATE TABLE delay_destination (
     id BIGINT NOT NULL,
+    writer BIGINT NOT NULL,
     topic VARBINARY(3000) NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (id, writer)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 CREATE TABLE delay_schema (
     id BINARY(16) NOT NULL,
+    writer BIGINT NOT NULL,
     content LONGBLOB NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (id, writer)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 -- Pause and rate of a destination. Releases are paid for up to paid_until_us.

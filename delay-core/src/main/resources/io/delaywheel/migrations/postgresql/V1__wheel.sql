@@ -30,16 +30,19 @@ INSERT INTO delay_lease (shard, epoch)
 SELECT n, 0 FROM generate_series(0, 63) n;
 
 -- Topics and payload schemas, each keyed by a hash of its content and never changed.
+-- Transactions that first use one at the same time each write a copy under a random number, so that none has to wait.
 CREATE TABLE delay_destination (
     id BIGINT NOT NULL,
+    writer BIGINT NOT NULL,
     topic TEXT COLLATE "C" NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (id, writer)
 );
 
 CREATE TABLE delay_schema (
     id UUID NOT NULL,
+    writer BIGINT NOT NULL,
     content BYTEA NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (id, writer)
 );
 
 -- Pause and rate of a destination. Releases are paid for up to paid_until_us.

@@ -5,8 +5,10 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopInfrastructureBean;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -29,6 +31,8 @@ public final class DelayAnnotationPostProcessor extends AbstractBeanFactoryAware
         this.beans = beans;
         this.plans = new DelayAdvisor(beans, environment);
         this.advisor = plans;
+        // Listener post-processors come last, and keep the bean that they are shown.
+        setOrder(LOWEST_PRECEDENCE - 1);
         setProxyTargetClass(environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
     }
 
@@ -39,7 +43,7 @@ public final class DelayAnnotationPostProcessor extends AbstractBeanFactoryAware
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        if (bean instanceof AopInfrastructureBean) {
+        if (bean instanceof AopInfrastructureBean || isAdvised(bean)) {
             return bean;
         }
         Class<?> type = ClassUtils.getUserClass(AopUtils.getTargetClass(bean));
@@ -63,6 +67,12 @@ public final class DelayAnnotationPostProcessor extends AbstractBeanFactoryAware
                             : method::checkOverridable);
         }
         return proxy;
+    }
+
+    /** A bean that is exposed under a second name comes by again. */
+    private boolean isAdvised(@Nullable Object bean) {
+        return bean instanceof Advised proxy
+                && (proxy.indexOf(plans) >= 0 || isAdvised(AopProxyUtils.getSingletonTarget(proxy)));
     }
 
     @Override

@@ -90,6 +90,7 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource({
         "delay.lease, 6000, delay.lease has no unit",
+        "delay.shutdown-timeout, ${grace:30}, delay.shutdown-timeout has no unit",
         "delay.batch-size, 0, Give a value from 1 to 10000",
         "delay.enabled, maybe, delay.enabled",
         "delay.pulsar.namespace, shop, Write tenant/namespace",
@@ -98,6 +99,21 @@ class SettingsTest {
     })
     void anInvalidSettingFailsTheStart(String name, String value, String cause) {
         assertThat(TestApp.of().set(name, value).failure()).hasStackTraceContaining(cause);
+    }
+
+    @ConfigurationProperties("delay.shipping")
+    record Shipping(Duration pause) {}
+
+    @EnableConfigurationProperties(Shipping.class)
+    static class WithShipping {}
+
+    @Test
+    void theApplicationsOwnDurationsUnderThePrefixAreLeftToBoot() {
+        try (ConfigurableApplicationContext app = TestApp.schedulingOnly(WithShipping.class)
+                .set("delay.shipping.pause", "30")
+                .start()) {
+            assertThat(app.getBean(Shipping.class).pause()).isEqualTo(Duration.ofMillis(30));
+        }
     }
 
     @ConfigurationProperties("delay.extra")

@@ -41,7 +41,7 @@ final class Tables {
     /** The destinations that have been paused or given a rate. */
     List<Destination> controlledDestinations() {
         return jdbc.query(
-                "SELECT d.topic FROM " + table("delay_destination") + " d JOIN " + table("delay_flow")
+                "SELECT DISTINCT d.topic FROM " + table("delay_destination") + " d JOIN " + table("delay_flow")
                         + " f ON f.destination = d.id",
                 (row, index) -> new Destination(text(row.getObject(1))));
     }
