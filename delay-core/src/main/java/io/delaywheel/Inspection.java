@@ -22,7 +22,7 @@ public interface Inspection {
     /** What is stored, what is late, and who delivers. */
     WheelStatus status();
 
-    /** How many messages are past their due time, for each destination that has any. */
+    /** How many messages on the finest level are past their due time, for each destination that has any. */
     Map<Destination, Count> overdue();
 
     /**
@@ -48,7 +48,7 @@ public interface Inspection {
         EXACT,
         /** It comes from a sample or from the database's statistics. */
         ESTIMATED,
-        /** There were so many that even the sample was cut short. */
+        /** There were too many for even one shard to be counted, so the true number may be far higher. */
         AT_LEAST
     }
 

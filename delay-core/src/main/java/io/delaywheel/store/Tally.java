@@ -61,7 +61,11 @@ final class Tally {
                 if (sampled > 0) {
                     break;
                 }
+                // Nothing is known of the others but their glances, which keeps the result a true lower bound.
                 lower(Accuracy.AT_LEAST);
+                busy.put(shard, bars);
+                busy.values().forEach(this::count);
+                return;
             }
             busy.remove(shard);
             count(bars);

@@ -203,11 +203,15 @@ abstract class InspectionCases extends Cases {
 
     @Test
     void aCountThatIsCutShortSaysSo() {
-        sendAll(SmallBudget.ROWS, i -> message("m", SECOND).key("one busy key"));
+        sendAll(SmallBudget.ROWS + 200, i -> message("m", SECOND).key("busy " + i % 2));
         clock.advance(DAY);
 
-        assertThat(SmallBudget.inspection(pool, clock).overdue())
-                .containsEntry(ORDERS, new Count(SmallBudget.ROWS / 2, Accuracy.AT_LEAST));
+        Count overdue = SmallBudget.inspection(pool, clock).overdue().get(ORDERS);
+
+        assertThat(overdue.accuracy()).isEqualTo(Accuracy.AT_LEAST);
+        assertThat(overdue.value())
+                .as("half of the budget, and a glance at the other shard")
+                .isEqualTo(1_508L);
     }
 
     private List<DelayId> all(MessageQuery query, int size) {

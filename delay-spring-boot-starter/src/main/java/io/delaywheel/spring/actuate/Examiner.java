@@ -54,10 +54,12 @@ final class Examiner {
                         .toList());
     }
 
-    /** Whether a destination is too late for no known reason. */
+    /** Whether a destination is too late, and neither a pause nor a rate alone explains it. */
     boolean isStalled(WheelStatus status, DestinationStatus destination) {
-        return destination.flow().equals(Operations.Flow.FREE)
-                && Examination.overdue(status, destination).compareTo(stalledAfter) > 0;
+        Operations.Flow flow = destination.flow();
+        boolean failing = down.recentFailure(destination.to()).isPresent();
+        boolean explained = flow.paused() || (flow.perSecond() != null && !failing);
+        return !explained && Examination.overdue(status, destination).compareTo(stalledAfter) > 0;
     }
 
     private List<Finding> ofWheel(WheelStatus status) {
@@ -109,7 +111,7 @@ final class Examiner {
             return Optional.of(new Finding(Kind.STALLED, topic, late.strip() + cause));
         }
         return overdue.compareTo(stalledAfter) > 0
-                ? Optional.of(new Finding(Kind.PACED, topic, "Its rate limit holds messages back." + late))
+                ? Optional.of(new Finding(Kind.PACED, topic, "Its rate limit may be holding messages back." + late))
                 : Optional.empty();
     }
 

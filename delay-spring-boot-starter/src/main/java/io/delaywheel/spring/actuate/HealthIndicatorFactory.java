@@ -18,8 +18,12 @@ import org.springframework.util.ClassUtils;
  */
 final class HealthIndicatorFactory implements FactoryBean<Object> {
 
+    private static final long REUSE_NS = 1_000_000_000L;
+
     private final Class<?> type;
     private final Supplier<Examiner> examiner;
+    private @Nullable Object latest;
+    private long latestAtNs;
 
     HealthIndicatorFactory(String typeName, Supplier<Examiner> examiner) {
         this.type = ClassUtils.resolveClassName(typeName, getClass().getClassLoader());
@@ -44,7 +48,18 @@ final class HealthIndicatorFactory implements FactoryBean<Object> {
         }
         return method.isDefault()
                 ? InvocationHandler.invokeDefault(proxy, method, arguments)
-                : health(method.getReturnType());
+                : recentHealth(method.getReturnType());
+    }
+
+    /** Health is often open to anyone, so callers share one reading and at most one connection. */
+    private synchronized Object recentHealth(Class<?> healthType) throws ReflectiveOperationException {
+        Object health = latest;
+        if (health == null || System.nanoTime() - latestAtNs > REUSE_NS) {
+            health = health(healthType);
+            latest = health;
+            latestAtNs = System.nanoTime();
+        }
+        return health;
     }
 
     private Object health(Class<?> healthType) throws ReflectiveOperationException {

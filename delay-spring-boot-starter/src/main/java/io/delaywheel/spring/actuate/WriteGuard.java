@@ -28,7 +28,8 @@ final class WriteGuard {
 
     /** What a client needs to know before it writes. */
     Json access() {
-        return Json.of("writable", writable).with("csrf", writable && SECURITY ? Security.csrf() : null);
+        boolean givesToken = writable && SECURITY && !Servlet.isFromAnotherOrigin();
+        return Json.of("writable", writable).with("csrf", givesToken ? Security.csrf() : null);
     }
 
     /** @throws Refusal if the current request may not write */
@@ -36,8 +37,11 @@ final class WriteGuard {
         if (!writable) {
             throw new Refusal(403, "The endpoint is read-only. Set management.endpoint.delay.access=unrestricted.");
         }
-        if (SERVLET) {
-            Servlet.check();
+        if (SERVLET && Servlet.isFromAnotherOrigin()) {
+            throw new Refusal(
+                    403,
+                    "A page on another origin may not write. If a proxy serves this page, have it"
+                            + " forward the host, and set server.forward-headers-strategy.");
         }
     }
 
@@ -55,18 +59,13 @@ final class WriteGuard {
         }
 
         /** Browsers send Sec-Fetch-Site to secure origins only, and Origin to all. */
-        static void check() {
+        static boolean isFromAnotherOrigin() {
             HttpServletRequest request = request();
             if (request == null) {
-                return;
+                return false;
             }
             String site = request.getHeader("Sec-Fetch-Site");
-            if (site == null ? CorsUtils.isCorsRequest(request) : !site.equals("same-origin")) {
-                throw new Refusal(
-                        403,
-                        "A page on another origin may not write. If a proxy serves this page, have it"
-                                + " forward the host, and set server.forward-headers-strategy.");
-            }
+            return site == null ? CorsUtils.isCorsRequest(request) : !site.equals("same-origin");
         }
     }
 

@@ -16,11 +16,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class EndpointAccessTest {
     private static final String ADDRESS = "http://127.0.0.1:${local.server.port}/actuator";
+    private static final String LOGIN = "Basic " + Base64.getEncoder().encodeToString("operator:test".getBytes(UTF_8));
 
     @ParameterizedTest
     @CsvSource({
         "management.endpoint.delay.show-values, never, 200, 405",
         "management.endpoint.delay.enabled, true, 200, 403",
+        "management.endpoints.access.default, unrestricted, 200, 403",
         "management.endpoints.web.exposure.include, health, 404, 404"
     })
     void itIsReadOnlyUnlessWritingIsSwitchedOn(String setting, String value, int read, int write) {
@@ -48,8 +50,21 @@ class EndpointAccessTest {
     }
 
     @Test
+    void aUserWithoutTheRoleSeesNoValues() {
+        TestApp app = Site.secured()
+                .set("management.endpoint.delay.show-values", "when-authorized")
+                .set("management.endpoint.delay.roles", "AUDITOR")
+                .set("spring.security.user.name", "operator")
+                .set("spring.security.user.password", "test");
+        try (Site site = new Site(app, ADDRESS)) {
+            Answer message = site.get("/delay/message?id=" + site.pending("orders", "shown"), "Authorization", LOGIN);
+
+            assertThat(message.body()).contains("shown").doesNotContain("secret");
+        }
+    }
+
+    @Test
     void springSecurityGuardsThePageTheDataAndTheWrites() {
-        String login = "Basic " + Base64.getEncoder().encodeToString("operator:test".getBytes(UTF_8));
         try (Site site = Site.guarded()) {
             DelayId id = site.message("orders")
                     .property("card", "1234")
@@ -67,20 +82,23 @@ class EndpointAccessTest {
                         .isEqualTo(401);
             }
 
-            Answer message = site.get("/delay/message?id=" + id, "Authorization", login);
+            Answer message = site.get("/delay/message?id=" + id, "Authorization", LOGIN);
             assertThat(message.text("/payload/text")).isEqualTo("secret payload");
             assertThat(message.text("/properties/0/value")).isEqualTo("1234");
-            assertThat(site.get("/delay/message?id=" + binary, "Authorization", login)
+            assertThat(site.get("/delay/message?id=" + binary, "Authorization", LOGIN)
                             .text("/payload/base64"))
                     .isEqualTo("/wA=");
 
-            assertThat(site.post("cancel", body, "Authorization", login, "Accept", "application/json")
+            assertThat(site.post("cancel", body, "Authorization", LOGIN, "Accept", "application/json")
                             .status())
                     .isIn(401, 403);
             assertThat(site.template.find(id)).isPresent();
 
-            Answer access = site.get("/delay/access", "Authorization", login);
-            site.post("cancel", body, "Authorization", login, access.text("/csrf/header"), access.text("/csrf/token"));
+            Answer stranger = site.get("/delay/access", "Authorization", LOGIN, "Sec-Fetch-Site", "cross-site");
+            assertThat(stranger.body()).contains("writable").doesNotContain("csrf");
+
+            Answer access = site.get("/delay/access", "Authorization", LOGIN);
+            site.post("cancel", body, "Authorization", LOGIN, access.text("/csrf/header"), access.text("/csrf/token"));
             assertThat(site.template.find(id)).isEmpty();
         }
     }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
+import io.delaywheel.Operations;
+import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spring.actuate.Site.Answer;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
@@ -57,6 +59,21 @@ class WheelEndpointTest {
         soon().until(() -> site.template.find(id).isEmpty()
                 && site.get("/delay").text("/status").equals("UP"));
         assertThat(site.get("/delay").json().at("/lateness/maxMs").asLong()).isGreaterThanOrEqualTo(300_000);
+    }
+
+    @Test
+    void aRateLimitDoesNotHideAFailingMessage() {
+        Destination paced = Destination.of("paced");
+        site.context.getBean(Operations.class).limitRate(paced, 1_000);
+        site.publisher.answers.put(paced, PublishResult.unknown("timed out"));
+        DelayId id =
+                site.message("paced").at(Instant.now().minusSeconds(100)).send().id();
+
+        soon().until(() -> site.get("/delay").text("/destinations/0/state").equals("STALLED"));
+        assertThat(site.get("/delay").text("/findings/0/text")).contains("timed out");
+
+        site.publisher.answers.remove(paced);
+        soon().until(() -> site.template.find(id).isEmpty());
     }
 
     @Test

@@ -10,17 +10,21 @@ export function read(view, parameters = {}) {
   return call(`${view}?${new URLSearchParams(given)}`, {headers: {}, signal: AbortSignal.timeout(TIMEOUT_MS)});
 }
 
+/**
+ * Spring Security wants the token that the endpoint hands out or, when it is set up for single-page applications, the
+ * one in its cookie. A write that it denied has done nothing, so the other can be tried.
+ */
 export async function write(action, body) {
+  const post = headers =>
+    call(action, {method: 'POST', headers: {'Content-Type': 'application/json', ...headers}, body: JSON.stringify(body)});
   const {csrf} = await read('access');
-  const headers = {'Content-Type': 'application/json', ...csrfHeader(csrf)};
-  return call(action, {method: 'POST', headers, body: JSON.stringify(body)});
-}
-
-// A reactive application can hand its token over only in Spring Security's cookie.
-function csrfHeader(csrf) {
-  if (csrf) return {[csrf.header]: csrf.token};
-  const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]*)/);
-  return cookie ? {'X-XSRF-TOKEN': decodeURIComponent(cookie[1])} : {};
+  try {
+    return await post(csrf && {[csrf.header]: csrf.token});
+  } catch (error) {
+    const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]*)/);
+    if (!error.denied || !cookie) throw error;
+    return post({'X-XSRF-TOKEN': decodeURIComponent(cookie[1])});
+  }
 }
 
 async function call(path, options) {
@@ -32,11 +36,12 @@ async function call(path, options) {
     throw new Error('The application does not answer.', {cause});
   }
   if (response.status === 401 || response.redirected) {
-    throw new Error('You are signed out. Reload the page to sign in.');
+    throw Object.assign(new Error('You are signed out. Reload the page to sign in.'), {denied: true});
   }
   const body = await response.json().catch(() => null);
   if (!response.ok || !body) {
-    throw new Error(body?.error ?? `The application answered with status ${response.status}.`);
+    const message = body?.error ?? `The application answered with status ${response.status}.`;
+    throw Object.assign(new Error(message), {denied: response.status === 403});
   }
   return body;
 }

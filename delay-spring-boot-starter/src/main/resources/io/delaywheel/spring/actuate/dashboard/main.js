@@ -49,11 +49,11 @@ async function refresh(everything = true) {
 }
 
 async function keepFresh() {
-  await refresh();
+  await refresh().catch(reportError);
   for (let round = 1; ; round++) {
     await new Promise(resolve => setTimeout(resolve, REFRESH_MS));
     if ($('live').checked && !document.hidden) {
-      await refresh(false);
+      await refresh(false).catch(reportError);
       if (connected && round % REFRESHES_PER_TIMELINE === 0) await loadTimeline();
     }
   }

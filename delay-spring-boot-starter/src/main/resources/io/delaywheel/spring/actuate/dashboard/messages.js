@@ -99,7 +99,7 @@ export const parked = new Pager('parked', 'parked', 5, ['Name or id', 'Destinati
   message => h('tr', {'data-key': message.id},
     opener(message), destination(message),
     h('td', {class: 'whole', title: time(message.due)}, relative(message.due)),
-    h('td', {class: 'reason', title: message.parkReason}, gist(message.parkReason)),
+    h('td', {class: 'reason', title: message.parkReason}, gist(message.parkReason ?? '')),
     h('td', {class: 'actions'}, actions(message))),
   () => 'Nothing is parked.');
 

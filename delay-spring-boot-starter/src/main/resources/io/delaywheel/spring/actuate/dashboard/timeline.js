@@ -66,7 +66,7 @@ function chart({from, widthMs, counts, accuracy}) {
     h('p', {class: 'lead'},
       h('strong', null, amount(counts.reduce((a, b) => a + b))), ` in the next ${range}. The peak is `,
       h('strong', null, amount(most)), ` (${period(startOf(peak), startOf(peak + 1))}).`,
-      accuracy === 'AT_LEAST' && ' There are too many to count, so later bars are incomplete.'),
+      accuracy === 'AT_LEAST' && ' There are too many to count, so the bars are incomplete.'),
     h('div', {class: 'chart'},
       h('div', {class: 'grid', 'aria-hidden': 'true'},
         Array.from({length: lines + 1}, (unused, line) => h('div', null, h('span', null, compact(step * (lines - line)))))),
