@@ -35,6 +35,10 @@ final class Hazards {
             return "The topic is replicated, and replication would pass on both a message and its copy."
                     + " Send delayed messages through an inbox that is not replicated instead.";
         }
+        if (configuration(topic).isLazyCursorRecovery()) {
+            return "The broker may dispatch before it has loaded intake's cursor, which would show hidden messages."
+                    + " Set lazyCursorRecovery=false, or use an inbox.";
+        }
         if (topic.getManagedLedger().isTerminated()) {
             return "The topic is terminated, so no copy can be published to it.";
         }

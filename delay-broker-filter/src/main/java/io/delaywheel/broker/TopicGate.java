@@ -193,7 +193,7 @@ final class TopicGate {
         Position end = book.rules().lastStart();
         for (PersistentSubscription other : topic.getSubscriptions().values()) {
             ManagedCursor cursor = other.getCursor();
-            if (cursor.isDurable() && !isPast(durable(cursor), end)) {
+            if (!isPast(cursor.isDurable() ? durable(cursor) : cursor.getMarkDeletedPosition(), end)) {
                 return new Session.Status("RELEASING", "Waiting for the subscription " + other.getName(), durable);
             }
         }

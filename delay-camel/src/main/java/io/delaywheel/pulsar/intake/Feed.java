@@ -131,7 +131,7 @@ final class Feed implements Runnable {
         }
         try (Consumer<byte[]> consumer = subscribing.get();
                 Forwarder forwarder = new Forwarder(client)) {
-            reporter.topicIs(source.initialState(), "");
+            reporter.subscribed(client.getPartitionsForTopic(topic, true).get(), source.initialState());
             tried.countDown();
             Transfer transfer = new Transfer(consumer, schemas, source, scheduler, forwarder, reporter);
             read(client, consumer, unpacker, source, transfer);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageRoutingMode;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -107,6 +108,9 @@ final class Forwarder implements AutoCloseable {
                     .topic(to.topic())
                     .enableBatching(false)
                     .enableChunking(chunking)
+                    // Encrypted chunks are sent one by one, and must stay together though they have no key.
+                    .messageRoutingMode(
+                            chunking ? MessageRoutingMode.RoundRobinPartition : MessageRoutingMode.SinglePartition)
                     .create();
             producers.put(route, producer);
         }

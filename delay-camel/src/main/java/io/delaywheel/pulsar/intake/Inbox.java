@@ -78,10 +78,12 @@ final class Inbox implements Source {
     }
 
     private void gather(Message<byte[]> chunk, MessageMetadata metadata, Batch batch) {
-        List<Message<byte[]>> chunks = incomplete.computeIfAbsent(metadata.getUuid(), uuid -> new ArrayList<>());
+        // A producer has one name on all partitions and counts from zero on each, so its uuids repeat across them.
+        String whole = chunk.getTopicName() + " " + metadata.getUuid();
+        List<Message<byte[]>> chunks = incomplete.computeIfAbsent(whole, unseen -> new ArrayList<>());
         chunks.add(chunk);
         if (Forwarder.distinct(chunks).size() == metadata.getNumChunksFromMsg()) {
-            incomplete.remove(metadata.getUuid());
+            incomplete.remove(whole);
             batch.toForward.add(chunks);
         } else if (incomplete.size() > MAX_INCOMPLETE_MESSAGES) {
             incomplete.remove(incomplete.keySet().iterator().next());

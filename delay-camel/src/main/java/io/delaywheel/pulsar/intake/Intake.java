@@ -82,7 +82,7 @@ public final class Intake implements AutoCloseable {
         return !feeds.isEmpty();
     }
 
-    /** The state of each topic, or of its partitions as far as this instance has heard of them; none when stopped. */
+    /** The state of each topic, or of each of its partitions while it is subscribed; none when stopped. */
     public List<IntakeStatus> statuses() {
         return feeds.stream()
                 .flatMap(feed -> feed.reporter().statuses().stream())

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar.intake;
 
 /**
- * The state of a topic, or of a partition once it has been heard from.
+ * The state of a topic, or of one of its partitions while intake is subscribed.
  *
  * @param topic the full name of the topic or partition
  * @param reason the cause and the fix, or empty

@@ -1,5 +1,8 @@
 package io.delaywheel.pulsar.intake;
 
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -18,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class OpaqueSchema implements Schema<byte[]> {
 
     private final SchemaInfo info;
+
+    /** Versions that the broker could not give. The next consumer asks again. */
+    private final Map<String, ExecutionException> failed = new HashMap<>();
+
     private volatile @Nullable SchemaInfoProvider versions;
 
     OpaqueSchema(SchemaInfo info) {
@@ -37,9 +44,14 @@ final class OpaqueSchema implements Schema<byte[]> {
         if (version == null || version.length == 0 || provider == null) {
             return null;
         }
+        String name = HexFormat.of().formatHex(version);
+        if (failed.containsKey(name)) {
+            throw PulsarClientException.unwrap(failed.get(name));
+        }
         try {
             return provider.getSchemaByVersion(version).get();
         } catch (ExecutionException e) {
+            failed.put(name, e);
             throw PulsarClientException.unwrap(e);
         }
     }

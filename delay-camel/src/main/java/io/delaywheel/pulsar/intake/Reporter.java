@@ -38,6 +38,14 @@ final class Reporter {
         }
     }
 
+    /** Lists every partition, so that one whose filter has not spoken yet is not overlooked. */
+    void subscribed(List<String> names, IntakeState state) {
+        partitions.clear();
+        names.forEach(name -> partitions.put(name, new IntakeStatus(name, state, "")));
+        statuses = List.copyOf(partitions.values());
+        statuses.forEach(this::announce);
+    }
+
     void partitionIs(String partition, IntakeState state, String reason) {
         IntakeStatus status = new IntakeStatus(partition, state, reason);
         if (!status.equals(partitions.put(partition, status))) {

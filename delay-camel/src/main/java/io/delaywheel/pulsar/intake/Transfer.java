@@ -73,10 +73,10 @@ final class Transfer {
                 adoptions.add(adoption(message, to));
             }
             stored = scheduler.adopt(partition, adoptions);
-        } catch (DuplicateKeyException e) {
-            // Another instance is storing the same messages. That is no fault of theirs.
+        } catch (DuplicateKeyException | PulsarClientException.TimeoutException e) {
+            // Another instance is storing the same messages, or the broker is away. That is no fault of theirs.
             throw e;
-        } catch (IllegalArgumentException | DataIntegrityViolationException e) {
+        } catch (IllegalArgumentException | DataIntegrityViolationException | PulsarClientException e) {
             if (messages.size() == 1) {
                 batch.toForward.add(messages);
             } else {
@@ -134,7 +134,7 @@ final class Transfer {
             reporter.partitionIs(
                     first.getTopicName(),
                     IntakeState.FAILING,
-                    "The wheel cannot hold message " + first.getMessageId() + ", and " + to + " refuses it: "
+                    "Message " + first.getMessageId() + " can be neither stored nor passed on to " + to + ": "
                             + Text.reason(e) + ". It stays in the topic and is tried again; later messages go on.");
             return;
         }

@@ -39,6 +39,10 @@ final class Unpacker implements MessagePayloadProcessor {
             MessagePayload payload, MessagePayloadContext context, Schema<T> schema, Consumer<Message<T>> messages) {
         try {
             DEFAULT.process(payload, context, schema, messages);
+            // An encrypted batch costs a permit for each of its messages but arrives as one. A null gives one back.
+            for (int unseen = context.isBatch() ? 0 : context.getNumMessages() - 1; unseen > 0; unseen--) {
+                messages.accept(null);
+            }
         } catch (Exception | OutOfMemoryError e) {
             failed = true;
             LOG.error("Intake cannot unpack an entry. It stays in its topic and is tried again.", e);

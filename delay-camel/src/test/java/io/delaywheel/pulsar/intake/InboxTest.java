@@ -11,7 +11,9 @@ import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +44,19 @@ class InboxTest {
 
     private ProducerBuilder<String> producers() {
         return rig.client.newProducer(Schema.STRING).topic(inbox.topic());
+    }
+
+    private ProducerBuilder<String> chunking() {
+        return producers().enableBatching(false).enableChunking(true).chunkMaxMessageSize(1_000);
+    }
+
+    private Consumer<String> decrypting(Keys keys) throws Exception {
+        return rig.client
+                .newConsumer(Schema.STRING)
+                .topic(rig.topic)
+                .subscriptionName("app")
+                .cryptoKeyReader(keys)
+                .subscribe();
     }
 
     @Test
@@ -76,12 +91,7 @@ class InboxTest {
     void whatTheWheelCannotHoldIsPassedOnWholeWithItsDelay() throws Exception {
         rig.start(intake -> intake.inbox(inbox, target));
         Keys keys = new Keys();
-        Consumer<String> watcher = rig.client
-                .newConsumer(Schema.STRING)
-                .topic(rig.topic)
-                .subscriptionName("app")
-                .cryptoKeyReader(keys)
-                .subscribe();
+        Consumer<String> watcher = decrypting(keys);
         byte[] noise = new byte[15_000];
         new Random(6).nextBytes(noise);
         String large = Base64.getEncoder().encodeToString(noise);
@@ -113,6 +123,72 @@ class InboxTest {
         assertThat(Rig.next(watcher).getValue()).isEqualTo("far");
         eventually().until(() -> backlog() == 0);
         assertThat(rig.forwarded).hasValue(5);
+    }
+
+    @Test
+    void encryptedChunksWithNoKeyReachOnePartition() throws Exception {
+        rig.admin.topics().createPartitionedTopic(rig.topic, 2);
+        rig.start(intake -> intake.inbox(inbox, target));
+        Keys keys = new Keys();
+        Consumer<String> watcher = decrypting(keys);
+        String large = "x".repeat(5_000);
+
+        chunking().addEncryptionKey("k").cryptoKeyReader(keys).create().send(large);
+
+        assertThat(Rig.next(watcher).getValue()).isEqualTo(large);
+    }
+
+    @Test
+    void chunksOfTwoPartitionsAreNotMixedThoughTheyShareAUuid() throws Exception {
+        rig.admin.topics().createPartitionedTopic(inbox.topic(), 2);
+        Consumer<byte[]> chunks = new Unpacker()
+                .consumer(rig.client, inbox.topic(), OpaqueSchema.any())
+                .subscriptionName("chunks")
+                .subscribe();
+        Producer<String> producer = chunking().producerName("one").create();
+        producer.send("a".repeat(1_500));
+        producer.send("b".repeat(1_500));
+        List<Message<byte[]>> interleaved = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            interleaved.add(Rig.next(chunks));
+        }
+        interleaved.sort(Comparator.comparing(chunk -> Entries.metadata(chunk).getChunkId()));
+        assertThat(interleaved)
+                .extracting(chunk -> Entries.metadata(chunk).getUuid())
+                .containsOnly("one-0");
+
+        Inbox source = new Inbox(target, new Memory(rig.engine.scheduler(), Duration.ZERO), Duration.ZERO);
+        Batch batch = new Batch();
+        interleaved.forEach(chunk -> source.sort(chunk, batch));
+
+        assertThat(batch.toForward)
+                .hasSize(2)
+                .allSatisfy(parts -> assertThat(parts)
+                        .extracting(Message::getTopicName)
+                        .containsExactly(
+                                parts.get(0).getTopicName(), parts.get(0).getTopicName()));
+    }
+
+    @Test
+    void encryptedBatchesDoNotUseUpThePermits() throws Exception {
+        rig.start(intake -> intake.inbox(inbox, target).batchSize(5));
+        Keys keys = new Keys();
+        Consumer<String> watcher = decrypting(keys);
+        Producer<String> producer = producers()
+                .addEncryptionKey("k")
+                .cryptoKeyReader(keys)
+                .batchingMaxPublishDelay(1, HOURS)
+                .create();
+
+        for (int round = 0; round < 5; round++) {
+            for (int i = 0; i < 8; i++) {
+                var unused = producer.sendAsync(round + "." + i);
+            }
+            producer.flush();
+            for (int i = 0; i < 8; i++) {
+                assertThat(Rig.next(watcher).getValue()).isEqualTo(round + "." + i);
+            }
+        }
     }
 
     @Test

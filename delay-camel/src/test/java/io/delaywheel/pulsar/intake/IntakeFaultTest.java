@@ -1,6 +1,7 @@
 package io.delaywheel.pulsar.intake;
 
 import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.Adoption;
@@ -8,17 +9,22 @@ import io.delaywheel.CancelOutcome;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
+import org.apache.pulsar.client.api.MessageIdAdv;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.schema.SchemaInfoProvider;
 import org.h2.tools.Server;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -120,7 +126,7 @@ class IntakeFaultTest {
     }
 
     @Test
-    void aMessageCancelledBetweenTwoArrivalsStaysCancelledAndIsForgottenOnlyBehindTheCursor() throws Exception {
+    void aMessageCancelledBetweenTwoArrivalsStaysCancelledAndIsThenForgotten() throws Exception {
         List<CancelOutcome> cancels = new CopyOnWriteArrayList<>();
         List<Adoption> adopted = new CopyOnWriteArrayList<>();
         Scheduler losingTheFirstAnswer = rig.intercepting("adopt", (args, adopt) -> {
@@ -145,6 +151,65 @@ class IntakeFaultTest {
         assertThat(cancels).containsExactly(CancelOutcome.CANCELLED);
         assertThat(rig.repeated).hasValue(1);
         assertThat(rig.isStored(id)).isFalse();
+    }
+
+    @Test
+    void nothingIsForgottenBeyondAnEntryThatHoldsTheCursorBack() throws Exception {
+        rig.start().close();
+        Consumer<String> watcher = rig.watch("app");
+        MessageIdAdv stuck = (MessageIdAdv) rig.sendForLater("x".repeat(20_000));
+        MessageId next = rig.sendForLater("next");
+        assertThat(rig.shown(watcher)).isEmpty();
+        rig.admin.topics().terminateTopic(rig.topic);
+        List<Adoption.Position> forgotten = new CopyOnWriteArrayList<>();
+        Scheduler recording = rig.intercepting("forget", (args, forget) -> {
+            forgotten.add((Adoption.Position) args[1]);
+            return forget.getAsInt();
+        });
+
+        Intake intake = rig.start(recording, settings -> settings.topic(topic).grace(Duration.ZERO));
+        eventually()
+                .until(() -> rig.isStored(next)
+                        && rig.stats(FilteredTopic.SUBSCRIPTION).getMsgBacklog() == 1);
+        assertThat(intake.statuses().get(0).reason()).contains("terminated");
+        intake.close();
+
+        var held = new Adoption.Position(stuck.getLedgerId(), stuck.getEntryId());
+        assertThat(forgotten).isNotEmpty().allMatch(position -> Entries.ORDER.compare(position, held) < 0);
+    }
+
+    @Test
+    void aMessageWhoseSchemaCannotBeFetchedWaitsAndBlocksNothing() throws Exception {
+        OpaqueSchema schemas = OpaqueSchema.any();
+        Consumer<byte[]> consumer = new Unpacker()
+                .consumer(rig.client, rig.topic, schemas)
+                .subscriptionName("manual")
+                .subscribe();
+        MessageId typed = rig.sendForLater("typed");
+        MessageId plain = rig.client
+                .newProducer()
+                .topic(rig.topic)
+                .create()
+                .newMessage()
+                .value(new byte[1])
+                .deliverAfter(1, HOURS)
+                .send();
+        Batch batch = new Batch();
+        batch.store(Rig.next(consumer));
+        batch.store(Rig.next(consumer));
+        schemas.setSchemaInfoProvider((SchemaInfoProvider) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {SchemaInfoProvider.class},
+                (proxy, method, args) -> CompletableFuture.failedFuture(new PulsarClientException("no such ledger"))));
+        Reporter reporter = new Reporter(rig.topic, List.of());
+        Source source = new Inbox(topic, new Memory(rig.engine.scheduler(), Duration.ZERO), Duration.ZERO);
+
+        new Transfer(consumer, schemas, source, rig.engine.scheduler(), new Forwarder(rig.client), reporter).run(batch);
+
+        assertThat(rig.isStored(plain)).isTrue();
+        assertThat(batch.needsRedelivery).isTrue();
+        assertThat(reporter.statuses().get(0).reason()).contains(typed.toString(), "no such ledger");
+        eventually().until(() -> rig.stats("manual").getMsgBacklog() == 1);
     }
 
     @Test

@@ -174,6 +174,18 @@ class IntakeSafetyTest {
     }
 
     @Test
+    void aPartitionWhoseFilterHasNotSpokenIsNotTakenForReleased() throws Exception {
+        rig.admin.topics().createPartitionedTopic(rig.topic, 2);
+        Intake intake = rig.start(settings -> settings.release(topic));
+        rig.producer().send("to one partition");
+
+        eventually()
+                .untilAsserted(() -> assertThat(intake.statuses())
+                        .extracting(IntakeStatus::state)
+                        .containsExactlyInAnyOrder(IntakeState.RELEASED, IntakeState.WAITING));
+    }
+
+    @Test
     void anotherProgramOnTheIntakeSubscriptionGetsNoHiddenMessage() throws Exception {
         rig.start().close();
         Consumer<String> stranger = rig.subscribe(FilteredTopic.SUBSCRIPTION, SubscriptionType.Failover);
