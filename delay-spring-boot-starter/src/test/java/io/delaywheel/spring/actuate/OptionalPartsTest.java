@@ -37,7 +37,7 @@ class OptionalPartsTest {
                         .set("management.health.delay.stalled-after", 60)
                         .failure())
                 .rootCause()
-                .hasMessageContaining("with its unit");
+                .hasMessageContaining("stalled-after has no unit");
     }
 
     @Test

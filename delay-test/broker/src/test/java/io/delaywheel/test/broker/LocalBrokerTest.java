@@ -41,12 +41,12 @@ class LocalBrokerTest {
         }
     }
 
-    /** Needs {@code ss}, from iproute2. */
+    /** Needs {@code ss}, from iproute2. It asks for TCP, since UDP would show the client socket of Netty's resolver. */
     @Test
     @Tag("ci")
     void listensOnLoopbackOnly() throws IOException {
         String owner = "pid=" + LocalBroker.shared().pid() + ",";
-        Process ss = new ProcessBuilder("ss", "-Hltunp").start();
+        Process ss = new ProcessBuilder("ss", "-Hltnp").start();
         assertThat(ss.inputReader(UTF_8).lines().filter(socket -> socket.contains(owner)))
                 .hasSize(3)
                 .allSatisfy(socket -> assertThat(socket.split("\\s+", -1)[4]).startsWith("127.0.0.1:"));
