@@ -1,5 +1,6 @@
 package io.delaywheel.benchmarks.scenario;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.app.Traffic;
@@ -51,7 +52,9 @@ final class Lateness {
                 new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
             Traffic.Sent sent = app.call(traffic);
-            arrivals.await(sent.count());
+            try { arrivals.await(sent.count()); } catch (IllegalStateException e) {
+throw new IllegalStateException(e.getMessage() + whereabouts(bench, traffic.topic()), e);
+}
             for (long from = first; from < traffic.endMillis(); from += window) {
                 record(bench, prefix, arrivals.lateness(from, from + window));
             }
@@ -61,7 +64,13 @@ final class Lateness {
         }
     }
 
-    static void record(Bench bench, String prefix, Sample lateness) {
+    /** Tells a message that never reached the broker from one that the broker has not handed out. */
+static String whereabouts(Bench bench, String topic) throws IOException {
+JsonNode stats = bench.admin().stats(topic);
+return " The broker took in " + stats.path("msgInCounter") + ", handed out " + stats.path("msgOutCounter") + " and has a backlog of " + stats.at("/subscriptions/bench/msgBacklog") + " entries.";
+}
+
+static void record(Bench bench, String prefix, Sample lateness) {
         bench.record(prefix + "p50_ms", lateness.median());
         bench.record(prefix + "p99_ms", lateness.percentile(0.99));
         bench.record(prefix + "p99_error_ms", lateness.absolute().percentile(0.99));
