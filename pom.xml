@@ -229,6 +229,13 @@
 
   <profiles>
     <profile>
+      <id>hosts</id>
+      <modules>
+        <module>delay-test/checks</module>
+      </modules>
+    </profile>
+
+    <profile>
       <id>demo</id>
       <properties>
         <skipTests>true</skipTests>

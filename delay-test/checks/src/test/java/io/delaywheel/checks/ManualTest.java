@@ -1,0 +1,77 @@
+package io.delaywheel.checks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class ManualTest {
+
+    private static final String README_HOST = "delay-test/hosts/readme/";
+
+    private final Checkout checkout = Checkout.here();
+    private final List<String> pages = checkout.files("[^/]*\\.md|docs/.*\\.md|samples/.*\\.md");
+
+    @Test
+    void everyJavaBlockStandsInACompiledFile() {
+        List<String> sources = checkout.files(".*/src/(main|test)/java/.*\\.java").stream()
+                .map(file -> Excerpt.bare(checkout.read(file)))
+                .toList();
+        List<Excerpt> blocks =
+                pages.stream().flatMap(page -> blocks(page, "java").stream()).toList();
+
+        assertThat(blocks)
+                .isNotEmpty()
+                .filteredOn(block -> sources.stream().noneMatch(block::isIn))
+                .as("Java blocks that stand in no sample or test; see CONTRIBUTING.md")
+                .isEmpty();
+    }
+
+    @Test
+    void theReadmesSnippetAndExampleAreThoseOfTheFirstHost() {
+        String pom = withoutSpace(checkout.read(README_HOST + "pom.xml"));
+        String dependencies = pom.substring(pom.indexOf("<properties>"), pom.indexOf("<build>"));
+        String orders = Excerpt.bare(checkout.read(README_HOST + "src/main/java/example/readme/Orders.java"));
+
+        assertThat(withoutSpace(blocks("README.md", "xml").get(0).text())).isEqualTo(dependencies);
+        assertThat(Excerpt.bare(blocks("README.md", "java").get(0).text()))
+                .isEqualTo(orders.substring(orders.indexOf("\0@\0Service")));
+    }
+
+    @Test
+    void everyLinkLeadsToAFile() {
+        Pattern link = Pattern.compile("]\\((?![a-z]+:)([^)#\\s]+)[^)]*\\)");
+        for (String page : pages) {
+            assertThat(link.matcher(checkout.read(page)).results().map(found -> found.group(1)))
+                    .as("links of %s", page)
+                    .allMatch(
+                            target -> Files.exists(checkout.root().resolve(page).resolveSibling(target)));
+        }
+    }
+
+    @Test
+    void anExcerptMayDifferOnlyInLayoutCommentsAndGaps() {
+        String source = Excerpt.bare("int a = 1; /* int d = 4; */ String b = \"x // y\"; // note\nint c = 3;");
+
+        assertThat(List.of("int a=1;\n  String b // why\n= \"x // y\";", "int a = 1;\n// ...\nint c = 3;"))
+                .allMatch(text -> new Excerpt("page", text).isIn(source));
+        assertThat(List.of(
+                        "int a = 2;",
+                        "int d = 4;",
+                        "nt a = 1;",
+                        "String b = \"x // z\";",
+                        "int a = 1; int c = 3;",
+                        "int c = 3;\n// ...\nint a = 1;"))
+                .noneMatch(text -> new Excerpt("page", text).isIn(source));
+    }
+
+    private List<Excerpt> blocks(String page, String language) {
+        return Excerpt.of(page, checkout.read(page), language);
+    }
+
+    private static String withoutSpace(String xml) {
+        return xml.replaceAll("(?s)<!--.*?-->|\\s", "");
+    }
+}

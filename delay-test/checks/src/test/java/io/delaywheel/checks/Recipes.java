@@ -1,0 +1,72 @@
+package io.delaywheel.checks;
+
+import io.delaywheel.IfPending;
+import io.delaywheel.spring.CancelDelayed;
+import io.delaywheel.spring.DelayTemplate;
+import io.delaywheel.spring.DelayedSend;
+import io.delaywheel.spring.OnMiss;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import org.springframework.transaction.annotation.Transactional;
+
+/** The code of docs/recipes.md. */
+class Recipes {
+
+    public record OrderTimeout(String orderId) {}
+
+    public record Price(long cents) {}
+
+    private final DelayTemplate delayTemplate;
+
+    Recipes(DelayTemplate delayTemplate) {
+        this.delayTemplate = delayTemplate;
+    }
+
+    @Transactional
+    @DelayedSend(to = "order-timeouts", delay = "30m", name = "'timeout:' + #orderId")
+    public OrderTimeout place(String orderId) {
+        return new OrderTimeout(orderId);
+    }
+
+    @Transactional
+    @CancelDelayed(name = "'timeout:' + #orderId", onMiss = OnMiss.FAIL)
+    public void pay(String orderId) {}
+
+    @Transactional
+    public void book(String customerId, String visitId, ZonedDateTime start) {
+        delayTemplate
+                .message(visitId)
+                .to("reminders")
+                .at(start.minusDays(1))
+                .name("reminder:" + visitId)
+                .ifPending(IfPending.REPLACE)
+                .tag("customer:" + customerId)
+                .expires(Duration.ofHours(12))
+                .send();
+    }
+
+    @Transactional
+    public void closeAccount(String customerId) {
+        delayTemplate.cancelTag("customer:" + customerId);
+    }
+
+    @Transactional
+    @DelayedSend(
+            to = "reindex",
+            delay = "10s",
+            payload = "#documentId",
+            name = "'reindex:' + #documentId",
+            ifPending = IfPending.REPLACE,
+            longestWait = "1m")
+    public void edit(String documentId) {}
+
+    @Transactional
+    @DelayedSend(to = "prices", key = "#product", payload = "#offer", at = "#from")
+    @DelayedSend(to = "prices", key = "#product", payload = "#usual", at = "#until")
+    public void planOffer(String product, Price offer, Price usual, Instant from, Instant until) {}
+
+    @Transactional
+    @DelayedSend(to = "prices", key = "#product", payload = "null", at = "#when")
+    public void withdraw(String product, Instant when) {}
+}

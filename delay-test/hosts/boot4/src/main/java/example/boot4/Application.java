@@ -1,0 +1,6 @@
+package example.boot4;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class Application {}

@@ -1,0 +1,6 @@
+package example.flyway;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class Application {}

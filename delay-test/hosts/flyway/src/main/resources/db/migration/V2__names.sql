@@ -1,0 +1,1 @@
+ALTER TABLE customer ADD COLUMN name VARCHAR(100);

@@ -1,0 +1,54 @@
+package example.jpa;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import example.inbox.Inbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.pulsar.client.api.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+
+@SpringBootTest
+class JpaTest {
+
+    @Test
+    void theSendCommitsAndRollsBackWithTheEntities(
+            @Autowired Purchases purchases, @Autowired TransactionTemplate transactions, @Autowired JdbcTemplate jdbc)
+            throws IOException {
+        // The table is there because ddl-auto still defaults to create-drop on an embedded database.
+        jdbc.update("INSERT INTO purchase (id) VALUES ('taken')");
+
+        transactions.executeWithoutResult(transaction -> {
+            purchases.place("undone", "rolled back by the caller");
+            transaction.setRollbackOnly();
+        });
+        assertThatThrownBy(() -> purchases.place("taken", "rolled back by Hibernate's flush"))
+                .isInstanceOf(DataIntegrityViolationException.class);
+        purchases.place("kept", "committed");
+
+        assertThat(Inbox.first("jpa", Schema.STRING)).isEqualTo("committed");
+        assertThat(jdbc.queryForList("SELECT id FROM purchase", String.class))
+                .containsExactlyInAnyOrder("taken", "kept");
+    }
+
+    @Test
+    void hibernateStillLeavesAFileDatabaseAlone(@TempDir Path folder) {
+        try (var context = SpringApplication.run(
+                Application.class,
+                "--spring.datasource.url=jdbc:h2:file:" + folder.resolve("db"),
+                "--delay.role=schedule-only")) {
+            assertThat(context.getBean(JdbcTemplate.class)
+                            .queryForList("SELECT table_name FROM information_schema.tables", String.class))
+                    .contains("DELAY_MESSAGE")
+                    .doesNotContain("PURCHASE");
+        }
+    }
+}

@@ -1,0 +1,2 @@
+context.get('rig')?.close()
+true

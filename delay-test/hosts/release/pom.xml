@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>example.hosts</groupId>
+    <artifactId>hosts</artifactId>
+    <version>1</version>
+  </parent>
+
+  <artifactId>release</artifactId>
+  <description>Checks what mvn install and mvn deploy yield, and runs the executable jar.</description>
+
+  <dependencies>
+    <!-- Only so that its jar is built first. -->
+    <dependency>
+      <groupId>example.hosts</groupId>
+      <artifactId>readme</artifactId>
+      <version>1</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

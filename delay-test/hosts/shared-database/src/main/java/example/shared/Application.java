@@ -1,0 +1,6 @@
+package example.shared;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class Application {}

@@ -1,0 +1,6 @@
+package example.springpulsar;
+
+public class Reminder {
+
+    public String text;
+}

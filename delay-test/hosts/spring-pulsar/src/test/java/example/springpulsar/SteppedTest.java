@@ -1,0 +1,28 @@
+package example.springpulsar;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.test.AutoConfigureTestWheel;
+import io.delaywheel.test.TestWheel;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.pulsar.config.PulsarListenerEndpointRegistry;
+
+@SpringBootTest
+@AutoConfigureTestWheel
+class SteppedTest {
+
+    @Test
+    void theKitUsesTheSameDefaultsAndStartsNoListener(
+            @Autowired Reminders reminders,
+            @Autowired TestWheel wheel,
+            @Autowired PulsarListenerEndpointRegistry listeners) {
+        Reminder reminder = reminders.remind("call back");
+        wheel.advance(Duration.ofSeconds(1));
+
+        assertThat(wheel).delivered("acme/shop/reminders").singleElement().hasPayload(reminder);
+        assertThat(listeners.getListenerContainer("reminders").isRunning()).isFalse();
+    }
+}

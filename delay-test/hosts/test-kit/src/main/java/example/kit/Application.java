@@ -1,0 +1,6 @@
+package example.kit;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class Application {}
