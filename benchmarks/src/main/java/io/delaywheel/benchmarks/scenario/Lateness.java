@@ -19,8 +19,8 @@ final class Lateness {
     /** Time to store what the stream starts with. */
     static final long LEAD_MILLIS = 2_000;
 
-    /** Live traffic takes other paths than the warm-up's bursts, and compiling them takes a core for this long. */
-    private static final int SETTLE_MILLIS = 30_000;
+    /** Live traffic takes other paths than the warm-up's bursts, and compiling them takes much of a core for this long. */
+    private static final int SETTLE_MILLIS = 90_000;
 
     private Lateness() {}
 
