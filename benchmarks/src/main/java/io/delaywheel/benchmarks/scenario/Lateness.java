@@ -52,9 +52,11 @@ final class Lateness {
                 new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
             Traffic.Sent sent = app.call(traffic);
-            try { arrivals.await(sent.count()); } catch (IllegalStateException e) {
-throw new IllegalStateException(e.getMessage() + whereabouts(bench, traffic.topic()), e);
-}
+            try {
+                arrivals.await(sent.count());
+            } catch (IllegalStateException e) {
+                throw new IllegalStateException(e.getMessage() + whereabouts(bench, traffic.topic()), e);
+            }
             for (long from = first; from < traffic.endMillis(); from += window) {
                 record(bench, prefix, arrivals.lateness(from, from + window));
             }
@@ -65,12 +67,13 @@ throw new IllegalStateException(e.getMessage() + whereabouts(bench, traffic.topi
     }
 
     /** Tells a message that never reached the broker from one that the broker has not handed out. */
-static String whereabouts(Bench bench, String topic) throws IOException {
-JsonNode stats = bench.admin().stats(topic);
-return " The broker took in " + stats.path("msgInCounter") + ", handed out " + stats.path("msgOutCounter") + " and has a backlog of " + stats.at("/subscriptions/bench/msgBacklog") + " entries.";
-}
+    static String whereabouts(Bench bench, String topic) throws IOException {
+        JsonNode stats = bench.admin().stats(topic);
+        return " The broker took in " + stats.path("msgInCounter") + ", handed out " + stats.path("msgOutCounter")
+                + " and has a backlog of " + stats.at("/subscriptions/bench/msgBacklog") + " entries.";
+    }
 
-static void record(Bench bench, String prefix, Sample lateness) {
+    static void record(Bench bench, String prefix, Sample lateness) {
         bench.record(prefix + "p50_ms", lateness.median());
         bench.record(prefix + "p99_ms", lateness.percentile(0.99));
         bench.record(prefix + "p99_error_ms", lateness.absolute().percentile(0.99));
