@@ -49,7 +49,7 @@ class LocalBrokerTest {
         Process ss = new ProcessBuilder("ss", "-Hltnp").start();
         assertThat(ss.inputReader(UTF_8).lines().filter(socket -> socket.contains(owner)))
                 .hasSize(3)
-                .allSatisfy(socket -> assertThat(socket.split("\\s+", -1)[4]).startsWith("127.0.0.1:"));
+                .allSatisfy(socket -> assertThat(socket.split("\\s+", -1)[3]).startsWith("127.0.0.1:"));
     }
 
     @Test
