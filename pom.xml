@@ -27,6 +27,7 @@
     <module>delay-test/kit</module>
     <module>benchmarks</module>
     <module>samples</module>
+    <module>delay-test/checks</module>
   </modules>
 
   <!-- No BOM is imported here: the broker and the library need different versions of the same jars. -->
@@ -38,7 +39,9 @@
 
     <spring-boot.version>3.5.16</spring-boot.version>
     <camel.version>4.17.0</camel.version>
-    <pulsar.version>4.1.2</pulsar.version>
+    <pulsar.version>4.1.3</pulsar.version>
+    <!-- For tests only. -->
+    <pulsar-admin.version>4.1.2</pulsar-admin.version>
     <pulsar-broker.version>4.2.4</pulsar-broker.version>
     <jspecify.version>1.0.0</jspecify.version>
 
@@ -80,6 +83,7 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <useModulePath>false</useModulePath>
+            <runOrder>alphabetical</runOrder>
           </configuration>
         </plugin>
         <plugin>
@@ -162,11 +166,8 @@
         <configuration>
           <skip>${maven.install.skip}</skip>
           <!-- Public only because they span packages or modules. They are no part of the API. -->
-          <excludePackageNames>*.cascade:*.delivery:*.lease:*.store:*.wheel:*.aop</excludePackageNames>
+          <excludePackageNames>*.internal:*.cascade:*.delivery:*.lease:*.store:*.wheel:*.aop:*.autoconfigure:*.actuate</excludePackageNames>
           <sourceFileExcludes>
-            <exclude>**/spi/Text.java</exclude>
-            <exclude>**/spi/Times.java</exclude>
-            <exclude>**/camel/DelayGateway.java</exclude>
             <exclude>**/payload/MessageProperties.java</exclude>
             <exclude>**/payload/PayloadSchemas.java</exclude>
             <exclude>**/payload/ReceivedMessages.java</exclude>
@@ -228,13 +229,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>hosts</id>
-      <modules>
-        <module>delay-test/checks</module>
-      </modules>
-    </profile>
-
     <profile>
       <id>demo</id>
       <properties>

@@ -61,6 +61,7 @@
     <dependency>
       <groupId>org.apache.pulsar</groupId>
       <artifactId>pulsar-client-admin</artifactId>
+      <version>${pulsar-admin.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -26,7 +26,9 @@
   </modules>
 
   <properties>
-    <pulsar.version>4.1.2</pulsar.version>
+    <pulsar.version>4.1.3</pulsar.version>
+    <!-- For tests only. -->
+    <pulsar-admin.version>4.1.2</pulsar-admin.version>
 
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>

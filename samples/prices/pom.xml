@@ -26,6 +26,7 @@
     <dependency>
       <groupId>org.apache.pulsar</groupId>
       <artifactId>pulsar-client-admin</artifactId>
+      <version>${pulsar-admin.version}</version>
       <scope>test</scope>
       <exclusions>
         <!-- Spring brings its own, and warns of a second. -->

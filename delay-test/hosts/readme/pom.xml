@@ -16,7 +16,7 @@
   <description>Nothing but what the README shows, as an executable jar. The module release runs it.</description>
 
   <properties>
-    <pulsar.version>4.1.2</pulsar.version>
+    <pulsar.version>4.1.3</pulsar.version>
   </properties>
 
   <dependencies>

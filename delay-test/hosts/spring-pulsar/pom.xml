@@ -10,11 +10,7 @@
   </parent>
 
   <artifactId>spring-pulsar</artifactId>
-  <description>Spring for Apache Pulsar, on the line of Pulsar's client that Boot manages.</description>
-
-  <properties>
-    <pulsar.version>4.0.9</pulsar.version>
-  </properties>
+  <description>Spring for Apache Pulsar.</description>
 
   <dependencies>
     <dependency>

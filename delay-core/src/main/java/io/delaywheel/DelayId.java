@@ -1,5 +1,6 @@
 package io.delaywheel;
 
+import io.delaywheel.internal.Checks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,7 @@ public final class DelayId {
      * @throws IllegalArgumentException if it is blank or too long
      */
     public static DelayId of(String text) {
-        return new DelayId(Limits.checkLabel("id", text));
+        return new DelayId(Checks.label("id", text));
     }
 
     @Override

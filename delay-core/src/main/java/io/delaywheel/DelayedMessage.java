@@ -2,6 +2,7 @@ package io.delaywheel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.internal.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -32,21 +33,21 @@ public record DelayedMessage(
     /** @throws IllegalArgumentException if a value is out of its limits, or the values contradict each other */
     public DelayedMessage {
         if (name != null) {
-            Limits.checkLabel("name", name);
+            Checks.label("name", name);
         } else if (ifPending != IfPending.KEEP_IF_EQUAL) {
             throw new IllegalArgumentException(
                     "ifPending is " + ifPending + " but the message has no name. Give it one.");
         }
         if (tag != null) {
-            Limits.checkLabel("tag", tag);
+            Checks.label("tag", tag);
         }
         if (longestWait != null) {
-            Limits.checkDuration("longest wait", longestWait);
+            Checks.duration("longest wait", longestWait);
             if (ifPending != IfPending.REPLACE) {
                 throw new IllegalArgumentException("A longest wait needs a name and ifPending = REPLACE.");
             }
         }
-        if (expires != null && Limits.checkDuration("expiry", expires).toMillis() == 0) {
+        if (expires != null && Checks.duration("expiry", expires).toMillis() == 0) {
             throw new IllegalArgumentException("An expiry of zero would drop the message even when it is on time."
                     + " Give the lateness that you can accept, or none.");
         }

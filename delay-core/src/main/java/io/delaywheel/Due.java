@@ -2,6 +2,7 @@ package io.delaywheel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.internal.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -42,7 +43,7 @@ public sealed interface Due {
     /** A delay, counted from the call. */
     record After(Duration delay) implements Due {
         public After {
-            Limits.checkDuration("delay", delay);
+            Checks.duration("delay", delay);
         }
 
         @Override

@@ -1,6 +1,6 @@
 package io.delaywheel;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package io.delaywheel;
 
+import io.delaywheel.internal.Checks;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +24,40 @@ public record MessageQuery(
     /** @throws IllegalArgumentException if a name or tag is out of its limits, or the range is empty */
     public MessageQuery {
         if (name != null) {
-            Limits.checkLabel("name", name);
+            Checks.label("name", name);
         }
         if (tag != null) {
-            Limits.checkLabel("tag", tag);
+            Checks.label("tag", tag);
         }
         if (dueFrom != null && dueBefore != null && !dueFrom.isBefore(dueBefore)) {
             throw new IllegalArgumentException("The due range starts at " + dueFrom + " and ends at " + dueBefore
                     + ". Give an end that is after the start.");
         }
+    }
+
+    /** This query, narrowed to an id. */
+    public MessageQuery withId(DelayId id) {
+        return new MessageQuery(id, name, tag, to, dueFrom, dueBefore);
+    }
+
+    /** This query, narrowed to a name. */
+    public MessageQuery withName(String name) {
+        return new MessageQuery(id, name, tag, to, dueFrom, dueBefore);
+    }
+
+    /** This query, narrowed to a tag. */
+    public MessageQuery withTag(String tag) {
+        return new MessageQuery(id, name, tag, to, dueFrom, dueBefore);
+    }
+
+    /** This query, narrowed to a destination. */
+    public MessageQuery withTo(Destination to) {
+        return new MessageQuery(id, name, tag, to, dueFrom, dueBefore);
+    }
+
+    /** This query, narrowed to a range of due times. */
+    public MessageQuery withDue(@Nullable Instant dueFrom, @Nullable Instant dueBefore) {
+        return new MessageQuery(id, name, tag, to, dueFrom, dueBefore);
     }
 
     /** Whether a message matches. */

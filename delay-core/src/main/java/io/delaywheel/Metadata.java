@@ -2,7 +2,7 @@ package io.delaywheel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;

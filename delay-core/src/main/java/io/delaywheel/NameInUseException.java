@@ -1,6 +1,6 @@
 package io.delaywheel;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.io.Serial;
 
 /** A different message is pending under the name of a send. Nothing was stored, and the transaction is still usable. */

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An operator's queries and writes. Queries are bounded. Writes follow the transaction rules of {@link Scheduler} and
  * hold for every instance on the database.
+ *
+ * <p>{@link Destination#of(String)} puts a short name in {@code public/default}. An application with another default
+ * namespace gets its destinations from {@code DelayTemplate.destination}.
  */
 public interface Operations {
 

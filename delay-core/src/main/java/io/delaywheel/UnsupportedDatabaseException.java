@@ -1,6 +1,6 @@
 package io.delaywheel;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.io.Serial;
 
 /** The {@code DataSource} leads to a database, or a version of one, that a wheel cannot run on. */

@@ -3,7 +3,7 @@ package io.delaywheel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.delaywheel.spi.Times;
+import io.delaywheel.internal.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -3,8 +3,7 @@ CREATE TABLE `delay_adopted` (
   `source` bigint NOT NULL,
   `ledger` bigint NOT NULL,
   `entry` bigint NOT NULL,
-  PRIMARY KEY (`id`),
-  KEY `delay_adopted_position` (`source`,`ledger`,`entry`)
+  PRIMARY KEY (`source`,`ledger`,`entry`,`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb3 ROW_FORMAT=DYNAMIC;
 INSERT INTO `delay_adopted` VALUES
 (0xB35B07B6F32A531A29B0759D6295E054,4742122821122130104,12,7);
@@ -171,7 +170,7 @@ CREATE TABLE `delay_schema_history` (
   KEY `delay_schema_history_s_idx` (`success`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb3;
 INSERT INTO `delay_schema_history` VALUES
-(1,'1','wheel','SQL','V1__wheel.sql',382428736,'root','2026-12-25 10:12:54',267,1);
+(1,'1','wheel','SQL','V1__wheel.sql',-1367939746,'root','2026-12-25 10:12:54',267,1);
 CREATE TABLE `delay_stale_pointer` (
   `destination` bigint NOT NULL,
   `due` bigint NOT NULL,

@@ -246,7 +246,7 @@ INSERT INTO public.delay_schema VALUES
 	('b384c0aa-112a-09d5-faae-b4b8e26a4edf', -8336869305058743192, '\x0700000006535452494e470800000006537472696e67090000000005000000076368617273657406000000055554462d38');
 
 INSERT INTO public.delay_schema_history VALUES
-	(1, '1', 'wheel', 'SQL', 'V1__wheel.sql', 1202391525, 'delay', '2026-12-25 10:12:52.389156', 80, true);
+	(1, '1', 'wheel', 'SQL', 'V1__wheel.sql', 1612487339, 'delay', '2026-12-25 10:12:52.389156', 80, true);
 
 INSERT INTO public.delay_stale_pointer VALUES
 	(-6916379109149456599, 1896862520000, 899222031637494949, '01a2acb0-6b1f-7b5e-9070-20dcd82f4210', 37, 0, 9),
@@ -279,7 +279,7 @@ INSERT INTO public.delay_wheel_seconds VALUES
 	(-7819214092664139399, 1896084920000, 3049171582269613773, '01a2acb0-6b34-763e-82c1-64c6186b14e4', 13, 0, 6);
 
 ALTER TABLE ONLY public.delay_adopted
-    ADD CONSTRAINT delay_adopted_pkey PRIMARY KEY (id);
+    ADD CONSTRAINT delay_adopted_pkey PRIMARY KEY (source, ledger, entry, id);
 
 ALTER TABLE ONLY public.delay_destination
     ADD CONSTRAINT delay_destination_pkey PRIMARY KEY (id, writer);
@@ -325,8 +325,6 @@ ALTER TABLE ONLY public.delay_wheel
 
 ALTER TABLE ONLY public.delay_wheel_seconds
     ADD CONSTRAINT delay_wheel_seconds_pkey PRIMARY KEY (destination, shard, due, id, version);
-
-CREATE INDEX delay_adopted_position ON public.delay_adopted USING btree (source, ledger, entry);
 
 CREATE UNIQUE INDEX delay_message_name ON public.delay_message USING btree (name, name_slot) WHERE (name IS NOT NULL);
 

@@ -2,9 +2,9 @@ package io.delaywheel.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
-import io.delaywheel.spi.Times;
 import java.util.Collection;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;

@@ -110,7 +110,7 @@ public final class DelayComponent extends DefaultComponent {
         destinationObserver.accept(to);
     }
 
-    /** Tells an observer of each destination that the URI of a sending endpoint names from now on. */
+    /** Internal: tells the starter of each destination that the URI of a sending endpoint names from now on. */
     public void observeDestinations(Consumer<Destination> observer) {
         destinationObserver = observer;
     }

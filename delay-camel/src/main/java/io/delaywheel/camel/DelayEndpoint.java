@@ -3,7 +3,7 @@ package io.delaywheel.camel;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
-import io.delaywheel.spi.Times;
+import io.delaywheel.internal.Times;
 import java.time.Duration;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;

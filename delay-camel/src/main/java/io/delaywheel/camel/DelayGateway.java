@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is thread-safe. Each call stays on the caller's thread, keeps the promises of the {@link Scheduler} method of
  * its name, and throws that method's exceptions unwrapped.
- *
- * <p>Internal: it is public for the other modules, and may change.
  */
 public final class DelayGateway implements AutoCloseable {
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.delaywheel.Destination;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -8,12 +8,12 @@ import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
-import io.delaywheel.Limits;
+import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.payload.Encoded;
 import io.delaywheel.pulsar.payload.MessageProperties;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.spi.Text;
-import io.delaywheel.spi.Times;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -123,7 +123,7 @@ final class ExchangeReader {
             throw new IllegalArgumentException("Say which message is meant, with exactly one of the headers "
                     + DelayHeaders.NAME + " and " + DelayHeaders.TARGET_ID + ".");
         }
-        return id != null ? id : Limits.checkLabel("name", name);
+        return id != null ? id : Checks.label("name", name);
     }
 
     private Encoded encode() throws InvalidPayloadException {

@@ -2,7 +2,7 @@ package io.delaywheel.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;

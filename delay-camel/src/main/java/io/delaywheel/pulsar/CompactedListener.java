@@ -3,7 +3,7 @@ package io.delaywheel.pulsar;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

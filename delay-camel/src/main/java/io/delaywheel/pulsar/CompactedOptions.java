@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar;
 
 import io.delaywheel.Destination;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.pulsar.client.api.CryptoKeyReader;

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
-import io.delaywheel.spi.Text;
 import org.apache.pulsar.client.api.ConsumerCryptoFailureAction;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.common.api.EncryptionContext;

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
-import io.delaywheel.spi.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -2,8 +2,8 @@ package io.delaywheel.pulsar;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
-import io.delaywheel.spi.Text;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Peek implements AutoCloseable {
 
     private static final int READ_MILLIS = 250;
+    /** For a message that the broker says it has. That answer can be out of date, so this wait is bounded too. */
+    private static final int SLOW_READ_MILLIS = 3_000;
+
     private static final int MAX_QUEUE = 1000;
 
     private final CompletableFuture<? extends Reader<?>> opening;
@@ -42,7 +45,11 @@ final class Peek implements AutoCloseable {
     @Nullable
     Position next() throws PulsarClientException {
         patience.check();
-        Message<?> message = patience.await(opening).readNext(READ_MILLIS, MILLISECONDS);
+        Reader<?> reader = patience.await(opening);
+        Message<?> message = reader.readNext(READ_MILLIS, MILLISECONDS);
+        if (message == null && patience.await(reader.hasMessageAvailableAsync())) {
+            message = reader.readNext(SLOW_READ_MILLIS, MILLISECONDS);
+        }
         return message == null ? null : Position.of(message.getMessageId());
     }
 

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
-import io.delaywheel.spi.Text;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -104,6 +104,7 @@ public final class Update<T> {
         return value;
     }
 
+    /** Whether the key is gone. Pulsar takes any empty payload for a delete, also the string {@code ""}. */
     public boolean isDeleted() {
         return deleted;
     }

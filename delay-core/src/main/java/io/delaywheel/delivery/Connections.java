@@ -1,9 +1,9 @@
 package io.delaywheel.delivery;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.lease.Lease;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
-import io.delaywheel.spi.Text;
 import io.delaywheel.store.Heads;
 import io.delaywheel.store.MessageRow;
 import io.delaywheel.store.Messages;

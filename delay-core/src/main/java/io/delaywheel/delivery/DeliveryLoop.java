@@ -1,10 +1,10 @@
 package io.delaywheel.delivery;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.lease.LeaseKeeper;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spi.Publisher;
-import io.delaywheel.spi.Text;
 import io.delaywheel.store.Store;
 import io.delaywheel.wheel.Pointer;
 import java.util.Collections;

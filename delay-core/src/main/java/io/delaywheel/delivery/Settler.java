@@ -1,9 +1,9 @@
 package io.delaywheel.delivery;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.PublishResult;
-import io.delaywheel.spi.Text;
 import io.delaywheel.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -22,7 +22,7 @@ final class Slot {
     /** The most pointers of held keys that a claim steps over. What lies behind more than this waits with them. */
     static final int MAX_STEPPED_OVER = 100_000;
 
-    /** With more messages under way than this, waiting for them costs less than stepping over them. */
+    /** With more messages under way or queued behind them than this, waiting costs less than stepping over them. */
     private static final int FEW = 16;
 
     private static final int CHEAP_STEPS = 5_000;
@@ -126,6 +126,7 @@ final class Slot {
         List<Pointer> picked = new ArrayList<>();
         long nextMs = Heads.NONE;
         int retried = 0;
+        int queued = 0;
         steppedOver = 0;
         for (Pointer pointer : read) {
             Hold hold = holds.isEmpty() ? null : holds.get(pointer.keyHash());
@@ -133,6 +134,7 @@ final class Slot {
                 if (!idsUnderWay.contains(pointer.id())) {
                     steppedOver++;
                     behindMs = Math.min(behindMs, pointer.dueMs());
+                    busy |= ++queued > FEW;
                 }
             } else if (unsettled.contains(pointer.keyHash()) || (hold != null && hold.isWaiting(elapsedMs))) {
                 steppedOver++;

@@ -1,9 +1,9 @@
 package io.delaywheel.delivery;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.lease.Lease;
 import io.delaywheel.spi.Deduplication;
 import io.delaywheel.spi.Publisher;
-import io.delaywheel.spi.Text;
 import io.delaywheel.store.Session;
 import io.delaywheel.store.Store;
 import io.delaywheel.store.StreamRow;

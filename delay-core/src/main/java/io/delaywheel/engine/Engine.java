@@ -6,6 +6,7 @@ import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.UnsupportedDatabaseException;
+import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
 import io.delaywheel.store.JdbcInspection;
@@ -49,6 +50,11 @@ public final class Engine implements AutoCloseable {
     /** The application's writes. */
     public Scheduler scheduler() {
         return scheduler;
+    }
+
+    /** Intake's writes. */
+    public Adopter adopter() {
+        return store.adopter(listener, this::hint);
     }
 
     /** The operator's queries and writes. */

@@ -1,9 +1,9 @@
 package io.delaywheel.engine;
 
 import io.delaywheel.Destination;
+import io.delaywheel.internal.Text;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
-import io.delaywheel.spi.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

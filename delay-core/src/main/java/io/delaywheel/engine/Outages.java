@@ -1,6 +1,6 @@
 package io.delaywheel.engine;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.HashSet;
 import java.util.Set;
 import org.slf4j.Logger;

@@ -1,6 +1,6 @@
 package io.delaywheel.lease;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import io.delaywheel.store.Leases;
 import io.delaywheel.store.Store;
 import java.lang.management.ManagementFactory;

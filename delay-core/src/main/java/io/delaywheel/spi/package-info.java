@@ -1,4 +1,4 @@
-/** What a wheel needs from the modules around it, and the rules for text that they share. */
+/** What a wheel needs from the modules around it, and what it offers to intake. */
 @NullMarked
 package io.delaywheel.spi;
 

@@ -2,23 +2,34 @@ package io.delaywheel.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.delaywheel.Adoption;
 import io.delaywheel.Due;
+import io.delaywheel.spi.Adoption;
 import io.delaywheel.wheel.Hashes;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.UUID;
 import org.springframework.dao.DuplicateKeyException;
 
-/** Remembers the ids that intake has adopted, so that a message handed over twice is stored once. */
+/**
+ * Remembers the ids that intake has adopted, so that a message handed over twice is stored once. They are keyed by
+ * their place in the topic, so the one index grows at one end and shrinks at the other.
+ */
 final class Adopted {
 
-    private static final Table TABLE = Table.of("delay_adopted", "id UUID, source BIGINT, ledger BIGINT, entry BIGINT");
+    private static final Table TABLE = Table.of("delay_adopted", "source BIGINT, ledger BIGINT, entry BIGINT, id UUID");
     private static final int FORGET_BATCH = 5_000;
 
+    /** The most entries that one look-up spans. */
+    private static final int STRETCH = 4_096;
+
     private Adopted() {}
+
+    private record Stretch(long ledger, long number) {}
 
     /**
      * Remembers the messages' ids and returns the messages that were new, in order.
@@ -32,32 +43,52 @@ final class Adopted {
             String due = message.message().due() instanceof Due.At at ? " " + at.instant() : "";
             unknown.putIfAbsent(Hashes.wide((source + " " + message.id() + due).getBytes(UTF_8)), message);
         }
-        Messages.select(session, TABLE.name(), "id", List.copyOf(unknown.keySet()), "", Row::nextId)
-                .forEach(unknown::remove);
         long sourceHash = Hashes.of(source);
+        knownNear(session, sourceHash, unknown.values()).forEach(unknown::remove);
         List<Object[]> rows = new ArrayList<>();
         unknown.forEach((id, message) -> rows.add(new Object[] {
-            id, sourceHash, message.position().ledger(), message.position().entry()
+            sourceHash, message.position().ledger(), message.position().entry(), id
         }));
         session.dialect().insertRows(session, TABLE, rows);
         return List.copyOf(unknown.values());
     }
 
+    private static List<UUID> knownNear(Session session, long source, Collection<Adoption> messages) {
+        Map<Stretch, LongSummaryStatistics> entries = new HashMap<>();
+        for (Adoption message : messages) {
+            Adoption.Position at = message.position();
+            entries.computeIfAbsent(new Stretch(at.ledger(), at.entry() / STRETCH), any -> new LongSummaryStatistics())
+                    .accept(at.entry());
+        }
+        List<UUID> known = new ArrayList<>();
+        entries.forEach((stretch, span) -> known.addAll(session.query(
+                "SELECT id FROM delay_adopted WHERE source = ? AND ledger = ? AND entry BETWEEN ? AND ?",
+                Row::nextId,
+                source,
+                stretch.ledger(),
+                span.getMin(),
+                span.getMax())));
+        return known;
+    }
+
     static int forget(Session session, String source, Adoption.Position upTo) {
         // Two ranges of the index, since not every database can use one for a comparison of pairs.
-        String start = "SELECT id FROM delay_adopted WHERE source = ? AND ";
-        List<UUID> ids = session.query(
-                start + "ledger < ? LIMIT ?", Row::nextId, Hashes.of(source), upTo.ledger(), FORGET_BATCH);
-        if (ids.isEmpty()) {
-            ids = session.query(
+        String start = "SELECT source, ledger, entry, id FROM delay_adopted WHERE source = ? AND ";
+        Row.Reader<Object[]> key = row -> new Object[] {row.nextLong(), row.nextLong(), row.nextLong(), row.nextId()};
+        List<Object[]> keys =
+                session.query(start + "ledger < ? LIMIT ?", key, Hashes.of(source), upTo.ledger(), FORGET_BATCH);
+        if (keys.isEmpty()) {
+            keys = session.query(
                     start + "ledger = ? AND entry <= ? LIMIT ?",
-                    Row::nextId,
+                    key,
                     Hashes.of(source),
                     upTo.ledger(),
                     upTo.entry(),
                     FORGET_BATCH);
         }
-        Messages.delete(session, TABLE.name(), ids);
-        return ids.size();
+        if (!keys.isEmpty()) {
+            session.dialect().deleteRows(session, TABLE, keys);
+        }
+        return keys.size();
     }
 }

@@ -6,7 +6,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.UnsupportedDatabaseException;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

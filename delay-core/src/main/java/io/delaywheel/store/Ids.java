@@ -4,7 +4,7 @@ import com.fasterxml.uuid.Generators;
 import com.fasterxml.uuid.NoArgGenerator;
 import com.fasterxml.uuid.UUIDClock;
 import com.fasterxml.uuid.impl.UUIDUtil;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;

@@ -6,6 +6,7 @@ import io.delaywheel.Limits;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.WheelStatus;
+import io.delaywheel.internal.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -82,7 +83,7 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public Page search(MessageQuery query, @Nullable String cursor, int size) {
-        Limits.checkPageSize(size);
+        Checks.pageSize(size);
         return store.database().guarded(session -> new Search(session, store, query, size).page(cursor));
     }
 }

@@ -2,10 +2,10 @@ package io.delaywheel.store;
 
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
-import io.delaywheel.Limits;
 import io.delaywheel.Operations;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.Checks;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiFunction;
@@ -62,7 +62,7 @@ final class JdbcOperations implements Operations {
 
     @Override
     public Page listParked(@Nullable Destination to, @Nullable String cursor, int size) {
-        Limits.checkPageSize(size);
+        Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
         return store.database()
                 .joining(session ->

@@ -1,11 +1,9 @@
 package io.delaywheel.store;
 
-import io.delaywheel.Adoption;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
-import io.delaywheel.Limits;
 import io.delaywheel.Page;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
@@ -13,6 +11,7 @@ import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.Scheduler;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.TagCancellation;
+import io.delaywheel.internal.Checks;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +19,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DuplicateKeyException;
 
 /** Checks a caller's input, picks the transaction, and turns what it finds into outcomes. */
 final class JdbcScheduler implements Scheduler {
@@ -75,7 +73,7 @@ final class JdbcScheduler implements Scheduler {
 
     @Override
     public CancelOutcome cancel(String name) {
-        Limits.checkLabel("name", name);
+        Checks.label("name", name);
         return run(session -> cancel(session, lock(session, name)));
     }
 
@@ -92,7 +90,7 @@ final class JdbcScheduler implements Scheduler {
 
     @Override
     public TagCancellation cancelTag(String tag) {
-        Limits.checkLabel("tag", tag);
+        Checks.label("tag", tag);
         return run(session -> Tags.cancel(session, sends, tag));
     }
 
@@ -103,7 +101,7 @@ final class JdbcScheduler implements Scheduler {
 
     @Override
     public RescheduleOutcome reschedule(String name, Due due, @Nullable Payload payload) {
-        Limits.checkLabel("name", name);
+        Checks.label("name", name);
         return reschedule(session -> lock(session, name), due, payload);
     }
 
@@ -135,7 +133,7 @@ final class JdbcScheduler implements Scheduler {
 
     @Override
     public Optional<StoredMessage> find(String name) {
-        Limits.checkLabel("name", name);
+        Checks.label("name", name);
         return run(session -> present(session, Lookups.find(session, name)));
     }
 
@@ -155,8 +153,8 @@ final class JdbcScheduler implements Scheduler {
 
     @Override
     public Page listTag(String tag, @Nullable String cursor, int size) {
-        Limits.checkLabel("tag", tag);
-        Limits.checkPageSize(size);
+        Checks.label("tag", tag);
+        Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
         return run(session -> Lookups.page(session, store.catalog(), Tags.ids(session, tag, after, size + 1), size));
     }
@@ -171,40 +169,7 @@ final class JdbcScheduler implements Scheduler {
         return new JdbcScheduler(store, sends, true);
     }
 
-    @Override
-    public int adopt(String source, List<Adoption> messages) {
-        messages.forEach(adoption -> sends.check(adoption.message()));
-        Function<Session, Integer> adopt = session -> {
-            long nowMs = store.clock().freshNowMs(session);
-            List<Adoption> fresh = Adopted.remember(session, source, messages);
-            List<MessageRow> rows = fresh.stream()
-                    .map(adoption -> sends.row(session, adoption.message(), adoption.id(), nowMs, nowMs))
-                    .toList();
-            sends.sendAll(session, fresh.stream().map(Adoption::message).toList(), rows, nowMs);
-            return rows.size();
-        };
-        try {
-            return runAsEngine(adopt);
-        } catch (DuplicateKeyException raced) {
-            if (joinsTransaction()) {
-                throw raced;
-            }
-            // The other transaction has committed by now, so its ids are seen and left out.
-            return runAsEngine(adopt);
-        }
-    }
-
-    @Override
-    public int forget(String source, Adoption.Position upTo) {
-        return runAsEngine(session -> Adopted.forget(session, source, upTo));
-    }
-
     private <T> T run(Function<Session, T> work) {
         return independent ? store.database().alone(work) : store.database().joining(work);
-    }
-
-    /** Intake runs beside the engine and churns its table as fast, so it gets the engine's guards. */
-    private <T> T runAsEngine(Function<Session, T> work) {
-        return joinsTransaction() ? run(work) : store.database().guarded(work);
     }
 }

@@ -1,7 +1,7 @@
 package io.delaywheel.store;
 
 import io.delaywheel.StoredMessage;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import io.delaywheel.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

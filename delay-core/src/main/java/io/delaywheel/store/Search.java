@@ -4,7 +4,7 @@ import io.delaywheel.Destination;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import io.delaywheel.store.DueWalk.Place;
 import io.delaywheel.wheel.Pointer;
 import java.time.Instant;

@@ -4,8 +4,9 @@ import io.delaywheel.EngineSettings;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SchemaVersionException;
+import io.delaywheel.internal.Text;
+import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.DeliveryListener;
-import io.delaywheel.spi.Text;
 import io.delaywheel.wheel.Pointer;
 import java.time.Clock;
 import java.util.UUID;
@@ -79,6 +80,11 @@ public record Store(
     /** The callers' side of this wheel. */
     public Scheduler scheduler(DeliveryListener listener, Consumer<Pointer> nearlyDue) {
         return new JdbcScheduler(this, new Sends(this, listener, nearlyDue), false);
+    }
+
+    /** Intake's side of this wheel. */
+    public Adopter adopter(DeliveryListener listener, Consumer<Pointer> nearlyDue) {
+        return new JdbcAdopter(this, new Sends(this, listener, nearlyDue));
     }
 
     /** The operators' side of this wheel. */

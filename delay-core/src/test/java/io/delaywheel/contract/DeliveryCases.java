@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.delaywheel.Adoption;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
@@ -20,6 +19,7 @@ import io.delaywheel.Scheduler;
 import io.delaywheel.cascade.Cascade;
 import io.delaywheel.delivery.DeliveryLoop;
 import io.delaywheel.lease.LeaseKeeper;
+import io.delaywheel.spi.Adoption;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.store.Store;
 import java.time.Duration;
@@ -298,9 +298,10 @@ abstract class DeliveryCases extends Cases {
             DelayedMessage message = DelayedMessage.builder(
                             ORDERS, Due.at(clock.instant().plusSeconds(second)), payload("a"))
                     .build();
-            assertThat(scheduler.adopt(
-                            "orders",
-                            List.of(new Adoption(DelayId.of("1:0:-1"), new Adoption.Position(1, 0), message))))
+            assertThat(engine.adopter()
+                            .adopt(
+                                    "orders",
+                                    List.of(new Adoption(DelayId.of("1:0:-1"), new Adoption.Position(1, 0), message))))
                     .isOne();
         }
     }
@@ -312,12 +313,13 @@ abstract class DeliveryCases extends Cases {
         List<Adoption> adoption =
                 List.of(new Adoption(id, position, message("a", SECOND).build()));
 
-        assertThat(scheduler.adopt("orders", adoption)).isOne();
+        assertThat(engine.adopter().adopt("orders", adoption)).isOne();
         assertThat(scheduler.cancel(id)).isEqualTo(CancelOutcome.CANCELLED);
-        assertThat(scheduler.adopt("orders", adoption)).isZero();
-        assertThat(scheduler.forget("orders", new Adoption.Position(12, 6))).isZero();
-        assertThat(scheduler.forget("orders", position)).isOne();
-        assertThat(scheduler.adopt("orders", adoption)).isOne();
+        assertThat(engine.adopter().adopt("orders", adoption)).isZero();
+        assertThat(engine.adopter().forget("orders", new Adoption.Position(12, 6)))
+                .isZero();
+        assertThat(engine.adopter().forget("orders", position)).isOne();
+        assertThat(engine.adopter().adopt("orders", adoption)).isOne();
 
         advance(SECOND);
         assertThat(outbox.published).extracting(Delivery::id).containsExactly(id);

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.delaywheel.Adoption;
 import io.delaywheel.DelayId;
 import io.delaywheel.Metadata;
 import io.delaywheel.Operations;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.spi.Adoption;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.store.Store;
 import io.delaywheel.store.StreamRow;
@@ -74,12 +74,13 @@ abstract class DumpCases extends Cases {
         assertThat(operations.listParked(null, null, 10).messages())
                 .extracting(StoredMessage::parkReason)
                 .containsExactly("too large");
-        assertThat(scheduler.adopt(
-                        "source",
-                        List.of(new Adoption(
-                                DelayId.of("12:7:-1"),
-                                new Adoption.Position(12, 7),
-                                message("again", SECOND).build()))))
+        assertThat(engine.adopter()
+                        .adopt(
+                                "source",
+                                List.of(new Adoption(
+                                        DelayId.of("12:7:-1"),
+                                        new Adoption.Position(12, 7),
+                                        message("again", SECOND).build()))))
                 .isZero();
         List<StreamRow> streams = Store.open(old, settings().build(), clock)
                 .database()

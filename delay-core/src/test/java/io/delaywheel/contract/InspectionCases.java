@@ -134,7 +134,7 @@ abstract class InspectionCases extends Cases {
 
         assertThat(all(MessageQuery.ALL, 70))
                 .containsExactlyElementsOf(sent.stream().map(Receipt::id).toList());
-        assertThat(all(new MessageQuery(null, null, null, OTHER, from, before), 1_000))
+        assertThat(all(MessageQuery.ALL.withTo(OTHER).withDue(from, before), 1_000))
                 .isNotEmpty()
                 .containsExactlyElementsOf(sent.stream()
                         .filter(receipt ->
@@ -155,15 +155,11 @@ abstract class InspectionCases extends Cases {
                 .map(Receipt::id)
                 .toList();
 
-        assertThat(all(new MessageQuery(parked, null, null, null, null, null), 1))
-                .containsExactly(parked);
-        assertThat(all(new MessageQuery(parked, null, null, OTHER, null, null), 1))
-                .isEmpty();
-        assertThat(all(new MessageQuery(null, text, null, null, null, null), 1)).containsExactly(pending, parked);
-        assertThat(all(new MessageQuery(null, null, text, ORDERS, null, null), 1))
-                .containsExactly(parked, pending);
-        assertThat(all(new MessageQuery(null, null, text, OTHER, null, null), 300))
-                .isEqualTo(others);
+        assertThat(all(MessageQuery.ALL.withId(parked), 1)).containsExactly(parked);
+        assertThat(all(MessageQuery.ALL.withId(parked).withTo(OTHER), 1)).isEmpty();
+        assertThat(all(MessageQuery.ALL.withName(text), 1)).containsExactly(pending, parked);
+        assertThat(all(MessageQuery.ALL.withTag(text).withTo(ORDERS), 1)).containsExactly(parked, pending);
+        assertThat(all(MessageQuery.ALL.withTag(text).withTo(OTHER), 300)).isEqualTo(others);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> engine.inspection().search(MessageQuery.ALL, "page 2", 10))
                 .withMessageContaining("'page 2' is not a cursor");

@@ -1,7 +1,7 @@
 package io.delaywheel.spring;
 
 import io.delaywheel.CancelOutcome;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.io.Serial;
 
 /** A cancel with {@link OnMiss#FAIL} did not stop its message. */

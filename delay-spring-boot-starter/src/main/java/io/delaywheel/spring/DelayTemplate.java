@@ -7,6 +7,7 @@ import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
 import io.delaywheel.NameInUseException;
+import io.delaywheel.Operations;
 import io.delaywheel.Page;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
@@ -81,12 +82,12 @@ public class DelayTemplate {
         return new DelayedMessageBuilder(gateway, encoder, destinations, payload);
     }
 
-    /** Deletes a pending message with its payload. */
+    /** Deletes a pending message with its payload. Once {@link CancelOutcome#CANCELLED} is committed, nobody gets it. */
     public CancelOutcome cancel(DelayId id) {
         return gateway.cancel(id);
     }
 
-    /** Deletes the pending message of a name with its payload. */
+    /** As {@link #cancel(DelayId)}, for the pending message of a name. Turn an id's text into {@link DelayId#of} first. */
     public CancelOutcome cancel(String name) {
         return gateway.cancel(name);
     }
@@ -173,6 +174,11 @@ public class DelayTemplate {
     private RetryResult retry(Message<?> message, BackOff backoff, Destination to) {
         Retry retry = new Retry(message);
         return new RetryResult(retry.attempts(), retry.next(to, backoff).map(gateway::scheduleIndependently));
+    }
+
+    /** The topic that a send to this name goes to, in the application's namespace, for {@link Operations}. */
+    public Destination destination(String to) {
+        return destinations.resolve(to);
     }
 
     /** Whether a call on this thread would now join a transaction. */

@@ -4,13 +4,13 @@ import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
-import io.delaywheel.Limits;
 import io.delaywheel.Receipt;
 import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.payload.Encoded;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.spi.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.TemporalAccessor;
@@ -114,13 +114,13 @@ public final class DelayedMessageBuilder {
 
     /** The caller's own handle, unique among pending messages. */
     public DelayedMessageBuilder name(String name) {
-        this.name = Limits.checkLabel("name", name);
+        this.name = Checks.label("name", name);
         return this;
     }
 
     /** The caller's label for a group of messages. */
     public DelayedMessageBuilder tag(String tag) {
-        this.tag = Limits.checkLabel("tag", tag);
+        this.tag = Checks.label("tag", tag);
         return this;
     }
 
@@ -152,7 +152,7 @@ public final class DelayedMessageBuilder {
     }
 
     /** The kind of schema to derive from the payload's class, such as {@code AVRO}. */
-    public DelayedMessageBuilder schema(SchemaType schemaType) {
+    public DelayedMessageBuilder schemaType(SchemaType schemaType) {
         this.schema = null;
         this.schemaType = schemaType;
         return this;

@@ -11,7 +11,8 @@ import org.apache.pulsar.common.schema.SchemaType;
 
 /**
  * Schedules a message when the method returns, inside the method's transaction. The message exists if and only if that
- * transaction commits. A method that throws, or returns null or an empty {@code Optional}, schedules nothing.
+ * transaction commits. With no transaction it is stored on its own, before the call returns. A method that throws, or
+ * returns null or an empty {@code Optional}, schedules nothing.
  *
  * <p>{@link #to}, {@link #delay}, {@link #longestWait} and {@link #expires} take a literal, a <code>${placeholder}</code>
  * or a <code>#{expression}</code>. The other texts are SpEL over the arguments and {@code #result}, as in {@code
@@ -48,7 +49,7 @@ public @interface DelayedSend {
     String payload() default "";
 
     /** The kind of schema to derive from the payload's class. {@code NONE} infers it. */
-    SchemaType schema() default SchemaType.NONE;
+    SchemaType schemaType() default SchemaType.NONE;
 
     /** SpEL for a map of properties, such as <code>{'shop': #order.shop()}</code>. */
     String properties() default "";

@@ -6,5 +6,6 @@ import io.delaywheel.engine.Engine;
 @FunctionalInterface
 public interface EngineCustomizer {
 
+    /** Runs once, after the settings are applied and before the tables are opened. */
     void customize(Engine.Builder builder);
 }

@@ -1,6 +1,7 @@
 package io.delaywheel.spring;
 
 import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
@@ -28,14 +29,20 @@ public interface SchedulerInterceptor {
     }
 
     /** A send was answered. */
-    default void sent(DelayedMessage message, Receipt receipt) {}
+    default void scheduled(DelayedMessage message, Receipt receipt) {}
 
-    /** A cancel by id or name was answered. */
-    default void cancelled(CancelOutcome outcome) {}
+    /** A cancel by id was answered. */
+    default void cancelled(DelayId id, CancelOutcome outcome) {}
+
+    /** A cancel by name was answered. */
+    default void cancelled(String name, CancelOutcome outcome) {}
 
     /** A cancel by tag was answered. */
-    default void cancelledTag(TagCancellation outcome) {}
+    default void cancelledTag(String tag, TagCancellation outcome) {}
 
-    /** A reschedule was answered. */
-    default void rescheduled(RescheduleOutcome outcome) {}
+    /** A reschedule by id was answered. */
+    default void rescheduled(DelayId id, RescheduleOutcome outcome) {}
+
+    /** A reschedule by name was answered. */
+    default void rescheduled(String name, RescheduleOutcome outcome) {}
 }

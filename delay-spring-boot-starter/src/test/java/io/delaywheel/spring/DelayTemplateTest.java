@@ -30,7 +30,7 @@ class DelayTemplateTest {
     private static final Instant LATER = Instant.parse("2090-01-01T00:00:00Z");
 
     private static ConfigurableApplicationContext app;
-    private static DelayTemplate delay;
+    private static DelayTemplate delayTemplate;
     private static Stored stored;
 
     public record Reminder(String text) {}
@@ -40,7 +40,7 @@ class DelayTemplateTest {
         app = TestApp.schedulingOnly()
                 .set("delay.pulsar.namespace", "acme/shop")
                 .start();
-        delay = app.getBean(DelayTemplate.class);
+        delayTemplate = app.getBean(DelayTemplate.class);
         stored = new Stored(app);
     }
 
@@ -51,21 +51,22 @@ class DelayTemplateTest {
 
     @Test
     void aMessageIsFoundMovedAndCancelledByItsId() {
-        Receipt receipt = delay.send("reminders", new Reminder("Call back"), Duration.ofHours(2));
-        RescheduleOutcome moved = delay.reschedule(receipt.id(), Due.at(LATER));
+        Receipt receipt = delayTemplate.send("reminders", new Reminder("Call back"), Duration.ofHours(2));
+        RescheduleOutcome moved = delayTemplate.reschedule(receipt.id(), Due.at(LATER));
 
         assertThat(receipt.outcome()).isEqualTo(Receipt.Outcome.CREATED);
         assertThat(moved).isEqualTo(RescheduleOutcome.RESCHEDULED);
-        StoredMessage message = delay.find(receipt.id()).orElseThrow();
+        StoredMessage message = delayTemplate.find(receipt.id()).orElseThrow();
         assertThat(message.due()).isEqualTo(LATER);
         assertThat(message.to().topic()).isEqualTo("persistent://acme/shop/reminders");
-        assertThat(delay.cancel(receipt.id())).isEqualTo(CancelOutcome.CANCELLED);
-        assertThat(delay.cancel(receipt.id())).isEqualTo(CancelOutcome.NOT_FOUND);
+        assertThat(delayTemplate.cancel(receipt.id())).isEqualTo(CancelOutcome.CANCELLED);
+        assertThat(delayTemplate.cancel(receipt.id())).isEqualTo(CancelOutcome.NOT_FOUND);
     }
 
     @Test
     void aRescheduleByNameKeepsTheIdAndMayChangeThePayload() {
-        Receipt receipt = delay.message(new Reminder("Call back"))
+        Receipt receipt = delayTemplate
+                .message(new Reminder("Call back"))
                 .to("reminders")
                 .key("ann")
                 .name("call:ann")
@@ -73,17 +74,19 @@ class DelayTemplateTest {
                 .at(Instant.parse("2089-01-31T09:00:00Z"))
                 .send();
 
-        delay.reschedule("call:ann", Due.after(Duration.ofDays(1)), new Reminder("Call tomorrow"));
+        delayTemplate.reschedule("call:ann", Due.after(Duration.ofDays(1)), new Reminder("Call tomorrow"));
         assertThat(stored.text("call:ann")).contains("Call tomorrow");
-        delay.reschedule("call:ann", Due.at(LATER), delay.encode(new Reminder("x"), Schema.AVRO(Reminder.class)));
+        delayTemplate.reschedule(
+                "call:ann", Due.at(LATER), delayTemplate.encode(new Reminder("x"), Schema.AVRO(Reminder.class)));
 
         assertThat(stored.payload("call:ann").schema().type()).isEqualTo("AVRO");
-        assertThat(delay.find("call:ann").orElseThrow().id()).isEqualTo(receipt.id());
+        assertThat(delayTemplate.find("call:ann").orElseThrow().id()).isEqualTo(receipt.id());
     }
 
     @Test
     void theReceiptSaysWhatBecameOfANameInUse() {
-        DelayedMessageBuilder message = delay.message("v").to("t").name("n").delay(HOUR);
+        DelayedMessageBuilder message =
+                delayTemplate.message("v").to("t").name("n").delay(HOUR);
 
         Receipt created = message.send();
         Receipt kept = message.send();
@@ -91,45 +94,52 @@ class DelayTemplateTest {
 
         assertThat(kept).isEqualTo(new Receipt(created.id(), created.due(), Receipt.Outcome.KEPT));
         assertThat(replaced.outcome()).isEqualTo(Receipt.Outcome.REPLACED);
-        assertThat(delay.find(created.id())).isEmpty();
+        assertThat(delayTemplate.find(created.id())).isEmpty();
     }
 
     @Test
     void aBulkSendIsListedAndErasedByItsTag() {
         List<DelayedMessage> messages = IntStream.range(0, 250)
-                .mapToObj(i ->
-                        delay.message(i).to("t").tag("customer:bo").delay(HOUR).build())
+                .mapToObj(i -> delayTemplate
+                        .message(i)
+                        .to("t")
+                        .tag("customer:bo")
+                        .delay(HOUR)
+                        .build())
                 .toList();
 
-        List<Receipt> receipts = delay.sendAll(messages);
+        List<Receipt> receipts = delayTemplate.sendAll(messages);
 
-        assertThat(delay.listTag("customer:bo", null, 1_000).messages())
+        assertThat(delayTemplate.listTag("customer:bo", null, 1_000).messages())
                 .extracting(StoredMessage::id)
                 .containsExactlyElementsOf(receipts.stream().map(Receipt::id).toList());
-        assertThat(delay.cancelTag("customer:bo")).isEqualTo(new TagCancellation(250, 0));
+        assertThat(delayTemplate.cancelTag("customer:bo")).isEqualTo(new TagCancellation(250, 0));
     }
 
     @Test
     void badInputNamesItsCauseAndStoresNothing() {
         int before = stored.count();
         byte[] nearlyFull = new byte[Limits.DEFAULT_MESSAGE_BYTES - 1_000];
-        DelayedMessage tooLarge = delay.message(nearlyFull)
+        DelayedMessage tooLarge = delayTemplate
+                .message(nearlyFull)
                 .to("t")
                 .property("p", "x".repeat(1_000))
                 .delay(HOUR)
                 .build();
         Map<String, Runnable> calls = Map.of(
-                "is negative", () -> delay.send("t", "v", HOUR.negated()),
-                "100 years", () -> delay.send("t", "v", Instant.parse("2999-01-01T00:00:00Z")),
-                "not a time with a zone", () -> delay.message("v").at(LocalDateTime.of(2090, 1, 1, 0, 0)),
-                "not a topic name", () -> delay.send("t?x=y", "v", HOUR),
-                "no destination", () -> delay.message("v").delay(HOUR).send(),
-                "no due time", () -> delay.message("v").to("t").send(),
-                "Both delay and at", () -> delay.message("v").delay(HOUR).at(LATER),
-                "has no key", () -> delay.message(null).to("t").delay(HOUR).send(),
+                "is negative", () -> delayTemplate.send("t", "v", HOUR.negated()),
+                "100 years", () -> delayTemplate.send("t", "v", Instant.parse("2999-01-01T00:00:00Z")),
+                "not a time with a zone", () -> delayTemplate.message("v").at(LocalDateTime.of(2090, 1, 1, 0, 0)),
+                "not a topic name", () -> delayTemplate.send("t?x=y", "v", HOUR),
+                "no destination", () -> delayTemplate.message("v").delay(HOUR).send(),
+                "no due time", () -> delayTemplate.message("v").to("t").send(),
+                "Both delay and at",
+                        () -> delayTemplate.message("v").delay(HOUR).at(LATER),
+                "has no key",
+                        () -> delayTemplate.message(null).to("t").delay(HOUR).send(),
                 "limit",
-                        () -> delay.sendAll(
-                                List.of(delay.message("v").to("t").delay(HOUR).build(), tooLarge)));
+                        () -> delayTemplate.sendAll(List.of(
+                                delayTemplate.message("v").to("t").delay(HOUR).build(), tooLarge)));
 
         calls.forEach((cause, call) ->
                 assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining(cause));

@@ -100,7 +100,7 @@ class DelayedSendTest {
         }
 
         @DelayedSend(to = "first", delay = "1h", name = "#first")
-        @DelayedSend(to = "second", delay = "1d", name = "#second", schema = SchemaType.AVRO)
+        @DelayedSend(to = "second", delay = "1d", name = "#second", schemaType = SchemaType.AVRO)
         public Order twice(String first, String second) {
             return new Order(first, second);
         }

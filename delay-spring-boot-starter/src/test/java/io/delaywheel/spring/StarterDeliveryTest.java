@@ -40,7 +40,7 @@ class StarterDeliveryTest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static ConfigurableApplicationContext app;
-    private static DelayTemplate delay;
+    private static DelayTemplate delayTemplate;
     private static Operations operations;
     private static Observer observer;
     private static PulsarClient client;
@@ -87,7 +87,7 @@ class StarterDeliveryTest {
                 .set("delay.max-message-size", "8MB")
                 .set("delay.destinations[public/starter-once/payments].exactly-once", true)
                 .start();
-        delay = app.getBean(DelayTemplate.class);
+        delayTemplate = app.getBean(DelayTemplate.class);
         operations = app.getBean(Operations.class);
         observer = app.getBean(Observer.class);
         client = PulsarClient.builder()
@@ -137,7 +137,7 @@ class StarterDeliveryTest {
             String topic = "starter-" + value.getValue().getSchemaInfo().getType();
             Consumer<?> consumer = subscribe(topic, value.getValue());
 
-            delay.send(topic, value.getKey(), Duration.ZERO);
+            delayTemplate.send(topic, value.getKey(), Duration.ZERO);
 
             assertThat((Object) next(consumer).getValue()).isEqualTo(value.getKey());
         }
@@ -162,10 +162,10 @@ class StarterDeliveryTest {
         Message<Order> first = next(consumer);
         RetryResult result = app.getBean(TransactionTemplate.class).execute(listener -> {
             listener.setRollbackOnly();
-            return delay.retry(first, twice);
+            return delayTemplate.retry(first, twice);
         });
         Message<Order> second = next(consumer);
-        assertThat(delay.retry(second, twice).isExhausted()).isFalse();
+        assertThat(delayTemplate.retry(second, twice).isExhausted()).isFalse();
         Message<Order> third = next(consumer);
 
         assertThat(second.getProperty(DelayId.PROPERTY))
@@ -176,7 +176,7 @@ class StarterDeliveryTest {
         assertThat(third.getOrderingKey()).asString(UTF_8).isEqualTo("ok");
         assertThat(third.getEventTime()).isEqualTo(42);
         assertThat(third.getProperties()).containsEntry("a", "b").containsEntry(RetryResult.ATTEMPTS_PROPERTY, "2");
-        RetryResult last = delay.retry(third, twice);
+        RetryResult last = delayTemplate.retry(third, twice);
         assertThat(last.isExhausted()).isTrue();
         assertThat(last.attempts()).isEqualTo(3);
     }
@@ -184,22 +184,27 @@ class StarterDeliveryTest {
     @Test
     void aRedeliveredMessageIsRetriedOnce() throws Exception {
         Consumer<String> consumer = subscribe("starter-redelivered", Schema.STRING);
-        delay.send("starter-redelivered", "v", Duration.ZERO);
+        delayTemplate.send("starter-redelivered", "v", Duration.ZERO);
         BackOff hourly = new FixedBackOff(3_600_000, 5);
 
-        Receipt first =
-                delay.retry(next(consumer), hourly, "starter-retries").receipt().orElseThrow();
+        Receipt first = delayTemplate
+                .retry(next(consumer), hourly, "starter-retries")
+                .receipt()
+                .orElseThrow();
         consumer.redeliverUnacknowledgedMessages();
-        Receipt again =
-                delay.retry(next(consumer), hourly, "starter-retries").receipt().orElseThrow();
+        Receipt again = delayTemplate
+                .retry(next(consumer), hourly, "starter-retries")
+                .receipt()
+                .orElseThrow();
 
         assertThat(again.id()).isEqualTo(first.id());
-        assertThat(delay.find(first.id()).orElseThrow().to()).isEqualTo(Destination.of("starter-retries"));
+        assertThat(delayTemplate.find(first.id()).orElseThrow().to()).isEqualTo(Destination.of("starter-retries"));
     }
 
     @Test
     void aMessageThatIsTooLateIsAnnouncedAndDropped() {
-        Receipt receipt = delay.message("stale")
+        Receipt receipt = delayTemplate
+                .message("stale")
                 .to("starter-expired")
                 .at(Instant.now().minusSeconds(60))
                 .expires(Duration.ofSeconds(1))
@@ -209,12 +214,12 @@ class StarterDeliveryTest {
 
         assertThat(observer.expired.get(0).message().id()).isEqualTo(receipt.id());
         assertThat(observer.expired.get(0).lateness()).isGreaterThanOrEqualTo(Duration.ofSeconds(59));
-        assertThat(delay.find(receipt.id())).isEmpty();
+        assertThat(delayTemplate.find(receipt.id())).isEmpty();
     }
 
     @Test
     void aMessageThatTheBrokerCannotTakeIsAnnouncedAndLeftToTheOperator() {
-        Receipt receipt = delay.send("starter-parked", new byte[6 << 20], Duration.ZERO);
+        Receipt receipt = delayTemplate.send("starter-parked", new byte[6 << 20], Duration.ZERO);
 
         await().atMost(PATIENCE).until(() -> !observer.parked.isEmpty());
 
@@ -227,11 +232,11 @@ class StarterDeliveryTest {
 
     @Test
     void aBeanPausesPacesAndResumesADestination() {
-        Destination mail = Destination.of("starter-paused");
+        Destination mail = delayTemplate.destination("newsletters");
         operations.pause(mail);
         operations.limitRate(mail, 50);
-        Receipt held = delay.send(mail.topic(), "held", Duration.ofSeconds(1));
-        Receipt later = delay.send("starter-free", "free", Duration.ofSeconds(2));
+        Receipt held = delayTemplate.send(mail.topic(), "held", Duration.ofSeconds(1));
+        Receipt later = delayTemplate.send("starter-free", "free", Duration.ofSeconds(2));
 
         await().atMost(PATIENCE).until(() -> observer.delivered.containsKey(later.id()));
         assertThat(observer.delivered).doesNotContainKey(held.id());
@@ -243,10 +248,12 @@ class StarterDeliveryTest {
 
     @Test
     void exactlyOnceHoldsForTheDestinationThatAsksForIt() {
-        DelayId once =
-                delay.send("public/starter-once/payments", "v", Duration.ZERO).id();
-        DelayId usual =
-                delay.send("public/starter-once/other", "v", Duration.ZERO).id();
+        DelayId once = delayTemplate
+                .send("public/starter-once/payments", "v", Duration.ZERO)
+                .id();
+        DelayId usual = delayTemplate
+                .send("public/starter-once/other", "v", Duration.ZERO)
+                .id();
 
         await().atMost(PATIENCE).until(() -> observer.delivered.keySet().containsAll(List.of(once, usual)));
 
@@ -257,9 +264,9 @@ class StarterDeliveryTest {
     @Test
     void aMovedMessageArrivesUnderItsIdWithItsNewPayload() throws Exception {
         Consumer<String> consumer = subscribe("starter-moved", Schema.STRING);
-        Receipt receipt = delay.send("starter-moved", "old", Duration.ofDays(400));
+        Receipt receipt = delayTemplate.send("starter-moved", "old", Duration.ofDays(400));
 
-        delay.reschedule(receipt.id(), Due.after(Duration.ZERO), "new");
+        delayTemplate.reschedule(receipt.id(), Due.after(Duration.ZERO), "new");
 
         Message<String> message = next(consumer);
         assertThat(message.getValue()).isEqualTo("new");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.delaywheel.CancelOutcome;
+import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
 import io.delaywheel.Receipt;
@@ -83,6 +84,8 @@ class ThroughCamelTest {
     static class Tracer implements SchedulerInterceptor {
         final List<Object> outcomes = new ArrayList<>();
 
+        final List<Object> subjects = new CopyOnWriteArrayList<>();
+
         /** An interceptor may use the wheel itself. */
         Tracer(DelayTemplate unused) {}
 
@@ -92,23 +95,38 @@ class ThroughCamelTest {
         }
 
         @Override
-        public void sent(DelayedMessage message, Receipt receipt) {
+        public void scheduled(DelayedMessage message, Receipt receipt) {
             outcomes.add(receipt.outcome());
             throw new IllegalStateException("A broken interceptor.");
         }
 
         @Override
-        public void cancelled(CancelOutcome outcome) {
-            outcomes.add(outcome);
+        public void cancelled(DelayId id, CancelOutcome outcome) {
+            heard(id, outcome);
         }
 
         @Override
-        public void cancelledTag(TagCancellation outcome) {
-            outcomes.add(outcome);
+        public void cancelled(String name, CancelOutcome outcome) {
+            heard(name, outcome);
         }
 
         @Override
-        public void rescheduled(RescheduleOutcome outcome) {
+        public void cancelledTag(String tag, TagCancellation outcome) {
+            heard(tag, outcome);
+        }
+
+        @Override
+        public void rescheduled(DelayId id, RescheduleOutcome outcome) {
+            heard(id, outcome);
+        }
+
+        @Override
+        public void rescheduled(String name, RescheduleOutcome outcome) {
+            heard(name, outcome);
+        }
+
+        private void heard(Object subject, Object outcome) {
+            subjects.add(subject);
             outcomes.add(outcome);
         }
     }
@@ -230,6 +248,9 @@ class ThroughCamelTest {
             delay.cancel("routed");
             delay.reschedule("bulk", Due.after(HOUR));
             delay.cancelTag("none");
+            DelayId gone = DelayId.of("1:2:3");
+            delay.cancel(gone);
+            delay.reschedule(gone, Due.after(HOUR));
 
             assertThat(app.getBean(Tracer.class).outcomes)
                     .containsExactly(
@@ -238,7 +259,10 @@ class ThroughCamelTest {
                             Receipt.Outcome.CREATED,
                             CancelOutcome.NOT_FOUND,
                             RescheduleOutcome.NOT_FOUND,
-                            new TagCancellation(0, 0));
+                            new TagCancellation(0, 0),
+                            CancelOutcome.NOT_FOUND,
+                            RescheduleOutcome.NOT_FOUND);
+            assertThat(app.getBean(Tracer.class).subjects).containsExactly("routed", "bulk", "none", gone, gone);
         }
     }
 }

@@ -13,7 +13,7 @@ public enum Contender {
     /** Native delay on a broker with the bucket tracker. */
     PULSAR_NATIVE_BUCKET;
 
-    /** The connection pool of each system with a database: enough for 16 callers beside its own work. */
+    /** Delaywheel's connection pool: enough for 16 callers beside its own work. */
     static final int POOL_SIZE = 20;
 
     /** The name in options and results. */

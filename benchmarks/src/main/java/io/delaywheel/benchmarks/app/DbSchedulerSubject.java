@@ -24,7 +24,10 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 final class DbSchedulerSubject implements Subject {
 
-    private static final int THREADS = Integer.getInteger("peer.threads", 100);
+    /** More than its documented set-ups have, since a thread waits for the broker. */
+    private static final int THREADS = Integer.getInteger("peer.threads", 300);
+
+    private static final int POOL_SIZE = 60;
 
     private final HikariDataSource pool = new HikariDataSource();
     private final AtomicLong ids = new AtomicLong(System.currentTimeMillis() * 1_000_000);
@@ -38,7 +41,7 @@ final class DbSchedulerSubject implements Subject {
     DbSchedulerSubject(String broker, String url) throws PulsarClientException {
         postgresql = url.startsWith("jdbc:postgresql:");
         pool.setJdbcUrl(url);
-        pool.setMaximumPoolSize(Contender.POOL_SIZE);
+        pool.setMaximumPoolSize(POOL_SIZE);
         pool.addDataSourceProperty(postgresql ? "reWriteBatchedInserts" : "rewriteBatchedStatements", "true");
         createTable();
         pulsar = new PulsarSubject(broker, false);
@@ -85,7 +88,8 @@ final class DbSchedulerSubject implements Subject {
 
     @Override
     public void schedule(Probe probe) {
-        transaction.executeWithoutResult(status -> client.scheduleIfNotExists(instance(probe)));
+        // A batch of one is a bare INSERT, where scheduleIfNotExists would look first.
+        scheduleAll(List.of(probe));
     }
 
     @Override

@@ -55,7 +55,7 @@ final class Application implements AutoCloseable {
     private static DestinationSettings settings(Destination to) {
         DestinationSettings usual = DestinationSettings.DEFAULTS;
         boolean exactlyOnce = to.topic().contains(Cluster.EXACTLY_ONCE_NAMESPACE);
-        return new DestinationSettings(exactlyOnce, usual.compression(), usual.hashingScheme(), usual.sendTimeout());
+        return usual.withExactlyOnce(exactlyOnce);
     }
 
     /** A start during an outage fails, and is tried again as a supervisor would. */

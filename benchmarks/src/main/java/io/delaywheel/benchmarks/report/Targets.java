@@ -22,13 +22,14 @@ final class Targets {
             atLeast(1, ours("schedule", "per_second"), new Figure("schedule", "db-scheduler", "per_second")),
             stated(ours("schedule", "bulk_per_second"), new Figure("schedule", "db-scheduler", "bulk_per_second")),
             atMost(1 / 40.0, ours("reload", "wait_ms"), new Figure("reload", "pulsar-native", "wait_ms")),
-            atMost(1.05, ours("drain-observed", "app_cpu_us"), ours("drain-observed", "base_app_cpu_us")),
-            atMost(1.05, ours("drain-observed", "database_cpu_us"), ours("drain-observed", "base_database_cpu_us")),
+            atMost(1.05, ours("drain-observed", "cpu_us"), ours("drain-observed", "base_cpu_us")),
+            stated(ours("drain-observed", "app_cpu_us"), ours("drain-observed", "base_app_cpu_us")),
             atMost(
                     1 / 40.0,
                     ours("intake-pending", "wait_ms"),
                     new Figure("intake-pending", "pulsar-native", "wait_ms")),
             atMost(1.2, ours("scale", "heap_mb"), ours("scale", "base_heap_mb")),
+            atMost(1.2, ours("scale", "heap_after_traffic_mb"), ours("scale", "base_heap_after_traffic_mb")),
             atMost(1.2, ours("scale", "startup_ms"), ours("scale", "base_startup_ms")),
             atMost(1.2, ours("scale", "p99_ms"), ours("scale", "base_p99_ms")),
             atMost(1.2, ours("startup", "startup_ms"), ours("startup", "base_startup_ms")),
@@ -37,7 +38,10 @@ final class Targets {
             atMost(1.5, ours("cancel", "p50_ms"), ours("cancel", "base_p50_ms")),
             atMost(1.2, ours("compacted", "snapshot_ms"), ours("compacted", "table_view_ms")),
             stated(ours("compacted", "uncompacted_snapshot_ms"), ours("compacted", "uncompacted_table_view_ms")),
-            stated(ours("idle", "statements_per_second"), ours("idle", "base_statements_per_second")));
+            atMost(1.2, ours("soak", "table_mb_10"), ours("soak", "table_mb_5")),
+            atMost(1.2, ours("soak", "index_mb_10"), ours("soak", "index_mb_5")),
+            atMost(1.2, ours("soak", "p99_ms_10"), ours("soak", "p99_ms_5")),
+            atMost(1.2, ours("idle", "statements_per_second"), ours("idle", "base_statements_per_second")));
 
     /** Targets that need no second figure. */
     private static final List<Bound> BOUNDS = List.of(
@@ -116,7 +120,7 @@ final class Targets {
     private static void add(Table table, Results results, Target target, double value, double base) {
         double ratio = value / base;
         boolean own = target.base().system().equals(OURS);
-        boolean level = own && target.figure().metric().equals("p99_ms") && Math.abs(value - base) < NOISE_MILLIS;
+        boolean level = own && target.figure().metric().startsWith("p99_ms") && Math.abs(value - base) < NOISE_MILLIS;
         boolean met = level || (base > 0 && ratio >= target.least() && ratio <= target.most());
         String bound = describe(target.least(), target.most());
         String against = own

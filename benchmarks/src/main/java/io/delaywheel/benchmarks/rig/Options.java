@@ -1,6 +1,6 @@
 package io.delaywheel.benchmarks.rig;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;

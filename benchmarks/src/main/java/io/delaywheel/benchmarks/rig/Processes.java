@@ -44,6 +44,27 @@ public final class Processes {
         }
     }
 
+    /** The exact CPU time of a JVM's live threads, without its compilers. It needs Linux. */
+    public static long workNanos(long pid) {
+        try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(pid), "task"))) {
+            return threads.mapToLong(Processes::threadWorkNanos).sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read the CPU time of threads without Linux's /proc.", e);
+        }
+    }
+
+    private static long threadWorkNanos(Path thread) {
+        try {
+            if (Files.readString(thread.resolve("comm")).contains("CompilerThre")) {
+                return 0;
+            }
+            String times = Files.readString(thread.resolve("schedstat"));
+            return Long.parseLong(times.substring(0, times.indexOf(' ')));
+        } catch (IOException ended) {
+            return 0;
+        }
+    }
+
     /** Sends a signal, such as {@code STOP}, to a process that is still alive. */
     public static void signal(ProcessHandle process, String signal) {
         if (process.isAlive()) {

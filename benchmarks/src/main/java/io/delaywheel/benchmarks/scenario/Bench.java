@@ -10,6 +10,7 @@ import io.delaywheel.benchmarks.rig.BrokerAdmin;
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Database;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
+import io.delaywheel.benchmarks.rig.MachineTime;
 import io.delaywheel.benchmarks.rig.Options;
 import io.delaywheel.test.broker.EntryFilters;
 import io.delaywheel.test.broker.LocalBroker;
@@ -44,6 +45,7 @@ public final class Bench implements AutoCloseable {
     private Contender contender = Contender.DELAYWHEEL;
     private String scenario = "";
     private @Nullable Warm warm;
+    private @Nullable Child<Subject> withTraffic;
     private int names;
 
     /** Starts a broker that suits this system. */
@@ -84,12 +86,14 @@ public final class Bench implements AutoCloseable {
         scenario = next.name();
         figures.clear();
         say("starting");
+        MachineTime before = MachineTime.now();
         try {
             next.work().run(this);
         } catch (Exception e) {
             discardWarm();
             throw e;
         }
+        MachineTime.now().stolenPercentSince(before).ifPresent(percent -> record("stolen_percent", percent));
         figures.put("scale", List.of(plan.scale()));
         return new LinkedHashMap<>(figures);
     }
@@ -167,6 +171,13 @@ public final class Bench implements AutoCloseable {
             app.call(new Calls(arrivals.topic(), bulk, single, 1_000, 16));
             arrivals.await(bulk + single);
         }
+    }
+
+    /** Notes that an application gets live traffic, and tells whether that is its first. */
+    boolean noteTraffic(Child<Subject> app) {
+        boolean first = !app.equals(withTraffic);
+        withTraffic = app;
+        return first;
     }
 
     void discardWarm() {

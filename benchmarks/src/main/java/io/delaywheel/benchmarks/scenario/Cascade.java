@@ -23,6 +23,7 @@ final class Cascade {
 
     static void run(Bench bench) throws IOException {
         Bench.Warm warm = bench.warm();
+        Lateness.settle(bench, warm.app());
         int count = bench.scaled(1_000_000, 1_000);
         String topic = bench.newTopic();
         warm.app().call(new Hold(topic, true));

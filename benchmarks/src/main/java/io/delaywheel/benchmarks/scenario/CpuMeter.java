@@ -32,9 +32,14 @@ final class CpuMeter {
         used.put(name, () -> total.get().minus(before));
     }
 
-    /** Records microseconds a message, as {@code PREFIXapp_cpu_us} and so on. */
+    /** Records microseconds a message, as {@code PREFIXapp_cpu_us} and so on, and their sum as {@code PREFIXcpu_us}. */
     void record(String prefix, int messages) {
-        used.forEach((name, time) ->
-                bench.record(prefix + name + "_cpu_us", time.get().toNanos() / 1e3 / messages));
+        double sum = 0;
+        for (Map.Entry<String, Supplier<Duration>> process : used.entrySet()) {
+            double micros = process.getValue().get().toNanos() / 1e3 / messages;
+            bench.record(prefix + process.getKey() + "_cpu_us", micros);
+            sum += micros;
+        }
+        bench.record(prefix + "cpu_us", sum);
     }
 }

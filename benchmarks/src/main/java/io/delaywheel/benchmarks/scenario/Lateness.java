@@ -22,10 +22,24 @@ final class Lateness {
     /** Live traffic takes other paths than the warm-up's bursts, and compiling them takes much of a core for this long. */
     private static final int SETTLE_MILLIS = 90_000;
 
+    private static final double LEAST_LOAD = 0.95;
+
     private Lateness() {}
 
     static void plain(Bench bench) throws IOException {
         measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000));
+    }
+
+    /** Runs untimed live traffic through an application that has had none yet. */
+    static void settle(Bench bench, Child<Subject> app) throws IOException {
+        if (bench.noteTraffic(app)) {
+            long start = System.currentTimeMillis() + LEAD_MILLIS;
+            long end = start + bench.scaled(SETTLE_MILLIS, 2_000);
+            Traffic traffic = new Traffic(bench.newTopic(), PER_SECOND, start, end, SHORT_DELAY_MILLIS);
+            try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
+                arrivals.await(app.call(traffic).count());
+            }
+        }
     }
 
     static void besideDeadDestination(Bench bench) throws IOException {
@@ -51,7 +65,9 @@ final class Lateness {
         Traffic traffic =
                 new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
+            bench.noteTraffic(app);
             Traffic.Sent sent = app.call(traffic);
+            requireFullLoad(sent);
             try {
                 arrivals.await(sent.count());
             } catch (IllegalStateException e) {
@@ -63,6 +79,14 @@ final class Lateness {
             bench.record(prefix + "early", (double) arrivals.early());
             bench.record(prefix + "messages", sent.count());
             bench.record(prefix + "sent_per_second", sent.perSecond());
+        }
+    }
+
+    /** A system that falls behind with its calls would be timed under a lighter load. */
+    static void requireFullLoad(Traffic.Sent sent) {
+        if (sent.perSecond() < LEAST_LOAD * PER_SECOND) {
+            throw new IllegalStateException(
+                    "Only " + Math.round(sent.perSecond()) + " calls a second were made, not " + PER_SECOND + ".");
         }
     }
 

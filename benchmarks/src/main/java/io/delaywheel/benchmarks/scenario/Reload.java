@@ -39,6 +39,15 @@ final class Reload {
                     recordWait(bench, arrivals, before, System.currentTimeMillis());
                 }
             }
+            long kept = bench.contender().hasDatabase()
+                    ? warm.database().rows(bench.contender().table())
+                    : bench.admin()
+                            .subscription(arrivals.topic(), Arrivals.SUBSCRIPTION)
+                            .required("msgBacklog")
+                            .asLong();
+            if (kept < count) {
+                throw new IllegalStateException("Only " + kept + " of " + count + " messages are still pending.");
+            }
         }
         bench.record("pending", count);
         bench.discardWarm();

@@ -39,6 +39,7 @@ final class Soak {
                     bench.record("table_mb_" + i, size.tables() / MIB);
                     bench.record("index_mb_" + i, size.indexes() / MIB);
                 }
+                Lateness.requireFullLoad(sent.join());
                 arrivals.await(sent.join().count());
                 for (int i = 1; i <= PARTS; i++) {
                     long to = start + i * part;

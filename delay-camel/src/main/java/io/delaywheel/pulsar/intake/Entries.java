@@ -1,6 +1,6 @@
 package io.delaywheel.pulsar.intake;
 
-import io.delaywheel.Adoption.Position;
+import io.delaywheel.spi.Adoption.Position;
 import java.util.Comparator;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageIdAdv;

@@ -2,8 +2,8 @@ package io.delaywheel.pulsar.intake;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.delaywheel.Scheduler;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
+import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -25,6 +25,8 @@ final class Feed implements Runnable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
     private static final int IDLE_MILLIS = 100;
+    private static final int GAP_MILLIS = 20;
+    private static final long GATHER_NANOS = Duration.ofMillis(150).toNanos();
     private static final long BATCH_BYTES = 16L * 1024 * 1024;
     private static final long FIRST_BACKOFF_MILLIS = 200;
     private static final long MAX_BACKOFF_MILLIS = 10_000;
@@ -38,7 +40,7 @@ final class Feed implements Runnable {
     private final String topic;
     private final Supplier<Source> sources;
     private final Supplier<PulsarClient> clients;
-    private final Scheduler scheduler;
+    private final Adopter adopter;
     private final int batchSize;
     private final Reporter reporter;
     private final Memory memory;
@@ -50,14 +52,14 @@ final class Feed implements Runnable {
             String topic,
             Supplier<Source> sources,
             Supplier<PulsarClient> clients,
-            Scheduler scheduler,
+            Adopter adopter,
             int batchSize,
             Reporter reporter,
             Memory memory) {
         this.topic = topic;
         this.sources = sources;
         this.clients = clients;
-        this.scheduler = scheduler;
+        this.adopter = adopter;
         this.batchSize = batchSize;
         this.reporter = reporter;
         this.memory = memory;
@@ -133,7 +135,7 @@ final class Feed implements Runnable {
                 Forwarder forwarder = new Forwarder(client)) {
             reporter.subscribed(client.getPartitionsForTopic(topic, true).get(), source.initialState());
             tried.countDown();
-            Transfer transfer = new Transfer(consumer, schemas, source, scheduler, forwarder, reporter);
+            Transfer transfer = new Transfer(consumer, schemas, source, adopter, forwarder, reporter);
             read(client, consumer, unpacker, source, transfer);
         } catch (ExecutionException e) {
             throw PulsarClientException.unwrap(e);
@@ -163,12 +165,14 @@ final class Feed implements Runnable {
         }
     }
 
-    /** Takes what has arrived, so that batches are small when the topic is quiet and full when it is busy. */
+    /** Takes what keeps arriving for a short while, so that a steady stream costs few transactions. */
     private Batch receive(Consumer<byte[]> consumer, Source source) throws PulsarClientException {
         Batch batch = new Batch();
         long bytes = 0;
+        long untilNanos = System.nanoTime() + GATHER_NANOS;
         for (int count = 0; count < batchSize && bytes < BATCH_BYTES; count++) {
-            Message<byte[]> message = consumer.receive(count == 0 ? IDLE_MILLIS : 0, MILLISECONDS);
+            int gapMillis = System.nanoTime() - untilNanos < 0 ? GAP_MILLIS : 0;
+            Message<byte[]> message = consumer.receive(count == 0 ? IDLE_MILLIS : gapMillis, MILLISECONDS);
             if (message == null) {
                 break;
             }

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar.intake;
 
-import io.delaywheel.Adoption.Position;
 import io.delaywheel.Destination;
+import io.delaywheel.spi.Adoption.Position;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package io.delaywheel.pulsar.intake;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Limits;
-import io.delaywheel.Scheduler;
+import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,7 +20,7 @@ import org.apache.pulsar.client.api.PulsarClient;
  * is acknowledged only after its commit, and one that arrives twice is stored once.
  *
  * <pre>{@code
- * Intake intake = Intake.builder(() -> client, engine.scheduler())
+ * Intake intake = Intake.builder(() -> client, engine.adopter())
  *         .topic(Destination.of("orders"))
  *         .inbox(Destination.of("prices-later"), Destination.of("prices"))
  *         .build();
@@ -50,8 +50,8 @@ public final class Intake implements AutoCloseable {
     }
 
     /** Starts from the defaults. The client is asked for at each subscription, and never closed. */
-    public static Builder builder(Supplier<PulsarClient> client, Scheduler scheduler) {
-        return new Builder(client, scheduler);
+    public static Builder builder(Supplier<PulsarClient> client, Adopter adopter) {
+        return new Builder(client, adopter);
     }
 
     /** Subscribes to every topic, and waits up to five seconds for that. What fails is retried in the background. */
@@ -114,7 +114,7 @@ public final class Intake implements AutoCloseable {
     /** Collects topics and settings. Each method throws {@link IllegalArgumentException} for a value that cannot work. */
     public static final class Builder {
         private final Supplier<PulsarClient> client;
-        private final Scheduler scheduler;
+        private final Adopter adopter;
         private final Set<Destination> read = new HashSet<>();
         private final List<Destination> topics = new ArrayList<>();
         private final List<Destination> released = new ArrayList<>();
@@ -125,9 +125,9 @@ public final class Intake implements AutoCloseable {
         private int batchSize = DEFAULT_BATCH_SIZE;
         private Duration grace = Duration.ofMinutes(5);
 
-        private Builder(Supplier<PulsarClient> client, Scheduler scheduler) {
+        private Builder(Supplier<PulsarClient> client, Adopter adopter) {
             this.client = client;
-            this.scheduler = scheduler;
+            this.adopter = adopter;
         }
 
         /** Takes over the long delays of a topic. Every broker must run {@code delay-broker-filter}. */
@@ -142,9 +142,9 @@ public final class Intake implements AutoCloseable {
             return this;
         }
 
-        /** Delivers every message of {@code inbox} to {@code target} when it is due. It needs no plug-in. */
-        public Builder inbox(Destination inbox, Destination target) {
-            inboxes.put(toRead(inbox), target);
+        /** Delivers every message of an inbox to another topic when it is due. It needs no plug-in. */
+        public Builder inbox(Destination inbox, Destination to) {
+            inboxes.put(toRead(inbox), to);
             return this;
         }
 
@@ -235,9 +235,9 @@ public final class Intake implements AutoCloseable {
             int most = batchSize;
             return () -> {
                 Reporter reporter = new Reporter(topic.topic(), told);
-                Memory memory = new Memory(scheduler, remember);
+                Memory memory = new Memory(adopter, remember);
                 return new Feed(
-                        topic.topic(), () -> source.apply(reporter, memory), client, scheduler, most, reporter, memory);
+                        topic.topic(), () -> source.apply(reporter, memory), client, adopter, most, reporter, memory);
             };
         }
     }

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar.intake;
 
-import io.delaywheel.Adoption.Position;
-import io.delaywheel.Scheduler;
+import io.delaywheel.spi.Adopter;
+import io.delaywheel.spi.Adoption.Position;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class Memory {
 
     private static final long BUDGET_NANOS = Duration.ofMillis(100).toNanos();
 
-    private final Scheduler scheduler;
+    private final Adopter adopter;
     private final long graceNanos;
     private final Map<String, Progress> partitions = new HashMap<>();
 
@@ -30,8 +30,8 @@ final class Memory {
         long ripeAtNanos;
     }
 
-    Memory(Scheduler scheduler, Duration grace) {
-        this.scheduler = scheduler;
+    Memory(Adopter adopter, Duration grace) {
+        this.adopter = adopter;
         graceNanos = grace.toNanos();
     }
 
@@ -52,7 +52,7 @@ final class Memory {
             while (progress.ripening != null
                     && start - progress.ripeAtNanos >= 0
                     && System.nanoTime() - start < BUDGET_NANOS) {
-                if (scheduler.forget(partition, progress.ripening) == 0) {
+                if (adopter.forget(partition, progress.ripening) == 0) {
                     progress.ripening = null;
                 }
             }

@@ -1,6 +1,6 @@
 package io.delaywheel.pulsar.intake;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,5 @@
 package io.delaywheel.pulsar.intake;
 
-import io.delaywheel.Adoption;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
@@ -8,10 +7,11 @@ import io.delaywheel.Due;
 import io.delaywheel.IfPending;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
-import io.delaywheel.Scheduler;
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.payload.PayloadSchemas;
 import io.delaywheel.pulsar.payload.ReceivedMessages;
-import io.delaywheel.spi.Text;
+import io.delaywheel.spi.Adopter;
+import io.delaywheel.spi.Adoption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class Transfer {
     private final Consumer<byte[]> consumer;
     private final OpaqueSchema schemas;
     private final Source source;
-    private final Scheduler scheduler;
+    private final Adopter adopter;
     private final Forwarder forwarder;
     private final Reporter reporter;
     private @Nullable SchemaInfo lastInfo;
@@ -42,13 +42,13 @@ final class Transfer {
             Consumer<byte[]> consumer,
             OpaqueSchema schemas,
             Source source,
-            Scheduler scheduler,
+            Adopter adopter,
             Forwarder forwarder,
             Reporter reporter) {
         this.consumer = consumer;
         this.schemas = schemas;
         this.source = source;
-        this.scheduler = scheduler;
+        this.adopter = adopter;
         this.forwarder = forwarder;
         this.reporter = reporter;
     }
@@ -72,7 +72,7 @@ final class Transfer {
             for (Message<byte[]> message : messages) {
                 adoptions.add(adoption(message, to));
             }
-            stored = scheduler.adopt(partition, adoptions);
+            stored = adopter.adopt(partition, adoptions);
         } catch (DuplicateKeyException | PulsarClientException.TimeoutException e) {
             // Another instance is storing the same messages, or the broker is away. That is no fault of theirs.
             throw e;
@@ -85,8 +85,8 @@ final class Transfer {
             }
             return;
         }
-        acknowledge(messages);
         reporter.stored(stored, messages.size() - stored);
+        acknowledge(messages);
     }
 
     private Adoption adoption(Message<byte[]> message, Destination to)
@@ -138,8 +138,8 @@ final class Transfer {
                             + Text.reason(e) + ". It stays in the topic and is tried again; later messages go on.");
             return;
         }
-        acknowledge(parts);
         reporter.forwarded();
+        acknowledge(parts);
     }
 
     /** One by one: a cumulative acknowledgement would cover entries that were left in the topic. */

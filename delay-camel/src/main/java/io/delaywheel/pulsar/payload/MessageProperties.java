@@ -2,7 +2,7 @@ package io.delaywheel.pulsar.payload;
 
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Metadata;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.delaywheel.pulsar.payload;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -25,4 +25,24 @@ public record DestinationSettings(
                     "The setting send-timeout is " + sendTimeout + ". Give a value from 1s to 1h.");
         }
     }
+
+    /** These settings with another mode. */
+    public DestinationSettings withExactlyOnce(boolean exactlyOnce) {
+        return new DestinationSettings(exactlyOnce, compression, hashingScheme, sendTimeout);
+    }
+
+    /** These settings with another compression. */
+    public DestinationSettings withCompression(CompressionType compression) {
+        return new DestinationSettings(exactlyOnce, compression, hashingScheme, sendTimeout);
+    }
+
+    /** These settings with another hashing scheme. */
+    public DestinationSettings withHashingScheme(HashingScheme hashingScheme) {
+        return new DestinationSettings(exactlyOnce, compression, hashingScheme, sendTimeout);
+    }
+
+    /** These settings with another time-out. */
+    public DestinationSettings withSendTimeout(Duration sendTimeout) {
+        return new DestinationSettings(exactlyOnce, compression, hashingScheme, sendTimeout);
+    }
 }

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar.publish;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.spi.PublishResult;
-import io.delaywheel.spi.Text;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SchemaSerializationException;
 

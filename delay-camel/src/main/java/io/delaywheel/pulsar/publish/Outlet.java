@@ -2,8 +2,8 @@ package io.delaywheel.pulsar.publish;
 
 import io.delaywheel.Metadata;
 import io.delaywheel.PayloadSchema;
+import io.delaywheel.internal.Text;
 import io.delaywheel.spi.Delivery;
-import io.delaywheel.spi.Text;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;

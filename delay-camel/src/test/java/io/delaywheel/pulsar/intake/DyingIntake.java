@@ -2,11 +2,11 @@ package io.delaywheel.pulsar.intake;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Destination;
-import io.delaywheel.Scheduler;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
+import io.delaywheel.spi.Adopter;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pulsar.client.api.PulsarClient;
 
@@ -27,7 +27,7 @@ final class DyingIntake {
                         new PulsarPublisher(() -> client, to -> DestinationSettings.DEFAULTS, ProducerCustomizer.NONE))
                 .open();
         AtomicInteger batches = new AtomicInteger();
-        Scheduler dying = Rig.intercepting(engine.scheduler(), "adopt", (arguments, adopt) -> {
+        Adopter dying = Rig.intercepting(engine.adopter(), "adopt", (arguments, adopt) -> {
             int stored = adopt.getAsInt();
             if (batches.incrementAndGet() == 2) {
                 Runtime.getRuntime().halt(EXIT_CODE);

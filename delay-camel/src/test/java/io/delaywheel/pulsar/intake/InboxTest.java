@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
-import io.delaywheel.Scheduler;
+import io.delaywheel.spi.Adopter;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -157,7 +157,7 @@ class InboxTest {
                 .extracting(chunk -> Entries.metadata(chunk).getUuid())
                 .containsOnly("one-0");
 
-        Inbox source = new Inbox(target, new Memory(rig.engine.scheduler(), Duration.ZERO), Duration.ZERO);
+        Inbox source = new Inbox(target, new Memory(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
         Batch batch = new Batch();
         interleaved.forEach(chunk -> source.sort(chunk, batch));
 
@@ -211,7 +211,7 @@ class InboxTest {
     void idsAreForgottenOnceTheBrokerHasDeletedTheirEntries() throws Exception {
         AtomicInteger forgotten = new AtomicInteger();
         AtomicInteger checks = new AtomicInteger();
-        Scheduler counting = rig.intercepting("forget", (args, forget) -> {
+        Adopter counting = rig.intercepting("forget", (args, forget) -> {
             int count = forget.getAsInt();
             forgotten.addAndGet(count);
             checks.incrementAndGet();
@@ -233,7 +233,7 @@ class InboxTest {
     @Test
     void settingsThatCannotWorkAreRefusedAtOnce() {
         Intake.Builder builder =
-                Intake.builder(() -> rig.client, rig.engine.scheduler()).topic(target);
+                Intake.builder(() -> rig.client, rig.engine.adopter()).topic(target);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.release(target))
                 .withMessageContaining("twice");

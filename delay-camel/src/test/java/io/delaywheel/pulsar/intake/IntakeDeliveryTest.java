@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.Destination;
-import io.delaywheel.Scheduler;
+import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -168,7 +168,7 @@ class IntakeDeliveryTest {
         rig.admin.topics().createPartitionedTopic(rig.topic, 2);
         List<Set<Object>> partitionsOf = List.of(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet());
         for (Set<Object> partitions : partitionsOf) {
-            Scheduler recording = rig.intercepting("adopt", (args, adopt) -> {
+            Adopter recording = rig.intercepting("adopt", (args, adopt) -> {
                 partitions.add(args[0]);
                 return adopt.getAsInt();
             });

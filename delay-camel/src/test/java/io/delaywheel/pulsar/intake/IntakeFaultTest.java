@@ -4,11 +4,11 @@ import static io.delaywheel.pulsar.intake.Rig.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.delaywheel.Adoption;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
-import io.delaywheel.Scheduler;
+import io.delaywheel.spi.Adopter;
+import io.delaywheel.spi.Adoption;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,7 +95,7 @@ class IntakeFaultTest {
     void nothingIsAcknowledgedWhileTheDatabaseIsDown() throws Exception {
         AtomicBoolean down = new AtomicBoolean(true);
         AtomicInteger attempts = new AtomicInteger();
-        Scheduler flaky = rig.intercepting("adopt", (args, adopt) -> {
+        Adopter flaky = rig.intercepting("adopt", (args, adopt) -> {
             attempts.incrementAndGet();
             if (down.get()) {
                 throw new DataAccessResourceFailureException("no connection");
@@ -129,7 +129,7 @@ class IntakeFaultTest {
     void aMessageCancelledBetweenTwoArrivalsStaysCancelledAndIsThenForgotten() throws Exception {
         List<CancelOutcome> cancels = new CopyOnWriteArrayList<>();
         List<Adoption> adopted = new CopyOnWriteArrayList<>();
-        Scheduler losingTheFirstAnswer = rig.intercepting("adopt", (args, adopt) -> {
+        Adopter losingTheFirstAnswer = rig.intercepting("adopt", (args, adopt) -> {
             int stored = adopt.getAsInt();
             if (cancels.isEmpty()) {
                 adopted.add((Adoption) ((List<?>) args[1]).get(0));
@@ -139,7 +139,7 @@ class IntakeFaultTest {
             return stored;
         });
         AtomicInteger forgotten = new AtomicInteger();
-        Scheduler counting = Rig.intercepting(losingTheFirstAnswer, "forget", (args, forget) -> {
+        Adopter counting = Rig.intercepting(losingTheFirstAnswer, "forget", (args, forget) -> {
             int count = forget.getAsInt();
             forgotten.addAndGet(count);
             return count;
@@ -162,7 +162,7 @@ class IntakeFaultTest {
         assertThat(rig.shown(watcher)).isEmpty();
         rig.admin.topics().terminateTopic(rig.topic);
         List<Adoption.Position> forgotten = new CopyOnWriteArrayList<>();
-        Scheduler recording = rig.intercepting("forget", (args, forget) -> {
+        Adopter recording = rig.intercepting("forget", (args, forget) -> {
             forgotten.add((Adoption.Position) args[1]);
             return forget.getAsInt();
         });
@@ -202,9 +202,9 @@ class IntakeFaultTest {
                 new Class<?>[] {SchemaInfoProvider.class},
                 (proxy, method, args) -> CompletableFuture.failedFuture(new PulsarClientException("no such ledger"))));
         Reporter reporter = new Reporter(rig.topic, List.of());
-        Source source = new Inbox(topic, new Memory(rig.engine.scheduler(), Duration.ZERO), Duration.ZERO);
+        Source source = new Inbox(topic, new Memory(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
 
-        new Transfer(consumer, schemas, source, rig.engine.scheduler(), new Forwarder(rig.client), reporter).run(batch);
+        new Transfer(consumer, schemas, source, rig.engine.adopter(), new Forwarder(rig.client), reporter).run(batch);
 
         assertThat(rig.isStored(plain)).isTrue();
         assertThat(batch.needsRedelivery).isTrue();

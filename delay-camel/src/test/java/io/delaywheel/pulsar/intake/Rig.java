@@ -8,11 +8,11 @@ import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.EngineSettings;
-import io.delaywheel.Scheduler;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
+import io.delaywheel.spi.Adopter;
 import io.delaywheel.test.broker.EntryFilters;
 import io.delaywheel.test.broker.LocalBroker;
 import java.lang.reflect.Proxy;
@@ -113,21 +113,21 @@ final class Rig implements AutoCloseable {
                 .pollInterval(Duration.ofMillis(25));
     }
 
-    /** A scheduler whose calls of one method go through {@code around}. */
-    Scheduler intercepting(String method, BiFunction<Object[], IntSupplier, Integer> around) {
-        return intercepting(engine.scheduler(), method, around);
+    /** An adopter whose calls of one method go through {@code around}. */
+    Adopter intercepting(String method, BiFunction<Object[], IntSupplier, Integer> around) {
+        return intercepting(engine.adopter(), method, around);
     }
 
-    static Scheduler intercepting(Scheduler real, String method, BiFunction<Object[], IntSupplier, Integer> around) {
-        return (Scheduler) Proxy.newProxyInstance(
-                Rig.class.getClassLoader(), new Class<?>[] {Scheduler.class}, (proxy, called, args) -> {
+    static Adopter intercepting(Adopter real, String method, BiFunction<Object[], IntSupplier, Integer> around) {
+        return (Adopter) Proxy.newProxyInstance(
+                Rig.class.getClassLoader(), new Class<?>[] {Adopter.class}, (proxy, called, args) -> {
                     IntSupplier call = () -> (Integer) ReflectionUtils.invokeMethod(called, real, args);
                     return called.getName().equals(method) ? around.apply(args, call) : call.getAsInt();
                 });
     }
 
-    Intake start(Scheduler scheduler, UnaryOperator<Intake.Builder> settings) {
-        Intake intake = settings.apply(Intake.builder(() -> client, scheduler))
+    Intake start(Adopter adopter, UnaryOperator<Intake.Builder> settings) {
+        Intake intake = settings.apply(Intake.builder(() -> client, adopter))
                 .listener(new IntakeListener() {
                     @Override
                     public void stored(String source, int added, int again) {
@@ -148,7 +148,7 @@ final class Rig implements AutoCloseable {
     }
 
     Intake start(UnaryOperator<Intake.Builder> settings) {
-        return start(engine.scheduler(), settings);
+        return start(engine.adopter(), settings);
     }
 
     Intake start() {
@@ -167,6 +167,9 @@ final class Rig implements AutoCloseable {
                 .subscriptionName(name)
                 .subscriptionType(type)
                 .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
+                // An acknowledgement that was still on its way at an unload would bring its message back.
+                .acknowledgmentGroupTime(0, SECONDS)
+                .isAckReceiptEnabled(true)
                 .subscribe();
     }
 

@@ -196,7 +196,10 @@ class RepushTest {
     void aKeyLandsOnThePartitionOfADirectSend(boolean exactlyOnce, HashingScheme scheme) throws Exception {
         wheel.admin.topics().createPartitionedTopic(wheel.to.topic(), 3);
         wheel.retain();
-        wheel.settings = new DestinationSettings(exactlyOnce, CompressionType.LZ4, scheme, Duration.ofSeconds(30));
+        wheel.settings = DestinationSettings.DEFAULTS
+                .withExactlyOnce(exactlyOnce)
+                .withCompression(CompressionType.LZ4)
+                .withHashingScheme(scheme);
         wheel.start();
         try (Producer<byte[]> direct = wheel.client
                 .newProducer()

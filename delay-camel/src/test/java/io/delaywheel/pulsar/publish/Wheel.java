@@ -67,7 +67,6 @@ final class Wheel implements AutoCloseable {
     Wheel(LocalBroker broker, String topic) throws PulsarClientException {
         this.client = PulsarClient.builder()
                 .serviceUrl(broker.serviceUrl())
-                .operationTimeout(5, TimeUnit.SECONDS)
                 .maxBackoffInterval(1, TimeUnit.SECONDS)
                 .build();
         this.admin = PulsarAdmin.builder().serviceHttpUrl(broker.adminUrl()).build();

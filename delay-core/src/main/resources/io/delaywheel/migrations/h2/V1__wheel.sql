@@ -161,6 +161,5 @@ CREATE TABLE delay_adopted (
     source BIGINT NOT NULL,
     ledger BIGINT NOT NULL,
     entry BIGINT NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (source, ledger, entry, id)
 );
-CREATE INDEX delay_adopted_position ON delay_adopted (source, ledger, entry);

@@ -162,6 +162,5 @@ CREATE TABLE delay_adopted (
     source BIGINT NOT NULL,
     ledger BIGINT NOT NULL,
     entry BIGINT NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (source, ledger, entry, id)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
-CREATE INDEX delay_adopted_position ON delay_adopted (source, ledger, entry);

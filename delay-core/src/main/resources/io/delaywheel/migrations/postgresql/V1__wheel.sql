@@ -166,7 +166,6 @@ CREATE TABLE delay_adopted (
     source BIGINT NOT NULL,
     ledger BIGINT NOT NULL,
     entry BIGINT NOT NULL,
-    PRIMARY KEY (id)
+    PRIMARY KEY (source, ledger, entry, id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000,
         autovacuum_vacuum_cost_delay = 1, vacuum_index_cleanup = on, vacuum_truncate = false);
-CREATE INDEX delay_adopted_position ON delay_adopted (source, ledger, entry);

@@ -1,7 +1,7 @@
 package io.delaywheel.spring.actuate;
 
 import io.delaywheel.Operations;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

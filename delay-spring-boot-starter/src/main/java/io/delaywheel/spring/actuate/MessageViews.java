@@ -11,7 +11,7 @@ import io.delaywheel.Page;
 import io.delaywheel.Payload;
 import io.delaywheel.Scheduler;
 import io.delaywheel.StoredMessage;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.Arrays;
@@ -24,8 +24,8 @@ final class MessageViews {
 
     private static final int MOST_PAYLOAD_BYTES = 64 * 1024;
 
-    /** One of our UUIDs, or an id that intake took over, which always holds a colon. */
-    private static final Pattern ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|.*:.*");
+    /** One of our UUIDs, or an id that intake took over, which is numbers between colons. */
+    private static final Pattern ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\\d+:[-\\d:;]+");
 
     private final Inspection inspection;
     private final Scheduler scheduler;

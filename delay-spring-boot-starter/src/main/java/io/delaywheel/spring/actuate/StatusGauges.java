@@ -3,7 +3,7 @@ package io.delaywheel.spring.actuate;
 import io.delaywheel.Inspection.Accuracy;
 import io.delaywheel.Operations.Flow;
 import io.delaywheel.WheelStatus.LevelStatus;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;

@@ -6,8 +6,9 @@ import io.delaywheel.DelayId;
 import io.delaywheel.Limits;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.camel.DestinationResolver;
-import io.delaywheel.spi.Text;
-import io.delaywheel.spi.Times;
+import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.Times;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.Principal;
@@ -104,7 +105,7 @@ final class WheelEndpoint {
                         pageSize(size));
             case "message" ->
                 messages.one(
-                        DelayId.of(Limits.checkLabel("id", id)),
+                        DelayId.of(Checks.label("id", id)),
                         properties.showValues().isShown(security, properties.roles()));
             case "parked" -> messages.parked(read(to, destinations::resolve), cursor, pageSize(size));
             case "access" -> guard.access();

@@ -1,7 +1,7 @@
 package io.delaywheel.spring.aop;
 
-import io.delaywheel.Limits;
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Text;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -77,8 +77,7 @@ final class AttributeParser {
 
     /** Parses a name or a tag. */
     Attribute<String> label(String attribute, String text) {
-        return expression(
-                attribute, text, value -> Limits.checkLabel(attribute, value == null ? null : value.toString()));
+        return expression(attribute, text, value -> Checks.label(attribute, value == null ? null : value.toString()));
     }
 
     private static String kindOf(@Nullable Object value) {

@@ -6,9 +6,9 @@ import io.delaywheel.Due;
 import io.delaywheel.IfPending;
 import io.delaywheel.Limits;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.payload.MessageProperties;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.spi.Times;
 import io.delaywheel.spring.DelayedSend;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class SendPlan {
         key = send.key().isBlank()
                 ? call -> null
                 : parser.<@Nullable Object>expression("key", send.key(), v -> v)::valueIn;
-        schema = send.schema();
+        schema = send.schemaType();
         ifPending = send.ifPending();
         option(send.name(), text -> parser.label("name", text), DelayedMessage.Builder::name);
         option(send.tag(), text -> parser.label("tag", text), DelayedMessage.Builder::tag);

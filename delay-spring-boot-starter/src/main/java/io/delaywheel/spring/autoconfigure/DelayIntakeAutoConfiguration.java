@@ -32,7 +32,7 @@ public class DelayIntakeAutoConfiguration {
             Engine engine,
             DestinationResolver resolver,
             ObjectProvider<IntakeListener> listeners) {
-        Intake.Builder builder = Intake.builder(clients::client, engine.scheduler())
+        Intake.Builder builder = Intake.builder(clients::client, engine.adopter())
                 .maxMessageBytes(engine.settings().maxMessageBytes());
         listeners.orderedStream().forEach(builder::listener);
         try {

@@ -2,8 +2,8 @@ package io.delaywheel.spring.autoconfigure;
 
 import io.delaywheel.Destination;
 import io.delaywheel.camel.PulsarClientSource;
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
-import io.delaywheel.spi.Text;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package io.delaywheel.spring.autoconfigure;
 
-import io.delaywheel.Adoption;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
@@ -23,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 
-/** Shows the writes to a wheel to each {@link SchedulerInterceptor}. Adopted messages pass as they are. */
+/** Shows the writes to a wheel to each {@link SchedulerInterceptor}. */
 final class InterceptedScheduler implements Scheduler, SmartInitializingSingleton {
 
     private static final Logger log = LoggerFactory.getLogger(InterceptedScheduler.class);
@@ -50,7 +49,7 @@ final class InterceptedScheduler implements Scheduler, SmartInitializingSingleto
 
     private Receipt sendOne(DelayedMessage message) {
         DelayedMessage complete = complete(message);
-        return report(wheel.schedule(complete), (interceptor, receipt) -> interceptor.sent(complete, receipt));
+        return report(wheel.schedule(complete), (interceptor, receipt) -> interceptor.scheduled(complete, receipt));
     }
 
     @Override
@@ -62,7 +61,7 @@ final class InterceptedScheduler implements Scheduler, SmartInitializingSingleto
         List<DelayedMessage> complete = messages.stream().map(this::complete).toList();
         return report(wheel.scheduleAll(complete), (interceptor, receipts) -> {
             for (int i = 0; i < receipts.size(); i++) {
-                interceptor.sent(complete.get(i), receipts.get(i));
+                interceptor.scheduled(complete.get(i), receipts.get(i));
             }
         });
     }
@@ -103,27 +102,29 @@ final class InterceptedScheduler implements Scheduler, SmartInitializingSingleto
 
     @Override
     public CancelOutcome cancel(DelayId id) {
-        return report(wheel.cancel(id), SchedulerInterceptor::cancelled);
+        return report(wheel.cancel(id), (interceptor, outcome) -> interceptor.cancelled(id, outcome));
     }
 
     @Override
     public CancelOutcome cancel(String name) {
-        return report(wheel.cancel(name), SchedulerInterceptor::cancelled);
+        return report(wheel.cancel(name), (interceptor, outcome) -> interceptor.cancelled(name, outcome));
     }
 
     @Override
     public TagCancellation cancelTag(String tag) {
-        return report(wheel.cancelTag(tag), SchedulerInterceptor::cancelledTag);
+        return report(wheel.cancelTag(tag), (interceptor, outcome) -> interceptor.cancelledTag(tag, outcome));
     }
 
     @Override
     public RescheduleOutcome reschedule(DelayId id, Due due, @Nullable Payload payload) {
-        return report(wheel.reschedule(id, due, payload), SchedulerInterceptor::rescheduled);
+        return report(
+                wheel.reschedule(id, due, payload), (interceptor, outcome) -> interceptor.rescheduled(id, outcome));
     }
 
     @Override
     public RescheduleOutcome reschedule(String name, Due due, @Nullable Payload payload) {
-        return report(wheel.reschedule(name, due, payload), SchedulerInterceptor::rescheduled);
+        return report(
+                wheel.reschedule(name, due, payload), (interceptor, outcome) -> interceptor.rescheduled(name, outcome));
     }
 
     @Override
@@ -154,15 +155,5 @@ final class InterceptedScheduler implements Scheduler, SmartInitializingSingleto
     @Override
     public Scheduler independent() {
         return new InterceptedScheduler(wheel.independent(), interceptors);
-    }
-
-    @Override
-    public int adopt(String source, List<Adoption> messages) {
-        return wheel.adopt(source, messages);
-    }
-
-    @Override
-    public int forget(String source, Adoption.Position upTo) {
-        return wheel.forget(source, upTo);
     }
 }

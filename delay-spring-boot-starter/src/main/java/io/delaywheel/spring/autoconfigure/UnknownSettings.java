@@ -1,6 +1,6 @@
 package io.delaywheel.spring.autoconfigure;
 
-import io.delaywheel.spi.Text;
+import io.delaywheel.internal.Text;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;

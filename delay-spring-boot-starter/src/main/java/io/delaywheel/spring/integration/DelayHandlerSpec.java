@@ -1,7 +1,7 @@
 package io.delaywheel.spring.integration;
 
 import io.delaywheel.IfPending;
-import io.delaywheel.spi.Times;
+import io.delaywheel.internal.Times;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;
 import java.time.Duration;
@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.common.schema.SchemaType;
 import org.springframework.expression.Expression;
 import org.springframework.integration.dsl.MessageHandlerSpec;
 import org.springframework.integration.expression.FunctionExpression;
@@ -122,6 +123,11 @@ public final class DelayHandlerSpec extends MessageHandlerSpec<DelayHandlerSpec,
     /** The schema to write with, in place of the inferred one. */
     public DelayHandlerSpec schema(Schema<?> schema) {
         return customize((builder, message) -> builder.schema(schema));
+    }
+
+    /** The kind of schema to derive from the payload's class, in place of the inferred one. */
+    public DelayHandlerSpec schemaType(SchemaType schemaType) {
+        return customize((builder, message) -> builder.schemaType(schemaType));
     }
 
     /** Sets anything else, such as an event time. It runs last, for each message. */

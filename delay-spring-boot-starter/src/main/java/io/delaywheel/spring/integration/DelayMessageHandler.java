@@ -2,10 +2,10 @@ package io.delaywheel.spring.integration;
 
 import static java.util.Objects.requireNonNull;
 
-import io.delaywheel.Limits;
 import io.delaywheel.Payload;
+import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.payload.MessageProperties;
-import io.delaywheel.spi.Times;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;
 import java.util.function.BiConsumer;
@@ -125,10 +125,10 @@ public class DelayMessageHandler extends AbstractMessageHandler {
             throw new IllegalArgumentException("A delete needs a key, and this message has none. Give key.");
         }
         if (name != null) {
-            builder.name(Limits.checkLabel("name", text(name, message)));
+            builder.name(Checks.label("name", text(name, message)));
         }
         if (tag != null) {
-            builder.tag(Limits.checkLabel("tag", text(tag, message)));
+            builder.tag(Checks.label("tag", text(tag, message)));
         }
         builder.properties(MessageProperties.of(value(properties, message)));
         customizer.accept(builder, message);

@@ -58,7 +58,9 @@ class WheelEndpointTest {
         site.publisher.down.remove(down);
         soon().until(() -> site.template.find(id).isEmpty()
                 && site.get("/delay").text("/status").equals("UP"));
-        assertThat(site.get("/delay").json().at("/lateness/maxMs").asLong()).isGreaterThanOrEqualTo(300_000);
+        soon().untilAsserted(() -> assertThat(
+                        site.get("/delay").json().at("/lateness/maxMs").asLong())
+                .isGreaterThanOrEqualTo(300_000));
     }
 
     @Test
@@ -165,6 +167,7 @@ class WheelEndpointTest {
             message?id=%20                                                | The id is blank
             message?id=order-17                                           | is not a message id
             messages?id=order-17                                          | is not a message id
+            message?id=timeout:17                                         | is not a message id
             messages?size=0                                               | The page size is 0
             parked?size=1001                                              | The page size is 1001
             messages?size=many                                            | Give a number

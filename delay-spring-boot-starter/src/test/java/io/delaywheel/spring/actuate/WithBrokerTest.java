@@ -7,8 +7,8 @@ import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
 import brave.propagation.TraceContext;
 import io.delaywheel.Destination;
-import io.delaywheel.Scheduler;
 import io.delaywheel.camel.PulsarClientSource;
+import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.spring.DelayTemplate;
@@ -55,8 +55,8 @@ class WithBrokerTest {
 
     static class Inbox {
         @Bean(initMethod = "start")
-        Intake intake(PulsarClientSource clients, Scheduler scheduler, IntakeMeters listener) {
-            return Intake.builder(clients::client, scheduler)
+        Intake intake(PulsarClientSource clients, Engine engine, IntakeMeters listener) {
+            return Intake.builder(clients::client, engine.adopter())
                     .inbox(Destination.of(INBOX), Destination.of("from-" + INBOX))
                     .listener(listener)
                     .build();

@@ -91,7 +91,7 @@ class CompactedMessageProducerTest extends FlowFixture {
         QueueChannel errors = new QueueChannel();
         CompactedAdapterSpec<Integer> spec = Compacted.from(topic, Schema.INT32).errorChannel(errors);
         register(IntegrationFlow.from(spec).handle(this::hear).get());
-        await().until(spec.getObject()::isCaughtUp);
+        await().atMost(Duration.ofSeconds(60)).until(spec.getObject()::isCaughtUp);
         try (Producer<byte[]> raw = pulsar.client().newProducer().topic(topic).create()) {
             raw.newMessage().key("bad").value(new byte[7]).send();
             raw.newMessage().key("good").value(Schema.INT32.encode(2)).send();

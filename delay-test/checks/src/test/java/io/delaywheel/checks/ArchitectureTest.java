@@ -23,13 +23,14 @@ class ArchitectureTest {
 
     private static final String ROOT = "io.delaywheel";
 
-    /** The values and the SPI are one layer, which every package may use. */
-    private static final List<String> BASE = List.of("", "spi");
+    /** The values, the SPI and the shared helpers are one layer, which every package may use. */
+    private static final List<String> BASE = List.of("", "spi", "internal");
 
     /** Each package with the others that it may use. It names only packages above it, so there is no cycle. */
     private static final List<Map.Entry<String, String>> PACKAGES = List.of(
             entry("", ""),
             entry("spi", ""),
+            entry("internal", ""),
             entry("wheel", ""),
             entry("store", "wheel"),
             entry("lease", "store"),
@@ -77,7 +78,7 @@ class ArchitectureTest {
 
     @Test
     void theCoreKnowsNoCamelPulsarOrBoot() {
-        for (String core : List.of("", "spi", "wheel", "store", "lease", "cascade", "delivery", "engine")) {
+        for (String core : List.of("", "spi", "internal", "wheel", "store", "lease", "cascade", "delivery", "engine")) {
             forbid(core, "org.apache.camel..", "org.apache.pulsar..", "org.springframework.boot..");
         }
     }

@@ -41,6 +41,18 @@ class ManualTest {
     }
 
     @Test
+    void everyXmlBlockOfTheManualStandsInAHost() {
+        String version = checkout.read("pom.xml").replaceFirst("(?s).*?<version>(.*?)</version>.*", "$1");
+        List<String> poms = checkout.files("delay-test/hosts/.*pom\\.xml").stream()
+                .map(file -> withoutSpace(checkout.read(file).replace("@project.version@", version)))
+                .toList();
+
+        assertThat(checkout.files("docs/.*\\.md").stream().flatMap(page -> blocks(page, "xml").stream()))
+                .isNotEmpty()
+                .allMatch(block -> poms.stream().anyMatch(pom -> pom.contains(withoutSpace(block.text()))));
+    }
+
+    @Test
     void everyLinkLeadsToAFile() {
         Pattern link = Pattern.compile("]\\((?![a-z]+:)([^)#\\s]+)[^)]*\\)");
         for (String page : pages) {

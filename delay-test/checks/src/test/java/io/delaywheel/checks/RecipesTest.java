@@ -99,6 +99,6 @@ class RecipesTest {
         wheel.advance(ofDays(30));
 
         assertThat(wheel).delivered("prices").payloads(Price.class).containsExactly(new Price(300), new Price(400));
-        assertThat(wheel).pending("prices").singleElement().hasKey("tea").isDelete();
+        assertThat(wheel).pending("prices").singleElement().hasKey("tea").isDeleted();
     }
 }

@@ -2,6 +2,8 @@ package example.springpulsar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.delaywheel.Operations;
+import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.test.AutoConfigureTestWheel;
 import io.delaywheel.test.TestWheel;
 import java.time.Duration;
@@ -24,5 +26,29 @@ class SteppedTest {
 
         assertThat(wheel).delivered("acme/shop/reminders").singleElement().hasPayload(reminder);
         assertThat(listeners.getListenerContainer("reminders").isRunning()).isFalse();
+    }
+
+    @Test
+    void aMappedTypeNeedsNoTopic(@Autowired DelayTemplate delayTemplate, @Autowired TestWheel wheel) {
+        Reminder reminder = new Reminder();
+        reminder.text = "call back";
+
+        delayTemplate.message(reminder).delay(Duration.ofHours(1)).send();
+
+        assertThat(wheel).pending("acme/shop/reminders").singleElement().hasPayload(reminder);
+    }
+
+    @Test
+    void aPauseFindsTheTopicInTheDefaultNamespace(
+            @Autowired Reminders reminders,
+            @Autowired DelayTemplate delayTemplate,
+            @Autowired Operations operations,
+            @Autowired TestWheel wheel) {
+        operations.pause(delayTemplate.destination("reminders"));
+        reminders.remind("call back");
+
+        wheel.advance(Duration.ofSeconds(1));
+
+        assertThat(wheel).pending("reminders").hasSize(1);
     }
 }

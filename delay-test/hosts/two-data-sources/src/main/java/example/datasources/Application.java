@@ -6,6 +6,7 @@ import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Profile;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 
 @SpringBootApplication
 class Application {
@@ -20,6 +21,12 @@ class Application {
     @Profile("!unmarked")
     DataSource orders() {
         return DataSourceBuilder.create().url("jdbc:h2:mem:orders").build();
+    }
+
+    @Bean
+    @Profile("!unmarked")
+    JdbcTransactionManager transactionManager(@DelayDataSource DataSource orders) {
+        return new JdbcTransactionManager(orders);
     }
 
     @Bean

@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import example.inbox.Inbox;
-import io.delaywheel.spring.DelayTemplate;
 import java.io.IOException;
-import java.time.Duration;
 import javax.sql.DataSource;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.Test;
@@ -15,7 +13,6 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -29,21 +26,13 @@ class TwoDataSourcesTest {
         try (var context = SpringApplication.run(Application.class)) {
             DataSource orders = context.getBean("orders", DataSource.class);
             DataSource reports = context.getBean("reports", DataSource.class);
-            DelayTemplate delay = context.getBean(DelayTemplate.class);
+            Orders service = context.getBean(Orders.class);
 
-            new TransactionTemplate(new JdbcTransactionManager(orders)).executeWithoutResult(transaction -> {
-                delay.message("rolled back")
-                        .to("two-data-sources")
-                        .key("k")
-                        .delay(Duration.ZERO)
-                        .send();
+            context.getBean(TransactionTemplate.class).executeWithoutResult(transaction -> {
+                service.place("rolled back");
                 transaction.setRollbackOnly();
             });
-            delay.message("committed")
-                    .to("two-data-sources")
-                    .key("k")
-                    .delay(Duration.ofMillis(300))
-                    .send();
+            service.place("committed");
 
             assertThat(Inbox.first("two-data-sources", Schema.STRING)).isEqualTo("committed");
             assertThat(new JdbcTemplate(orders).queryForObject(OUR_TABLES, Integer.class))

@@ -19,4 +19,13 @@ import java.lang.annotation.Target;
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
-public @interface AutoConfigureLocalBroker {}
+public @interface AutoConfigureLocalBroker {
+
+    /**
+     * Whether the tables go in a schema of their own, which is dropped with the application context.
+     *
+     * <p>Switch it off if the database user may not create a schema. The application's own tables are then used, and
+     * <b>every message in them that falls due goes to the test's broker</b>.
+     */
+    boolean ownSchema() default true;
+}

@@ -15,11 +15,12 @@ final class KitCustomizerFactory implements ContextCustomizerFactory {
             Class<?> testClass, List<ContextConfigurationAttributes> attributes) {
         AutoConfigureTestWheel stepped =
                 TestContextAnnotationUtils.findMergedAnnotation(testClass, AutoConfigureTestWheel.class);
-        boolean broker = TestContextAnnotationUtils.hasAnnotation(testClass, AutoConfigureLocalBroker.class);
+        AutoConfigureLocalBroker broker =
+                TestContextAnnotationUtils.findMergedAnnotation(testClass, AutoConfigureLocalBroker.class);
         if (stepped == null) {
-            return broker ? new LocalBrokerCustomizer() : null;
+            return broker == null ? null : new LocalBrokerCustomizer(broker.ownSchema());
         }
-        if (broker) {
+        if (broker != null) {
             throw new IllegalStateException(testClass.getName() + " has both @AutoConfigureTestWheel, which captures"
                     + " deliveries, and @AutoConfigureLocalBroker, which sends them to a broker. Keep one.");
         }

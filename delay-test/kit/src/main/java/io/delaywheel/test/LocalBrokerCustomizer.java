@@ -3,13 +3,15 @@ package io.delaywheel.test;
 import io.delaywheel.test.broker.LocalBroker;
 import java.util.HashMap;
 import java.util.Map;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.AnnotatedBeanDefinitionReader;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.MergedContextConfiguration;
 
 /** Sets a context up for {@link AutoConfigureLocalBroker}. */
-record LocalBrokerCustomizer() implements ContextCustomizer {
+record LocalBrokerCustomizer(boolean ownSchema) implements ContextCustomizer {
 
     private static final String OWN_ADDRESS = "delay.pulsar.service-url";
 
@@ -29,7 +31,11 @@ record LocalBrokerCustomizer() implements ContextCustomizer {
         if (context.getEnvironment().containsProperty(OWN_ADDRESS)) {
             settings.put(OWN_ADDRESS, broker.serviceUrl());
         }
+        TestSchema schema = TestSchema.of(ownSchema);
+        settings.putAll(schema.settings());
         context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("delayLocalBroker", settings));
         context.getBeanFactory().registerSingleton("delayLocalBroker", broker);
+        new AnnotatedBeanDefinitionReader((BeanDefinitionRegistry) context.getBeanFactory(), context.getEnvironment())
+                .registerBean(LocalBrokerBeans.class, "delayLocalBrokerBeans", () -> new LocalBrokerBeans(schema));
     }
 }

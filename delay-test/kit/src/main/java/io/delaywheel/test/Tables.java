@@ -15,6 +15,8 @@ import java.util.UUID;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads whole tables, which suits a test and is why the wheel itself offers no such queries. */
 final class Tables {
@@ -58,6 +60,12 @@ final class Tables {
                         + " m ON m.destination = f.destination WHERE NOT f.paused AND m.due <= ?",
                 Double.class,
                 nowMs));
+    }
+
+    /** Deletes the attempted messages that a killed run leaves, which no cancel may. The wheel drops their pointers. */
+    void deleteMessages() {
+        new TransactionTemplate(new JdbcTransactionManager(dataSource))
+                .executeWithoutResult(status -> jdbc.update("DELETE FROM " + table("delay_message")));
     }
 
     void dropOwnSchema() throws SQLException {

@@ -6,9 +6,9 @@ import io.delaywheel.Metadata;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.spi.Delivery;
-import io.delaywheel.spi.Text;
 import java.time.Instant;
 import java.util.Optional;
 import org.apache.pulsar.client.api.Schema;
@@ -84,7 +84,7 @@ public final class TestMessage {
     }
 
     /** Whether it removes its key from a compacted topic, and so has no payload. */
-    public boolean isDelete() {
+    public boolean isDeleted() {
         return message.payload().bytes() == null;
     }
 
@@ -115,7 +115,7 @@ public final class TestMessage {
     public <T> T payload(Schema<T> schema) {
         byte[] bytes = message.payload().bytes();
         if (bytes == null) {
-            throw new IllegalStateException(this + " is a delete, and has no payload. Check isDelete() first.");
+            throw new IllegalStateException(this + " is a delete, and has no payload. Check isDeleted() first.");
         }
         return schema.decode(bytes);
     }

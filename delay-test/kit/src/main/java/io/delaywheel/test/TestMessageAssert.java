@@ -19,7 +19,7 @@ public final class TestMessageAssert extends AbstractObjectAssert<TestMessageAss
 
     /** Decodes the payload as the class of the given one, and compares the two field by field. */
     public TestMessageAssert hasPayload(Object payload) {
-        has("delete flag", actual.isDelete(), false);
+        has("delete flag", actual.isDeleted(), false);
         Object decoded = actual.payload(payload.getClass());
         assertThat(decoded)
                 .as("payload of %s", actual)
@@ -29,8 +29,8 @@ public final class TestMessageAssert extends AbstractObjectAssert<TestMessageAss
     }
 
     /** Checks that it removes its key from a compacted topic. */
-    public TestMessageAssert isDelete() {
-        return has("delete flag", actual.isDelete(), true);
+    public TestMessageAssert isDeleted() {
+        return has("delete flag", actual.isDeleted(), true);
     }
 
     /** Checks Pulsar's message key. */

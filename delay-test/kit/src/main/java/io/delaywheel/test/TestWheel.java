@@ -126,6 +126,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
             engine.scheduler().cancel(id);
             operations.discardParked(id);
         }
+        tables.deleteMessages();
         for (Destination to : tables.controlledDestinations()) {
             operations.resume(to);
             operations.removeRateLimit(to);

@@ -10,7 +10,6 @@ import javax.sql.DataSource;
 import org.apache.camel.Ordered;
 import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.spi.ComponentCustomizer;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -19,12 +18,12 @@ import org.springframework.context.annotation.Primary;
 final class TestWheelBeans {
 
     private final SteppedClock clock;
-    private final @Nullable String ownSchema;
+    private final TestSchema schema;
     private boolean customized;
 
-    TestWheelBeans(SteppedClock clock, @Nullable String ownSchema) {
+    TestWheelBeans(SteppedClock clock, TestSchema schema) {
         this.clock = clock;
-        this.ownSchema = ownSchema;
+        this.schema = schema;
     }
 
     /** As a publisher bean it keeps the starter from setting up its own, which would ask for a broker. */
@@ -69,14 +68,7 @@ final class TestWheelBeans {
             throw new IllegalStateException("@AutoConfigureTestWheel needs the engine that the starter sets up. Use it"
                     + " with @SpringBootTest, leave delay.enabled on, and declare no Engine bean in this test.");
         }
-        String schema = engine.settings().schema();
-        if (ownSchema != null && !ownSchema.equals(schema)) {
-            throw new IllegalStateException("@AutoConfigureTestWheel cannot give the wheel a schema of its own, because"
-                    + " an EngineSettings bean or an EngineCustomizer overrides delay.schema. Leave that out of this"
-                    + " test, or set ownSchema = false to have the application's tables emptied before each test.");
-        }
-        DataSource dataSource = marked.getIfAvailable(any::getObject);
-        return new TestWheel(
-                engine, new Tables(dataSource, schema, ownSchema != null), clock, capture, destinations.getObject());
+        Tables tables = schema.tables(AutoConfigureTestWheel.class, engine, marked.getIfAvailable(any::getObject));
+        return new TestWheel(engine, tables, clock, capture, destinations.getObject());
     }
 }

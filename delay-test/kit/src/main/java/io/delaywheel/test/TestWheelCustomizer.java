@@ -2,7 +2,6 @@ package io.delaywheel.test;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.UUID;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotatedBeanDefinitionReader;
@@ -24,12 +23,8 @@ record TestWheelCustomizer(boolean ownSchema) implements ContextCustomizer {
         settings.put("delay.auto-startup", false);
         String excluded = environment.getProperty(ROUTES_NOT_STARTED);
         settings.put(ROUTES_NOT_STARTED, excluded == null ? PULSAR_ROUTES : excluded + "," + PULSAR_ROUTES);
-        String schema = null;
-        if (ownSchema) {
-            schema = "delay_test_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
-            settings.put("delay.schema", schema);
-            settings.put("delay.migrate", true);
-        }
+        TestSchema schema = TestSchema.of(ownSchema);
+        settings.putAll(schema.settings());
         environment.getPropertySources().addFirst(new MapPropertySource("delayTestWheel", settings));
 
         SteppedClock clock = SteppedClock.atCurrentTime();

@@ -61,7 +61,7 @@ class AssertionsTest {
 
         Map<String, Consumer<TestMessageAssert>> wrong = Map.of(
                 "payload of", it -> it.hasPayload(new OrderTimeout("A-2")),
-                "delete flag of", TestMessageAssert::isDelete,
+                "delete flag of", TestMessageAssert::isDeleted,
                 "key of", it -> it.hasKey(null),
                 "name of", it -> it.hasName("other"),
                 "tag of", it -> it.hasTag("other"),
@@ -91,7 +91,7 @@ class AssertionsTest {
         template.message(note)
                 .to("avro")
                 .delay(ofHours(1))
-                .schema(SchemaType.AVRO)
+                .schemaType(SchemaType.AVRO)
                 .send();
 
         for (int i = 0; i < payloads.size(); i++) {
@@ -119,7 +119,7 @@ class AssertionsTest {
     void aDeleteHasNoPayload() {
         template.message(null).to("prices").key("tea").delay(ofHours(1)).send();
 
-        TestMessageAssert message = assertThat(wheel).pending().singleElement().isDelete();
+        TestMessageAssert message = assertThat(wheel).pending().singleElement().isDeleted();
 
         assertThatThrownBy(() -> message.hasPayload("text")).isInstanceOf(AssertionError.class);
         assertThatIllegalStateException()

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
+import io.delaywheel.MessageQuery;
 import io.delaywheel.Operations;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spring.DelayTemplate;
@@ -78,8 +79,29 @@ class SetUpTest {
         withKit(url, true).run(context -> context.getBean(TestWheel.class).reset());
         assertThat(jdbc.queryForObject(count, Integer.class)).isOne();
 
+        jdbc.update("UPDATE delay_message SET state = 1");
         withKit(url, false).run(context -> context.getBean(TestWheel.class).reset());
         assertThat(jdbc.queryForObject(count, Integer.class)).isZero();
+    }
+
+    @Test
+    void aLocalBrokerIsKeptFromTheApplicationsMessagesToo() {
+        application(url).run(context -> context.getBean(DelayTemplate.class).send("mail", "real", Duration.ZERO));
+        JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
+        String schemas = "SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name LIKE 'DELAY_TEST%'";
+
+        application(url)
+                .withInitializer(context -> new LocalBrokerCustomizer(true).customizeContext(context, null))
+                .run(context -> {
+                    assertThat(jdbc.queryForObject(schemas, Integer.class)).isOne();
+                    assertThat(context.getBean(Engine.class)
+                                    .inspection()
+                                    .search(MessageQuery.ALL, null, 1)
+                                    .messages())
+                            .isEmpty();
+                });
+
+        assertThat(jdbc.queryForObject(schemas, Integer.class)).isZero();
     }
 
     @Test

@@ -24,6 +24,6 @@ class PriceChangesTest {
         wheel.advance(Duration.ofDays(30));
 
         assertThat(wheel).delivered("prices").payloads(Price.class).containsExactly(new Price(3), new Price(4));
-        assertThat(wheel).pending("prices").singleElement().hasKey("tea").isDelete();
+        assertThat(wheel).pending("prices").singleElement().hasKey("tea").isDeleted();
     }
 }

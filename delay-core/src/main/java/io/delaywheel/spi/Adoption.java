@@ -1,10 +1,13 @@
-package io.delaywheel;
+package io.delaywheel.spi;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.DelayedMessage;
 
 /**
- * A message read from a topic, for {@link Scheduler#adopt}.
+ * A message read from a topic, for {@link Adopter#adopt}.
  *
  * @param id the id that it has in the topic and keeps in the wheel
- * @param position its place in the topic
+ * @param position its place in the topic, which is the same each time that it is read
  * @param message what to deliver; it has no name
  */
 public record Adoption(DelayId id, Position position, DelayedMessage message) {

@@ -1,4 +1,4 @@
-package io.delaywheel.spi;
+package io.delaywheel.internal;
 
 import static java.util.Objects.requireNonNull;
 

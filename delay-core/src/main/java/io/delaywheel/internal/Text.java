@@ -1,4 +1,4 @@
-package io.delaywheel.spi;
+package io.delaywheel.internal;
 
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;

@@ -1,0 +1,45 @@
+package io.delaywheel.delivery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.wheel.Pointer;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SlotTest {
+
+    private final Slot slot = new Slot(null);
+    private final List<Pointer> oneKey = IntStream.range(0, 100)
+            .mapToObj(number -> new Pointer(1, 0, number, new UUID(0, number), 0, 7, 10))
+            .toList();
+    private final Claimed first =
+            new Claimed(oneKey.get(0), null, new Delivery(null, null, null, null, null, null, null, false, null));
+
+    @Test
+    void aLongQueueBehindAMessageUnderWayIsWaitedForAndNotReadAgainAndAgain() {
+        slot.started(first);
+
+        assertThat(pick(oneKey)).isEmpty();
+        assertThat(slot.isBusy()).isTrue();
+
+        slot.ended(first);
+        assertThat(slot.isBusy()).isFalse();
+        assertThat(slot.headMs).isOne();
+    }
+
+    @Test
+    void aShortQueueIsSteppedOver() {
+        Pointer otherKey = new Pointer(1, 0, 50, new UUID(1, 0), 0, 8, 10);
+        slot.started(first);
+
+        assertThat(pick(List.of(oneKey.get(0), oneKey.get(1), otherKey))).containsExactly(otherKey);
+        assertThat(slot.isBusy()).isFalse();
+    }
+
+    private List<Pointer> pick(List<Pointer> read) {
+        return slot.pick(read, 64, new Budget(1 << 20), 1_000, 0).pointers();
+    }
+}
