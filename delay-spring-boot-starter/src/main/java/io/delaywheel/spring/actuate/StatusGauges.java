@@ -50,8 +50,12 @@ final class StatusGauges implements SmartLifecycle {
         overdue("free", Flow.FREE::equals);
         overdue("paced", flow -> !flow.paused() && flow.perSecond() != null);
         overdue("paused", Flow::paused);
-        gauge("delay.parked.waiting", "Parked messages; an estimate above 10,000", one ->
+        gauge("delay.parked.waiting", "Parked messages; an estimate where delay.parked.estimated is 1", one ->
                 (double) one.status().parked().value());
+        gauge(
+                "delay.parked.estimated",
+                "1 if delay.parked.waiting comes from the database's statistics, 0 if it was counted",
+                one -> one.status().parked().accuracy() == Accuracy.EXACT ? 0 : 1);
         gauge(
                 "delay.shards.owned",
                 "Shards that this instance owns",

@@ -171,10 +171,17 @@ class DashboardTest {
             browser.awaitText(
                     "main", "Everything is on time", "Nothing falls due", "Nothing is parked", "No message is pending");
 
-            DelayId id = guarded.pending("orders", "timeout:1");
+            DelayId id = guarded.template
+                    .message(HOSTILE)
+                    .to("orders")
+                    .property("note", HOSTILE)
+                    .delay(Duration.ofHours(1))
+                    .send()
+                    .id();
             browser.click("#search .primary");
             browser.click("#results [data-action=open]");
-            browser.awaitText("#message", "secret payload");
+            browser.awaitText("#message", HOSTILE);
+            assertThat(browser.count("img, [onerror]")).isZero();
             browser.click("#message [data-action=cancel]");
             browser.click("#confirm-yes");
             browser.awaitText("#toast", "Cancelled.");

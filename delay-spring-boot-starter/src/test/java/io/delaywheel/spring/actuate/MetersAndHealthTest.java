@@ -71,6 +71,7 @@ class MetersAndHealthTest {
                 assertThat(gauge(meters, "overdue.age", "flow", "free")).isGreaterThanOrEqualTo(100);
                 assertThat(gauge(meters, "overdue.age", "flow", "paused")).isZero();
                 assertThat(gauge(meters, "parked.waiting")).isEqualTo(1);
+                assertThat(gauge(meters, "parked.estimated")).isZero();
                 assertThat(gauge(meters, "shards.owned")).isEqualTo(64);
             });
             assertThat(awaitHealth(site, "DEGRADED", "stalled", "parked").body())

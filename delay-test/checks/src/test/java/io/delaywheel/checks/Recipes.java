@@ -1,6 +1,9 @@
 package io.delaywheel.checks;
 
 import io.delaywheel.IfPending;
+import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.pulsar.CompactedReader;
+import io.delaywheel.pulsar.Update;
 import io.delaywheel.spring.CancelDelayed;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedSend;
@@ -8,9 +11,11 @@ import io.delaywheel.spring.OnMiss;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.util.Map;
+import org.apache.pulsar.client.api.Schema;
 import org.springframework.transaction.annotation.Transactional;
 
-/** The code of docs/recipes.md. */
+/** The code of docs/recipes.md, and the reader of docs/compacted-topics.md. */
 class Recipes {
 
     public record OrderTimeout(String orderId) {}
@@ -69,4 +74,16 @@ class Recipes {
     @Transactional
     @DelayedSend(to = "prices", key = "#product", payload = "null", at = "#when")
     public void withdraw(String product, Instant when) {}
+
+    static void follow(CompactedConsumerTemplate template, Map<String, Price> cache) {
+        try (CompactedReader<Price> reader = template.open("prices", Schema.JSON(Price.class))) {
+            for (Update<Price> update : reader.receiveBatch(100, Duration.ofSeconds(1))) {
+                if (update.isDeleted()) {
+                    cache.remove(update.key());
+                } else {
+                    cache.put(update.key(), update.value());
+                }
+            }
+        }
+    }
 }
