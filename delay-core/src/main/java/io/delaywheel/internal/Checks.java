@@ -24,11 +24,22 @@ public final class Checks {
             throw new IllegalArgumentException("The " + what + " has " + label.length() + " characters; the limit is "
                     + Limits.MAX_LABEL_LENGTH + ". Shorten it, or use a hash of it.");
         }
-        if (label.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+        if (!isText(label)) {
             throw new IllegalArgumentException("The " + what + " " + Text.quote(label)
                     + " holds a NUL or half of a surrogate pair. Encode binary data, for example as Base64.");
         }
         return label;
+    }
+
+    private static boolean isText(String label) {
+        for (int at = 0; at < label.length(); ) {
+            int c = label.codePointAt(at);
+            if (c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
+                return false;
+            }
+            at += Character.charCount(c);
+        }
+        return true;
     }
 
     /**

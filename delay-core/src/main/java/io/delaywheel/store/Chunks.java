@@ -1,7 +1,7 @@
 package io.delaywheel.store;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -51,6 +51,8 @@ final class Chunks {
     }
 
     static Object[] flatten(List<Object[]> rows) {
-        return rows.stream().flatMap(Arrays::stream).toArray();
+        List<Object> all = new ArrayList<>(rows.isEmpty() ? 0 : rows.size() * rows.get(0).length);
+        rows.forEach(row -> Collections.addAll(all, row));
+        return all.toArray();
     }
 }

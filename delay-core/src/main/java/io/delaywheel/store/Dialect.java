@@ -178,11 +178,11 @@ abstract class Dialect {
     }
 
     /** Inserts a message with its pointer, unless its name is taken. */
-    boolean insertMessage(Session session, Object[] message, Level level, Pointer pointer) {
+    boolean insertMessage(Session session, MessageRow message, Level level, Pointer pointer) {
         // The pointer goes first: if the second statement fails and the caller commits anyway, a pointer without a
         // message is merely stale, whereas a message without a pointer would never leave.
         session.update(Pointers.table(level).insertOne(), Pointers.values(pointer));
-        if (insertIfAbsent(session, MessageRow.TABLE, message)) {
+        if (insertIfAbsent(session, MessageRow.TABLE, message.values())) {
             return true;
         }
         Pointers.delete(session, level, List.of(pointer));

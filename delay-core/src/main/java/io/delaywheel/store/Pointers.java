@@ -1,5 +1,6 @@
 package io.delaywheel.store;
 
+import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.wheel.Level;
@@ -38,7 +39,8 @@ public final class Pointers {
     /** Adds each pointer to the level that fits it now. */
     public static void place(Session session, List<Pointer> pointers, long nowMs) {
         Map<Level, List<Object[]>> rows = new EnumMap<>(Level.class);
-        for (Pointer pointer : pointers) {
+        // By shard, so that neighbours in the index are written together, and later read from the same pages.
+        for (Pointer pointer : pointers.stream().sorted(Comparator.comparingInt(Pointer::shard)).toList()) {
             rows.computeIfAbsent(Level.place(nowMs, pointer.dueMs()), level -> new ArrayList<>())
                     .add(values(pointer));
         }

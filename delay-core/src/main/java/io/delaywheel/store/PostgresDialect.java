@@ -24,16 +24,20 @@ final class PostgresDialect extends Dialect {
 
     private static final String AT_ADDRESSES = "ctid = ANY(?::tid[])";
 
-    private final Map<Level, String> messageInserts = new EnumMap<>(Level.class);
+    private final Map<Level, String> namedInserts = new EnumMap<>(Level.class);
+
+    /** Without a name nothing can clash, which spares the server a speculative insert. */
+    private final Map<Level, String> unnamedInserts = new EnumMap<>(Level.class);
 
     PostgresDialect() {
+        String start = "WITH stored AS (" + MessageRow.TABLE.insertOne();
         for (Level level : Level.ALL) {
             Table pointers = Pointers.table(level);
-            messageInserts.put(
+            namedInserts.put(
                     level,
-                    "WITH stored AS (" + MessageRow.TABLE.insertOne()
-                            + " ON CONFLICT (name, name_slot) WHERE name IS NOT NULL DO NOTHING RETURNING 1) "
+                    start + " ON CONFLICT (name, name_slot) WHERE name IS NOT NULL DO NOTHING RETURNING 1) "
                             + pointers.insertInto() + " SELECT " + pointers.join(", ", column -> "?") + " FROM stored");
+            unnamedInserts.put(level, start + ") " + pointers.insertOne());
         }
     }
 
@@ -173,9 +177,9 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    boolean insertMessage(Session session, Object[] message, Level level, Pointer pointer) {
-        Object[] arguments = Chunks.flatten(List.of(message, Pointers.values(pointer)));
-        return session.update(requireNonNull(messageInserts.get(level)), arguments) == 1;
+    boolean insertMessage(Session session, MessageRow message, Level level, Pointer pointer) {
+        String sql = requireNonNull((message.name() == null ? unnamedInserts : namedInserts).get(level));
+        return session.update(sql, Chunks.flatten(List.of(message.values(), Pointers.values(pointer)))) == 1;
     }
 
     @Override

@@ -11,17 +11,19 @@ final class Schedule {
     private static final long DELAY_MILLIS = Duration.ofHours(1).toMillis();
     private static final int THREADS = 16;
 
+    /** The compiler needs long for the deep call stacks of single calls. */
+    private static final int UNTIMED_ROUNDS = 3;
+
     private Schedule() {}
 
     static void run(Bench bench) throws IOException {
         Bench.Warm warm = bench.warm();
         int calls = bench.scaled(50_000, 1_000);
         int bulk = bench.scaled(300_000, 5_000);
-        int total = (bench.runs() + 1) * calls + bench.runs() * bulk;
+        int total = (bench.runs() + UNTIMED_ROUNDS) * calls + bench.runs() * bulk;
         try (Arrivals arrivals = bench.listen(total)) {
-            // The first round is not timed: the compiler needs longer for the deep call stacks of single calls.
             int next = 0;
-            for (int run = -1; run < bench.runs(); run++, next += calls) {
+            for (int run = -UNTIMED_ROUNDS; run < bench.runs(); run++, next += calls) {
                 CpuMeter cpu = new CpuMeter(bench, warm.app());
                 double seconds = warm.app().call(new Calls(arrivals.topic(), next, calls, DELAY_MILLIS, THREADS));
                 if (run >= 0) {
