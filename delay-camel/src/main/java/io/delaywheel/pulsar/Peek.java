@@ -48,7 +48,10 @@ final class Peek implements AutoCloseable {
         Reader<?> reader = patience.await(opening);
         Message<?> message = reader.readNext(READ_MILLIS, MILLISECONDS);
         if (message == null && patience.await(reader.hasMessageAvailableAsync())) {
-            message = reader.readNext(SLOW_READ_MILLIS, MILLISECONDS);
+            for (int waited = 0; message == null && waited < SLOW_READ_MILLIS; waited += Patience.SLICE_MILLIS) {
+                patience.check();
+                message = reader.readNext(Patience.SLICE_MILLIS, MILLISECONDS);
+            }
         }
         return message == null ? null : Position.of(message.getMessageId());
     }

@@ -25,6 +25,9 @@ final class Slot {
     /** With more messages under way or queued behind them than this, waiting costs less than stepping over them. */
     private static final int FEW = 16;
 
+    /** The longest that other keys wait for such a queue, should its message under way hang. */
+    private static final long QUEUE_REST_MS = 50;
+
     private static final int CHEAP_STEPS = 5_000;
     private static final int STEPS_PER_MS_OF_REST = 50;
     private static final long LOCK_RETRY_STEP_MS = 50;
@@ -38,7 +41,7 @@ final class Slot {
     /** The due time of the next pointer worth claiming, as far as is known. */
     long headMs = Heads.NONE;
 
-    /** The elapsed time before which it is not read again, after a long read that found nothing but held keys. */
+    /** The elapsed time before which it is not read again, after a read that had much to step over. */
     long restsUntilMs = Long.MIN_VALUE;
 
     /** Whether no claim may start until what is under way has ended. */
@@ -87,6 +90,9 @@ final class Slot {
         keysUnderWay.remove(message.pointer().keyHash());
         idsUnderWay.remove(message.pointer().id());
         busy &= !idsUnderWay.isEmpty();
+        if (behindMs != Heads.NONE) {
+            restsUntilMs = Long.MIN_VALUE;
+        }
         lowerHead(behindMs);
         behindMs = Heads.NONE;
     }
@@ -134,7 +140,9 @@ final class Slot {
                 if (!idsUnderWay.contains(pointer.id())) {
                     steppedOver++;
                     behindMs = Math.min(behindMs, pointer.dueMs());
-                    busy |= ++queued > FEW;
+                    if (++queued > FEW) {
+                        restsUntilMs = elapsedMs + QUEUE_REST_MS;
+                    }
                 }
             } else if (unsettled.contains(pointer.keyHash()) || (hold != null && hold.isWaiting(elapsedMs))) {
                 steppedOver++;

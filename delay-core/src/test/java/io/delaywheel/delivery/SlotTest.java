@@ -1,5 +1,6 @@
 package io.delaywheel.delivery;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.spi.Delivery;
@@ -23,11 +24,23 @@ class SlotTest {
         slot.started(first);
 
         assertThat(pick(oneKey)).isEmpty();
-        assertThat(slot.isBusy()).isTrue();
+        assertThat(slot.restsUntilMs).isPositive();
 
         slot.ended(first);
-        assertThat(slot.isBusy()).isFalse();
+
+        assertThat(slot.restsUntilMs).isNegative();
         assertThat(slot.headMs).isOne();
+    }
+
+    @Test
+    void aMessageThatHangsBeforeALongQueueHoldsOtherKeysOnlyBriefly() {
+        Pointer otherKey = new Pointer(1, 0, 500, new UUID(1, 0), 0, 8, 10);
+        slot.started(first);
+        pick(oneKey);
+
+        assertThat(slot.isBusy()).isFalse();
+        assertThat(slot.restsUntilMs).isLessThanOrEqualTo(50);
+        assertThat(pick(Stream.concat(oneKey.stream(), Stream.of(otherKey)).toList())).containsExactly(otherKey);
     }
 
     @Test
@@ -36,7 +49,8 @@ class SlotTest {
         slot.started(first);
 
         assertThat(pick(List.of(oneKey.get(0), oneKey.get(1), otherKey))).containsExactly(otherKey);
-        assertThat(slot.isBusy()).isFalse();
+assertThat(slot.isBusy()).isFalse();
+assertThat(slot.restsUntilMs).isNegative();
     }
 
     private List<Pointer> pick(List<Pointer> read) {

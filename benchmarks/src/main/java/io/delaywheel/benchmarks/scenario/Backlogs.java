@@ -74,16 +74,18 @@ final class Backlogs implements AutoCloseable {
             }
         }
         Collections.shuffle(backlog.someIds(), new Random(size));
-        if (bench.databases().vendor() == Vendor.POSTGRESQL) {
-            // A real backlog grows over months. Do now what the server would else do in the midst of the measurement.
-            backlog.database().jdbc().execute("VACUUM (ANALYZE)");
-            bench.databases()
-                    .process()
-                    .ifPresent(own -> backlog.database().jdbc().execute("CHECKPOINT"));
-        }
+        settle(bench, backlog.database());
         long stored = backlog.database().rows(bench.contender().table());
         if (stored != size) {
             throw new IllegalStateException(stored + " messages are stored, not " + size + ".");
+        }
+    }
+
+    /** A real backlog grows slowly. Does now what the server would else do in the midst of the measurement. */
+    static void settle(Bench bench, Database database) {
+        if (bench.databases().vendor() == Vendor.POSTGRESQL) {
+            database.jdbc().execute("VACUUM (ANALYZE)");
+            bench.databases().process().ifPresent(own -> database.jdbc().execute("CHECKPOINT"));
         }
     }
 

@@ -19,7 +19,9 @@ final class Cascade {
     /** The shortest span that is measured, so that a quick cascade still has a 99th percentile. */
     private static final long LEAST_MILLIS = 3_000;
 
-    private Cascade() {}
+    private static final long SETTLE_MILLIS = 10_000;
+
+private Cascade() {}
 
     static void run(Bench bench) throws IOException {
         Bench.Warm warm = bench.warm();
@@ -31,10 +33,11 @@ final class Cascade {
         long farOff = System.currentTimeMillis() + 1_440 * MINUTE;
         double loadSeconds = 20 * warm.app().call(Load.at(topic, trial, farOff));
         for (int run = 0; run < bench.runs(); run++) {
-            long ready = System.currentTimeMillis() + (long) (loadSeconds * 1_300) + 2 * Lateness.LEAD_MILLIS;
+            long ready = System.currentTimeMillis() + (long) (loadSeconds * 1_300) + SETTLE_MILLIS + 2 * Lateness.LEAD_MILLIS;
             long moves = (ready / MINUTE + 1) * MINUTE;
             loadSeconds = warm.app().call(new Load(topic, 0, count, moves + MINUTE, MINUTE - 1, 0));
-            if (warm.database().rows(FROM) != count) {
+Backlogs.settle(bench, warm.database());
+if (warm.database().rows(FROM) != count) {
                 throw new IllegalStateException("The load did not end on the minutes level in time. Run it again.");
             }
             measure(bench, warm, moves);

@@ -88,6 +88,22 @@ class InboxTest {
     }
 
     @Test
+    void aDelayedMessageDoesNotPassAnEarlierUndelayedOneInABacklog() throws Exception {
+        rig.admin.topics().createSubscription(inbox.topic(), Inbox.SUBSCRIPTION, MessageId.earliest);
+        Consumer<String> watcher = rig.watch("app");
+        Producer<String> producer = producers().create();
+        producer.newMessage().key("k").value("old").send();
+        long due = System.currentTimeMillis() + 1;
+        producer.newMessage().key("k").value("new").deliverAt(due).send();
+        eventually().until(() -> System.currentTimeMillis() > due);
+
+        rig.start(intake -> intake.inbox(inbox, target));
+
+        assertThat(Rig.next(watcher).getValue()).isEqualTo("old");
+        assertThat(Rig.next(watcher).getValue()).isEqualTo("new");
+    }
+
+    @Test
     void whatTheWheelCannotHoldIsPassedOnWholeWithItsDelay() throws Exception {
         rig.start(intake -> intake.inbox(inbox, target));
         Keys keys = new Keys();

@@ -23,7 +23,7 @@ record TestSchema(@Nullable String name) {
         String used = engine.settings().schema();
         if (name != null && !name.equals(used)) {
             throw new IllegalStateException("@" + annotation.getSimpleName()
-                    + " cannot give the wheel a schema of its own, because an EngineSettings bean or an"
+                    + " cannot give the wheel a schema of its own, because an Engine or EngineSettings bean or an"
                     + " EngineCustomizer overrides delay.schema. Leave that out of this test, or set ownSchema = false"
                     + " to let the test use up the messages in the application's tables.");
         }
