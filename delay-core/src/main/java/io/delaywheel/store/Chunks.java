@@ -1,7 +1,6 @@
 package io.delaywheel.store;
 
 import java.util.ArrayList;
-
 import java.util.Collections;
 import java.util.List;
 import java.util.function.ToLongFunction;

@@ -1,6 +1,5 @@
 package io.delaywheel.store;
 
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.wheel.Level;
@@ -8,6 +7,7 @@ import io.delaywheel.wheel.Pointer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +40,9 @@ public final class Pointers {
     public static void place(Session session, List<Pointer> pointers, long nowMs) {
         Map<Level, List<Object[]>> rows = new EnumMap<>(Level.class);
         // By shard, so that neighbours in the index are written together, and later read from the same pages.
-        for (Pointer pointer : pointers.stream().sorted(Comparator.comparingInt(Pointer::shard)).toList()) {
+        for (Pointer pointer : pointers.stream()
+                .sorted(Comparator.comparingInt(Pointer::shard))
+                .toList()) {
             rows.computeIfAbsent(Level.place(nowMs, pointer.dueMs()), level -> new ArrayList<>())
                     .add(values(pointer));
         }

@@ -197,8 +197,7 @@ final class Sends {
 
     private boolean insert(Session session, MessageRow row, long nowMs) {
         Pointer pointer = row.pointer(store.shards());
-        boolean inserted =
-                session.dialect().insertMessage(session, row, Level.place(nowMs, row.dueMs()), pointer);
+        boolean inserted = session.dialect().insertMessage(session, row, Level.place(nowMs, row.dueMs()), pointer);
         if (inserted) {
             hint(session, List.of(pointer), nowMs);
         }

@@ -1,6 +1,5 @@
 package io.delaywheel.delivery;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.spi.Delivery;
@@ -8,6 +7,7 @@ import io.delaywheel.wheel.Pointer;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SlotTest {
@@ -40,7 +40,8 @@ class SlotTest {
 
         assertThat(slot.isBusy()).isFalse();
         assertThat(slot.restsUntilMs).isLessThanOrEqualTo(50);
-        assertThat(pick(Stream.concat(oneKey.stream(), Stream.of(otherKey)).toList())).containsExactly(otherKey);
+        assertThat(pick(Stream.concat(oneKey.stream(), Stream.of(otherKey)).toList()))
+                .containsExactly(otherKey);
     }
 
     @Test
@@ -49,8 +50,8 @@ class SlotTest {
         slot.started(first);
 
         assertThat(pick(List.of(oneKey.get(0), oneKey.get(1), otherKey))).containsExactly(otherKey);
-assertThat(slot.isBusy()).isFalse();
-assertThat(slot.restsUntilMs).isNegative();
+        assertThat(slot.isBusy()).isFalse();
+        assertThat(slot.restsUntilMs).isNegative();
     }
 
     private List<Pointer> pick(List<Pointer> read) {

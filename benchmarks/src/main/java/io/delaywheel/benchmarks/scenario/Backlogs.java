@@ -37,7 +37,7 @@ final class Backlogs implements AutoCloseable {
         this.bench = bench;
     }
 
-    /** A wheel of this size, valid until the next call. */
+    /** A wheel of this size, valid until a larger one is asked for. */
     Backlog of(int size) throws IOException {
         Map.Entry<Integer, Backlog> nearest = bySize.floorEntry(size);
         if (nearest != null && nearest.getKey() == size) {

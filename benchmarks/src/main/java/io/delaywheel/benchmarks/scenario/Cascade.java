@@ -21,7 +21,7 @@ final class Cascade {
 
     private static final long SETTLE_MILLIS = 10_000;
 
-private Cascade() {}
+    private Cascade() {}
 
     static void run(Bench bench) throws IOException {
         Bench.Warm warm = bench.warm();
@@ -33,11 +33,14 @@ private Cascade() {}
         long farOff = System.currentTimeMillis() + 1_440 * MINUTE;
         double loadSeconds = 20 * warm.app().call(Load.at(topic, trial, farOff));
         for (int run = 0; run < bench.runs(); run++) {
-            long ready = System.currentTimeMillis() + (long) (loadSeconds * 1_300) + SETTLE_MILLIS + 2 * Lateness.LEAD_MILLIS;
+            long ready = System.currentTimeMillis()
+                    + (long) (loadSeconds * 1_300)
+                    + SETTLE_MILLIS
+                    + 2 * Lateness.LEAD_MILLIS;
             long moves = (ready / MINUTE + 1) * MINUTE;
             loadSeconds = warm.app().call(new Load(topic, 0, count, moves + MINUTE, MINUTE - 1, 0));
-Backlogs.settle(bench, warm.database());
-if (warm.database().rows(FROM) != count) {
+            Backlogs.settle(bench, warm.database());
+            if (warm.database().rows(FROM) != count) {
                 throw new IllegalStateException("The load did not end on the minutes level in time. Run it again.");
             }
             measure(bench, warm, moves);
@@ -50,8 +53,8 @@ if (warm.database().rows(FROM) != count) {
         bench.say("the slot moves in " + (moves - System.currentTimeMillis()) + " ms");
         Processes.sleepUntil(moves - 2 * Lateness.LEAD_MILLIS);
         long start = Math.max(moves - Lateness.LEAD_MILLIS, System.currentTimeMillis());
-        Traffic traffic =
-                new Traffic(bench.newTopic(), Lateness.PER_SECOND, start, moves + MINUTE, Lateness.SHORT_DELAY_MILLIS);
+        Traffic traffic = new Traffic(
+                bench.newTopic(), Lateness.PER_SECOND, start, moves + 2 * MINUTE, Lateness.SHORT_DELAY_MILLIS);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
             CompletableFuture<Traffic.Sent> sent = warm.app().submit(traffic);
             Processes.sleepUntil(moves);
@@ -59,7 +62,7 @@ if (warm.database().rows(FROM) != count) {
                 Processes.sleep(1_000);
                 if (sent.isDone()) {
                     sent.join();
-                    throw new IllegalStateException("The slot had not moved down when it began to fall due.");
+                    throw new IllegalStateException("The slot had not moved down when the last of it fell due.");
                 }
             } while (!warm.database().isEmpty(FROM));
             long moved = System.currentTimeMillis();

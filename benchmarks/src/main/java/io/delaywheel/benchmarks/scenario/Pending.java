@@ -20,15 +20,11 @@ final class Pending {
     private Pending() {}
 
     static void startup(Bench bench) throws IOException {
-        bench.discardWarm();
-        start(bench, BASE, 0, false);
-        start(bench, "", bench.scaled(1_000_000, 1_000), false);
+        compare(bench, 0, bench.scaled(1_000_000, 1_000), false);
     }
 
     static void scale(Bench bench) throws IOException {
-        bench.discardWarm();
-        start(bench, BASE, bench.scaled(100_000, 100), true);
-        start(bench, "", bench.scaled(10_000_000, 10_000), true);
+        compare(bench, bench.scaled(100_000, 100), bench.scaled(10_000_000, 10_000), true);
     }
 
     static void idle(Bench bench) throws IOException {
@@ -37,28 +33,41 @@ final class Pending {
         idle(bench, "", bench.scaled(1_000_000, 1_000));
     }
 
-    private static void start(Bench bench, String prefix, int size, boolean withTraffic) throws IOException {
+    /** The two sizes start by turns, so that a drift of the machine falls on both. */
+    private static void compare(Bench bench, int small, int large, boolean withTraffic) throws IOException {
+        bench.discardWarm();
+        Database many = load(bench, "", large);
+        Database few = load(bench, BASE, small);
+        for (int run = 1; run <= bench.runs(); run++) {
+            start(bench, BASE, few, withTraffic && run == bench.runs());
+            start(bench, "", many, withTraffic && run == bench.runs());
+        }
+    }
+
+    private static Database load(Bench bench, String prefix, int size) throws IOException {
         Database database = bench.backlogs().of(size).database();
         bench.record(prefix + "pending", size);
         if (size > 0) {
             Database.Size bytes = database.size();
             bench.record(prefix + "bytes_per_message", (double) (bytes.tables() + bytes.indexes()) / size);
         }
-        for (int run = 1; run <= bench.runs(); run++) {
-            try (Arrivals arrivals = bench.listen(1)) {
-                long launched = System.currentTimeMillis();
-                try (Child<Subject> app = bench.start(database, SMALL_HEAP, List.of())) {
-                    long ready = System.currentTimeMillis();
-                    app.call(new Calls(arrivals.topic(), 0, 1, 0, 1));
-                    arrivals.await(1);
-                    bench.record(prefix + "startup_ms", (double) (ready - launched));
-                    bench.record(prefix + "first_delivery_ms", arrivals.lastMillis() - launched);
-                    bench.record(prefix + "heap_mb", app.call(new Heap()));
-                    if (withTraffic && run == bench.runs()) {
-                        bench.warmUp(app, 50_000);
-                        Lateness.measure(bench, app, prefix, Lateness.SHORT_DELAY_MILLIS);
-                        bench.record(prefix + "heap_after_traffic_mb", app.call(new Heap()));
-                    }
+        return database;
+    }
+
+    private static void start(Bench bench, String prefix, Database database, boolean withTraffic) throws IOException {
+        try (Arrivals arrivals = bench.listen(1)) {
+            long launched = System.currentTimeMillis();
+            try (Child<Subject> app = bench.start(database, SMALL_HEAP, List.of())) {
+                long ready = System.currentTimeMillis();
+                app.call(new Calls(arrivals.topic(), 0, 1, 0, 1));
+                arrivals.await(1);
+                bench.record(prefix + "startup_ms", (double) (ready - launched));
+                bench.record(prefix + "first_delivery_ms", arrivals.lastMillis() - launched);
+                bench.record(prefix + "heap_mb", app.call(new Heap()));
+                if (withTraffic) {
+                    bench.warmUp(app, 50_000);
+                    Lateness.measure(bench, app, prefix, Lateness.SHORT_DELAY_MILLIS);
+                    bench.record(prefix + "heap_after_traffic_mb", app.call(new Heap()));
                 }
             }
         }

@@ -12,7 +12,6 @@ import io.delaywheel.pulsar.payload.PayloadSchemas;
 import io.delaywheel.pulsar.payload.ReceivedMessages;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.Adoption;
-
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +92,8 @@ final class Transfer {
             throws PulsarClientException, InterruptedException {
         MessageMetadata entry = Entries.metadata(message);
         // An undelayed message is due since it was sent, or a later one with a short delay could pass it in a backlog.
-        Due due = Due.at(Instant.ofEpochMilli(entry.hasDeliverAtTime() ? entry.getDeliverAtTime() : message.getPublishTime()));
+        Due due = Due.at(
+                Instant.ofEpochMilli(entry.hasDeliverAtTime() ? entry.getDeliverAtTime() : message.getPublishTime()));
         Payload payload = new Payload(message.getData(), schemaOf(message));
         return new Adoption(
                 DelayId.of(message.getMessageId().toString()),
