@@ -52,19 +52,20 @@ public record Look(At at) implements Job<Subject, Double> {
     }
 
     /** Scrapes and asks for health every 10 s, for as long as the application runs. */
-    public record Keep() implements Job<Subject, Boolean> {
+    public record Keep(boolean traced) implements Job<Subject, Boolean> {
         @Override
         public Boolean run(Subject subject) {
             DelaywheelSubject app = (DelaywheelSubject) subject;
             DelayId probe =
                     app.template().send("traced", "probe", Duration.ofDays(1)).id();
-            if (!app.template()
-                    .find(probe)
-                    .orElseThrow()
-                    .metadata()
-                    .properties()
-                    .containsKey("traceparent")) {
-                throw new IllegalStateException("Tracing is not on.");
+            if (traced
+                    != app.template()
+                            .find(probe)
+                            .orElseThrow()
+                            .metadata()
+                            .properties()
+                            .containsKey("traceparent")) {
+                throw new IllegalStateException("Tracing should be " + (traced ? "on." : "off."));
             }
             Processes.daemon("monitoring", () -> {
                 while (true) {

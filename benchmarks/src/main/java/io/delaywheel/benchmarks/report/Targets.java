@@ -23,7 +23,7 @@ final class Targets {
             stated(ours("schedule", "bulk_per_second"), new Figure("schedule", "db-scheduler", "bulk_per_second")),
             atMost(1 / 40.0, ours("reload", "wait_ms"), new Figure("reload", "pulsar-native", "wait_ms")),
             atMost(1.05, ours("drain-observed", "cpu_us"), ours("drain-observed", "base_cpu_us")),
-            stated(ours("drain-observed", "app_cpu_us"), ours("drain-observed", "base_app_cpu_us")),
+            stated(ours("drain-metered", "cpu_us"), ours("drain-metered", "base_cpu_us")),
             atMost(
                     1 / 40.0,
                     ours("intake-pending", "wait_ms"),

@@ -5,6 +5,7 @@ import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Database;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -17,16 +18,26 @@ final class Observed {
 
     private Observed() {}
 
-    /** Two equally warm applications take turns, so that a drift of the machine falls on both. */
     static void drain(Bench bench) throws IOException {
+        drain(bench, true);
+    }
+
+    static void drainUntraced(Bench bench) throws IOException {
+        drain(bench, false);
+    }
+
+    /** Two equally warm applications take turns, so that a drift of the machine falls on both. */
+    private static void drain(Bench bench, boolean traced) throws IOException {
+        List<String> settings = new ArrayList<>(SETTINGS);
+        settings.add("management.observations.enable.delay.send=" + traced);
         bench.discardWarm();
         try (Database plainTables = bench.databases().create();
                 Database observedTables = bench.databases().create();
                 Child<Subject> plain = bench.start(plainTables, List.of(), List.of());
-                Child<Subject> observed = bench.start(observedTables, JVM_OPTIONS, SETTINGS)) {
+                Child<Subject> observed = bench.start(observedTables, JVM_OPTIONS, settings)) {
             bench.warmUp(plain, 200_000);
             bench.warmUp(observed, 200_000);
-            observed.call(new Look.Keep());
+            observed.call(new Look.Keep(traced));
             Drain.inTurns(bench, plain, observed);
         }
     }

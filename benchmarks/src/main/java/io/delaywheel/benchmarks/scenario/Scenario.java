@@ -18,6 +18,7 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
             of("drain-keyed", Drain::keyed, DELAYWHEEL),
             of("drain-exactly-once", Drain::exactlyOnce, DELAYWHEEL),
             of("drain-observed", Observed::drain, DELAYWHEEL),
+            of("drain-metered", Observed::drainUntraced, DELAYWHEEL),
             of("lateness", Lateness::plain, DELAYWHEEL, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
             of("cascade", Cascade::run, DELAYWHEEL),
             of("schedule", Schedule::run, DELAYWHEEL, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
