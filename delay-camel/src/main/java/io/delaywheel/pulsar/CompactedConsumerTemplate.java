@@ -40,7 +40,7 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
         this(constant(Objects.requireNonNull(client, "client")), options);
     }
 
-    /** The supplier is asked at each use, and not before the first. */
+    /** The supplier is asked at each use, and not before the first. It is first asked on a caller's own thread. */
     public CompactedConsumerTemplate(Supplier<? extends PulsarClient> client, CompactedOptions options) {
         this(client, options, new Counts());
     }
@@ -94,7 +94,10 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
         }
     }
 
-    /** Starts a thread that gives the handler every live key and then every change. It returns at once. */
+    /**
+     * Starts a thread that gives the handler every live key and then every change. It returns at once, also while the
+     * broker is down, and fails only if there is no client to read with.
+     */
     public <T> CompactedListener listen(String topic, Schema<T> schema, CompactedHandler<T> handler) {
         return listen(topic, schema, List.of(), handler);
     }
@@ -103,8 +106,10 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
     public <T> CompactedListener listen(
             String topic, Schema<T> schema, Collection<String> knownKeys, CompactedHandler<T> handler) {
         Objects.requireNonNull(handler, "handler");
-        CompactedListener listener =
-                register(new CompactedListener(source(topic, schema), knownKeys, handler, open::remove));
+        Source<T> source = source(topic, schema);
+        // Finding the client may create beans, which another thread must not do while the application starts.
+        Objects.requireNonNull(client.get(), "client");
+        CompactedListener listener = register(new CompactedListener(source, knownKeys, handler, open::remove));
         listener.start();
         return listener;
     }

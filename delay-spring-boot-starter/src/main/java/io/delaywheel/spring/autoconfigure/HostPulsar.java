@@ -1,7 +1,7 @@
 package io.delaywheel.spring.autoconfigure;
 
 import java.util.Optional;
-import java.util.stream.Stream;
+
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.component.pulsar.PulsarConfiguration;
@@ -49,20 +49,19 @@ final class HostPulsar {
 
     /** An address with the credentials that were given beside it, and never those of another. */
     PulsarConfiguration address() {
-        return Stream.of(
-                        Optional.of(address(own.serviceUrl(), own.authenticationClass(), own.authenticationParams())),
-                        Optional.of(address(
-                                camel("service-url").orElse(null),
+        return usable(address(own.serviceUrl(), own.authenticationClass(), own.authenticationParams()))
+ .or(() -> usable(address(camel("service-url").orElse(null),
                                 camel("authentication-class").orElse(null),
-                                camel("authentication-params").orElse(null))),
-                        component().map(PulsarComponent::getConfiguration))
-                .flatMap(Optional::stream)
-                .filter(address -> StringUtils.hasText(address.getServiceUrl()))
-                .findFirst()
-                .orElseThrow(this::missing);
+                                camel("authentication-params").orElse(null))))
+ .or(() -> component().map(PulsarComponent::getConfiguration).flatMap(HostPulsar::usable))
+.orElseThrow(this::missing);
     }
 
-    private DelaySetupException missing() {
+    private static Optional<PulsarConfiguration> usable(PulsarConfiguration address) {
+return StringUtils.hasText(address.getServiceUrl()) ? Optional.of(address) : Optional.empty();
+}
+
+private DelaySetupException missing() {
         if (beans.getBeanProvider(PulsarClient.class).stream().findAny().isPresent()) {
             return new DelaySetupException(
                     "Delaywheel cannot tell which of several PulsarClient beans to use.",
