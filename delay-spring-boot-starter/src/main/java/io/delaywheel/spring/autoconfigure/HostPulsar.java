@@ -1,7 +1,6 @@
 package io.delaywheel.spring.autoconfigure;
 
 import java.util.Optional;
-
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.component.pulsar.PulsarConfiguration;
@@ -50,18 +49,19 @@ final class HostPulsar {
     /** An address with the credentials that were given beside it, and never those of another. */
     PulsarConfiguration address() {
         return usable(address(own.serviceUrl(), own.authenticationClass(), own.authenticationParams()))
- .or(() -> usable(address(camel("service-url").orElse(null),
-                                camel("authentication-class").orElse(null),
-                                camel("authentication-params").orElse(null))))
- .or(() -> component().map(PulsarComponent::getConfiguration).flatMap(HostPulsar::usable))
-.orElseThrow(this::missing);
+                .or(() -> usable(address(
+                        camel("service-url").orElse(null),
+                        camel("authentication-class").orElse(null),
+                        camel("authentication-params").orElse(null))))
+                .or(() -> component().map(PulsarComponent::getConfiguration).flatMap(HostPulsar::usable))
+                .orElseThrow(this::missing);
     }
 
     private static Optional<PulsarConfiguration> usable(PulsarConfiguration address) {
-return StringUtils.hasText(address.getServiceUrl()) ? Optional.of(address) : Optional.empty();
-}
+        return StringUtils.hasText(address.getServiceUrl()) ? Optional.of(address) : Optional.empty();
+    }
 
-private DelaySetupException missing() {
+    private DelaySetupException missing() {
         if (beans.getBeanProvider(PulsarClient.class).stream().findAny().isPresent()) {
             return new DelaySetupException(
                     "Delaywheel cannot tell which of several PulsarClient beans to use.",

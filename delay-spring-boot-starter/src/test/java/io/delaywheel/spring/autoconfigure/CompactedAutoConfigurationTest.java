@@ -11,13 +11,13 @@ import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
-import java.util.UUID;
-import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,51 +62,60 @@ class CompactedAutoConfigurationTest {
             assertThat(context.getBean(CompactedComponent.class).getTemplate()).isSameAs(template);
             assertThatThrownBy(() -> template.snapshot("prices", Schema.STRING))
                     .hasMessageContaining("delay.pulsar.service-url");
- assertThatThrownBy(() -> template.listen("prices", Schema.STRING, update -> {})).hasMessageContaining("delay.pulsar.service-url");
- }); }
+            assertThatThrownBy(() -> template.listen("prices", Schema.STRING, update -> {}))
+                    .hasMessageContaining("delay.pulsar.service-url");
+        });
+    }
 
-@Test
-void aListenerThatABeanStartsCreatesNoBeanOnItsOwnThread() {
- List<Thread> creators = new CopyOnWriteArrayList<>();
- reader.withBean(Board.class)
-  .withBean(PulsarClient.class, () -> {
-     creators.add(Thread.currentThread());
-     return newClient();
-  }, bean -> bean.setLazyInit(true))
-  .run(context -> {
-     assertThat(context.getBean(Board.class).caughtUp).isTrue();
-     assertThat(creators).containsExactly(Thread.currentThread());
-  });
-}
+    @Test
+    void aListenerThatABeanStartsCreatesNoBeanOnItsOwnThread() {
+        List<Thread> creators = new CopyOnWriteArrayList<>();
+        reader.withBean(Board.class)
+                .withBean(
+                        PulsarClient.class,
+                        () -> {
+                            creators.add(Thread.currentThread());
+                            return newClient();
+                        },
+                        bean -> bean.setLazyInit(true))
+                .run(context -> {
+                    assertThat(context.getBean(Board.class).caughtUp).isTrue();
+                    assertThat(creators).containsExactly(Thread.currentThread());
+                });
+    }
 
-@Test
-void anAddressOfOurOwnLeavesCamelsContextUnmade() {
- reader.withPropertyValues("delay.pulsar.service-url=" + LocalBroker.shared().serviceUrl())
-  .withBean(Board.class)
-  .withBean("camel", CamelContext.class, DefaultCamelContext::new, bean -> bean.setLazyInit(true))
-  .run(context -> {
-     assertThat(context.getBean(Board.class).caughtUp).isTrue();
-     assertThat(context.getBeanFactory().containsSingleton("camel")).isFalse();
-  });
-}
+    @Test
+    void anAddressOfOurOwnLeavesCamelsContextUnmade() {
+        reader.withPropertyValues(
+                        "delay.pulsar.service-url=" + LocalBroker.shared().serviceUrl())
+                .withBean(Board.class)
+                .withBean("camel", CamelContext.class, DefaultCamelContext::new, bean -> bean.setLazyInit(true))
+                .run(context -> {
+                    assertThat(context.getBean(Board.class).caughtUp).isTrue();
+                    assertThat(context.getBeanFactory().containsSingleton("camel"))
+                            .isFalse();
+                });
+    }
 
-/** Fills itself while the application starts. */
-static class Board {
- final boolean caughtUp;
+    /** Fills itself while the application starts. */
+    static class Board {
+        final boolean caughtUp;
 
- Board(CompactedConsumerTemplate template) throws InterruptedException {
-   caughtUp = template.listen("board-" + UUID.randomUUID(), Schema.STRING, update -> {}).awaitCaughtUp(Duration.ofSeconds(30));
- }
-}
+        Board(CompactedConsumerTemplate template) throws InterruptedException {
+            caughtUp = template.listen("board-" + UUID.randomUUID(), Schema.STRING, update -> {})
+                    .awaitCaughtUp(Duration.ofSeconds(30));
+        }
+    }
 
-private static PulsarClient newClient() {
- try {
-  return PulsarClient.builder().serviceUrl(LocalBroker.shared().serviceUrl()).build();
- } catch (PulsarClientException e) {
-  throw new IllegalStateException(e);
- }
-}
-
+    private static PulsarClient newClient() {
+        try {
+            return PulsarClient.builder()
+                    .serviceUrl(LocalBroker.shared().serviceUrl())
+                    .build();
+        } catch (PulsarClientException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     @Test
     void takesEverySetting() {
