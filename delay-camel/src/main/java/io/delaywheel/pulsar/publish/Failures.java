@@ -8,12 +8,20 @@ import org.apache.pulsar.client.api.SchemaSerializationException;
 /** Reads Pulsar's errors. Whatever is not known to be harmless or hopeless counts as possibly stored. */
 final class Failures {
 
+    /** Marks a text in which the client gives the whole schema in place of the broker's answer. */
+    private static final String SCHEMA_DUMP = "] incompatible schema ";
+
+    private static final String SCHEMA_REFUSED = "IncompatibleSchemaException: The topic refuses this message's schema."
+            + " Change the topic's schema or compatibility strategy and retry, or discard the message.";
+
     private Failures() {}
 
     static PublishResult judge(Throwable error) {
         String reason = Text.reason(error);
-        if (isBadSchema(error)
-                || isRefusedByPolicy(error)
+        if (isBadSchema(error)) {
+            return PublishResult.rejected(reason.contains(SCHEMA_DUMP) ? SCHEMA_REFUSED : reason);
+        }
+        if (isRefusedByPolicy(error)
                 || has(error, PulsarClientException.InvalidMessageException.class)
                 || has(error, SchemaSerializationException.class)) {
             return PublishResult.rejected(reason);

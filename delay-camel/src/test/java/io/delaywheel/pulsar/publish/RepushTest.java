@@ -270,7 +270,9 @@ class RepushTest {
                 .containsExactly("a", "b");
         wheel.awaitEmpty();
         assertThat(wheel.engine().operations().listParked(wheel.to, null, 10).messages())
-                .allSatisfy(parked -> assertThat(parked.parkReason()).contains("IncompatibleSchema"))
+                .allSatisfy(parked -> assertThat(parked.parkReason())
+                        .contains("IncompatibleSchema", "compatibility strategy")
+                        .doesNotContain("{"))
                 .extracting(StoredMessage::id)
                 .containsExactly(receipts.get(0).id(), receipts.get(2).id());
     }
