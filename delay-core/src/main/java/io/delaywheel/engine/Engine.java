@@ -1,5 +1,14 @@
 package io.delaywheel.engine;
 
+import io.delaywheel.internal.scheduling.JdbcAdopter;
+import io.delaywheel.internal.admin.JdbcInspection;
+import io.delaywheel.internal.admin.JdbcOperations;
+import io.delaywheel.internal.scheduling.JdbcScheduler;
+import io.delaywheel.internal.runtime.Listeners;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.runtime.Supervisor;
+import io.delaywheel.internal.jdbc.TransactionWatch;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
@@ -9,10 +18,6 @@ import io.delaywheel.UnsupportedDatabaseException;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
-import io.delaywheel.store.JdbcInspection;
-import io.delaywheel.store.Store;
-import io.delaywheel.store.TransactionWatch;
-import io.delaywheel.wheel.Pointer;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,15 +40,15 @@ public final class Engine implements AutoCloseable {
     private final Listeners listener;
     private final Scheduler scheduler;
     private final Operations operations;
-    private volatile @Nullable Machinery machinery;
+    private volatile @Nullable Supervisor supervisor;
     private volatile boolean running;
 
     private Engine(Builder builder) {
         this.store = Store.open(builder.dataSource, builder.settings, builder.clock);
         this.publisher = builder.publisher;
         this.listener = new Listeners(builder.listeners);
-        this.scheduler = store.scheduler(listener, this::hint, builder.requireTransaction);
-        this.operations = store.operations();
+        this.scheduler = new JdbcScheduler(store, listener, this::hint, builder.requireTransaction);
+        this.operations = new JdbcOperations(store);
     }
 
     /** Describes an engine on the application's database. */
@@ -69,7 +74,7 @@ public final class Engine implements AutoCloseable {
 
     /** Intake's writes. */
     public Adopter adopter() {
-        return store.adopter(listener.forIntake(), this::hint);
+        return new JdbcAdopter(store, listener.forIntake(), this::hint);
     }
 
     /** The operator's queries and writes. */
@@ -80,7 +85,7 @@ public final class Engine implements AutoCloseable {
     /** The operator's view of what is stored, what is late and who delivers. */
     public Inspection inspection() {
         return new JdbcInspection(store, () -> {
-            Machinery current = machinery;
+            Supervisor current = supervisor;
             return current == null ? null : current.self();
         });
     }
@@ -94,7 +99,7 @@ public final class Engine implements AutoCloseable {
     public synchronized void start() {
         listener.start();
         if (!running && publisher != null) {
-            machinery(publisher).start();
+            supervisor(publisher).start();
         }
         running = true;
     }
@@ -109,7 +114,7 @@ public final class Engine implements AutoCloseable {
      * the instance gives up its shards, or a listener is blocked. It is empty while all is well, and reads no table.
      */
     public List<String> faults() {
-        Machinery current = machinery;
+        Supervisor current = supervisor;
         return Stream.concat(current == null ? Stream.empty() : current.stall().stream(), listener.faults())
                 .toList();
     }
@@ -124,7 +129,7 @@ public final class Engine implements AutoCloseable {
         if (running || publisher == null) {
             throw new IllegalStateException("Only an engine that has a publisher and is not started can be stepped.");
         }
-        machinery(publisher).step();
+        supervisor(publisher).step();
     }
 
     /**
@@ -132,13 +137,13 @@ public final class Engine implements AutoCloseable {
      * the shutdown time-out for the publishes, and again for the listeners. It can start again.
      */
     public synchronized void stop() {
-        Machinery stopping = machinery;
-        machinery = null;
+        Supervisor stopping = supervisor;
+        supervisor = null;
         running = false;
         if (stopping != null) {
             stopping.stop();
         }
-        listener.stop(Machinery.threadWait(store.settings()));
+        listener.stop(Supervisor.threadWait(store.settings()));
     }
 
     /** The same as {@link #stop()}. The data source and the publisher stay open. */
@@ -147,17 +152,17 @@ public final class Engine implements AutoCloseable {
         stop();
     }
 
-    private Machinery machinery(Publisher publisher) {
-        Machinery current = machinery;
+    private Supervisor supervisor(Publisher publisher) {
+        Supervisor current = supervisor;
         if (current == null) {
-            current = new Machinery(store, publisher, listener);
-            machinery = current;
+            current = new Supervisor(store, publisher, listener);
+            supervisor = current;
         }
         return current;
     }
 
     private void hint(Pointer pointer) {
-        Machinery current = machinery;
+        Supervisor current = supervisor;
         if (current != null) {
             current.hint(pointer);
         }

@@ -1,5 +1,10 @@
 package io.delaywheel.contract;
 
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.upkeep.Cascade;
+import io.delaywheel.internal.delivery.DeliveryLoop;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.tables.Store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -16,12 +21,8 @@ import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.Receipt;
 import io.delaywheel.Scheduler;
-import io.delaywheel.cascade.Cascade;
-import io.delaywheel.delivery.DeliveryLoop;
-import io.delaywheel.lease.LeaseKeeper;
 import io.delaywheel.spi.Adoption;
 import io.delaywheel.spi.Delivery;
-import io.delaywheel.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -240,13 +241,13 @@ abstract class DeliveryCases extends Cases {
         send(message("second", Duration.ZERO).key("k"));
         Store store = Store.open(pool, settings().build(), clock);
         LeaseKeeper leases = new LeaseKeeper(store, () -> {});
-        DeliveryLoop loop = new DeliveryLoop(store, leases, outbox, heard, () -> {}, () -> {});
+        DeliveryLoop loop = new DeliveryLoop(new Ledger(store), leases, outbox, heard, () -> {}, () -> {});
         leases.tick();
 
         loop.turn();
         assertThat(outbox.published).isEmpty();
 
-        assertThat(new Cascade(store, leases, loop::pollSoon).moveBatch()).isTrue();
+        assertThat(new Cascade(new Ledger(store), leases, loop::pollSoon).moveBatch()).isTrue();
         loop.turn();
         assertThat(outbox.texts()).containsExactly("first", "second");
     }

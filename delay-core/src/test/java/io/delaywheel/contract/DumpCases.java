@@ -1,5 +1,8 @@
 package io.delaywheel.contract;
 
+import io.delaywheel.internal.wheel.Hashes;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StreamRow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,9 +15,6 @@ import io.delaywheel.PayloadSchema;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.spi.Adoption;
 import io.delaywheel.spi.Delivery;
-import io.delaywheel.store.Store;
-import io.delaywheel.store.StreamRow;
-import io.delaywheel.wheel.Hashes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -88,7 +88,7 @@ abstract class DumpCases extends Cases {
                         StreamRow.read(session, Hashes.of(ORDERS.topic()), List.of(Hashes.shard(Hashes.of("k"), 64))));
         assertThat(streams)
                 .flatExtracting(StreamRow::stamps)
-                .extracting(StreamRow.Entry::sequence)
+                .extracting(StreamRow.Stamp::sequence)
                 .containsExactly(7L);
     }
 }

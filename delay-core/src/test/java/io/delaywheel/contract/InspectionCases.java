@@ -20,7 +20,7 @@ import io.delaywheel.WheelStatus;
 import io.delaywheel.WheelStatus.DestinationStatus;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spi.PublishResult;
-import io.delaywheel.store.SmallBudget;
+import io.delaywheel.internal.admin.SmallBudget;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,5 +1,11 @@
 package io.delaywheel.contract;
 
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.delivery.DeliveryLoop;
+import io.delaywheel.internal.wheel.Hashes;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tables.Store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,13 +13,8 @@ import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
-import io.delaywheel.delivery.DeliveryLoop;
 import io.delaywheel.engine.Engine;
-import io.delaywheel.lease.LeaseKeeper;
 import io.delaywheel.spi.Delivery;
-import io.delaywheel.store.Store;
-import io.delaywheel.wheel.Hashes;
-import io.delaywheel.wheel.Pointer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ abstract class LeaseCases extends Cases {
         StepClock frozen = new StepClock();
         Store store = Store.open(pool, settings().build(), frozen);
         LeaseKeeper leases = new LeaseKeeper(store, () -> {});
-        DeliveryLoop loop = new DeliveryLoop(store, leases, outbox, heard, () -> {}, () -> {});
+        DeliveryLoop loop = new DeliveryLoop(new Ledger(store), leases, outbox, heard, () -> {}, () -> {});
         CompletableFuture<Void> late = new CompletableFuture<>();
         outbox.answered = late;
         send(message("claimed", Duration.ZERO).key("a"));

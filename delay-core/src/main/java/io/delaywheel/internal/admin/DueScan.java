@@ -1,0 +1,101 @@
+package io.delaywheel.internal.admin;
+
+import io.delaywheel.internal.tables.Ids;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.StoredMessage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One stride through the pointers in due order, merged from the heads of every shard of some indexes. */
+final class DueScan {
+
+    /** A place in the order of due time and id. */
+    record Position(long dueMs, UUID id) {
+        static Position of(Pointer pointer) {
+            return new Position(pointer.dueMs(), pointer.id());
+        }
+
+        /** The place before everything that is due at a time. */
+        static Position before(long dueMs) {
+            return new Position(dueMs, Ids.ZERO);
+        }
+    }
+
+    private final Session session;
+    private final List<Integer> shards;
+    private final Position after;
+    private final long beforeMs;
+    private final NavigableSet<Pointer> seen = new TreeSet<>(Pointer.ORDER);
+
+    /** The earliest pointer at which the reading of a shard was cut. Beyond it, pointers may be missing. */
+    private @Nullable Pointer horizon;
+
+    DueScan(Session session, int shards, Position after, long beforeMs) {
+        this.session = session;
+        this.shards = DueIndex.allShards(shards);
+        this.after = after;
+        this.beforeMs = beforeMs;
+    }
+
+    /** Takes in the next pointers of each shard of an index. */
+    DueScan read(DueIndex index, int perShard) {
+        if (after.id().equals(Ids.ZERO)) {
+            read(index, "p.due >= ? AND p.due < ?", List.of(after.dueMs(), beforeMs, perShard), perShard);
+        } else if (after.dueMs() < beforeMs) {
+            // With an OR, the database would pass again over all earlier ids of a crowded due time.
+            read(index, "p.due = ? AND p.id > ?", List.of(after.dueMs(), after.id(), perShard), perShard);
+            read(index, "p.due > ? AND p.due < ?", List.of(after.dueMs(), beforeMs, perShard), perShard);
+        }
+        return this;
+    }
+
+    /** The pointers that follow the start without a gap, in order. */
+    List<Pointer> pointers() {
+        return List.copyOf(horizon == null ? seen : seen.headSet(horizon, true));
+    }
+
+    /** Where the next stride starts, or null if this one reached the end. */
+    @Nullable
+    Position end() {
+        return horizon == null ? null : Position.of(horizon);
+    }
+
+    /** The messages that pointers still lead to, once for each pointer and in their order. */
+    static List<MessageRow> live(Session session, List<Pointer> pointers) {
+        Map<UUID, MessageRow> rows = Messages.describe(
+                session, pointers.stream().map(Pointer::id).distinct().toList());
+        List<MessageRow> live = new ArrayList<>();
+        for (Pointer pointer : pointers) {
+            MessageRow row = rows.get(pointer.id());
+            // By due time, not version: a stride may end between two versions that have the same due time.
+            if (row != null && row.dueMs() == pointer.dueMs() && row.state() != StoredMessage.State.PARKED) {
+                live.add(row);
+            }
+        }
+        return live;
+    }
+
+    private void read(DueIndex index, String condition, List<?> arguments, int limit) {
+        String sql = index.select(session.dialect(), Pointers.COLUMNS, condition);
+        List<Pointer> pointers = index.query(session, sql, shards, List.of(), arguments, Pointers::read);
+        seen.addAll(pointers);
+        for (List<Pointer> shard :
+                pointers.stream().collect(Collectors.groupingBy(Pointer::shard)).values()) {
+            Pointer last = Collections.max(shard, Pointer.ORDER);
+            if (shard.size() == limit && (horizon == null || Pointer.ORDER.compare(last, horizon) < 0)) {
+                horizon = last;
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.delaywheel.internal.admin;
+
+import io.delaywheel.internal.ledger.HeadQueries;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.Destination;
+import io.delaywheel.Inspection;
+import io.delaywheel.Limits;
+import io.delaywheel.MessageQuery;
+import io.delaywheel.Page;
+import io.delaywheel.WheelStatus;
+import io.delaywheel.internal.Checks;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Checks an operator's input, and reads under the engine's guards, which keep every statement on its index. */
+public final class JdbcInspection implements Inspection {
+
+    /** The rows that a timeline may read on each level: enough for one whole shard of sixteen million messages. */
+    private static final int TIMELINE_BUDGET = 250_000;
+
+    private static final Instant LATEST_START = Instant.parse("9999-12-31T23:59:59Z");
+
+    private final Store store;
+    private final Supplier<@Nullable UUID> self;
+    private final int budget;
+
+    /** @param self the id under which this instance owns shards, or null while it does not deliver */
+    public JdbcInspection(Store store, Supplier<@Nullable UUID> self) {
+        this(store, self, TIMELINE_BUDGET);
+    }
+
+    JdbcInspection(Store store, Supplier<@Nullable UUID> self, int budget) {
+        this.store = store;
+        this.self = self;
+        this.budget = budget;
+    }
+
+    @Override
+    public WheelStatus status() {
+        return store.database().guarded(session -> new StatusReader(session, store).read(self.get()));
+    }
+
+    @Override
+    public Map<Destination, Count> overdue() {
+        return store.database().guarded(session -> {
+            long nowMs = store.clock().read(session);
+            List<Heads.Active> active = HeadQueries.active(session);
+            Map<Destination, Count> counts = new HashMap<>();
+            for (Heads.Active one : active) {
+                DueHistogram histogram = new DueHistogram(session, store.shards(), 0, Math.max(1, nowMs), 1);
+                histogram.add(DueIndex.finest(one.id()), budget / 2, active.size());
+                if (histogram.counts().get(0) > 0) {
+                    counts.put(one.to(), new Count(histogram.counts().get(0), histogram.accuracy()));
+                }
+            }
+            return counts;
+        });
+    }
+
+    @Override
+    public Timeline timeline(Instant from, Duration width, int bars) {
+        if (bars < 1 || bars > MAX_BARS || width.compareTo(Limits.MAX_DELAY) > 0 || width.toMillis() < 1) {
+            throw new IllegalArgumentException("A timeline of " + bars + " bars of " + width + " cannot be drawn. Ask"
+                    + " for 1 to " + MAX_BARS + " bars, each between 1 ms and 100 years wide.");
+        }
+        if (from.isBefore(Instant.EPOCH) || from.isAfter(LATEST_START)) {
+            throw new IllegalArgumentException(
+                    "The timeline starts at " + from + ". Give a start in the years 1970 to 9999.");
+        }
+        return store.database().guarded(session -> {
+            DueHistogram histogram = new DueHistogram(session, store.shards(), from.toEpochMilli(), width.toMillis(), bars)
+                    .notBefore(store.clock().read(session));
+            DueIndex.COARSE.forEach(index -> histogram.add(index, budget, 1));
+            List<Heads.Active> active = HeadQueries.active(session);
+            active.forEach(one -> histogram.add(DueIndex.finest(one.id()), budget, active.size()));
+            return new Timeline(from, width, histogram.counts(), histogram.accuracy());
+        });
+    }
+
+    @Override
+    public Page search(MessageQuery query, @Nullable String cursor, int size) {
+        Checks.pageSize(size);
+        return store.database().guarded(session -> new Search(session, store, query, size).page(cursor));
+    }
+}

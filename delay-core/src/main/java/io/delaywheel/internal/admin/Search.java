@@ -1,0 +1,181 @@
+package io.delaywheel.internal.admin;
+
+import io.delaywheel.internal.tables.Catalog;
+import io.delaywheel.internal.jdbc.Chunks;
+import io.delaywheel.internal.ledger.HeadQueries;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.tables.Ids;
+import io.delaywheel.internal.scheduling.Lookups;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StoredMessages;
+import io.delaywheel.internal.scheduling.Tags;
+import io.delaywheel.Destination;
+import io.delaywheel.MessageQuery;
+import io.delaywheel.Page;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.admin.DueScan.Position;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One page of a search. It follows the most selective index that the query allows, for a bounded number of strides. */
+final class Search {
+
+    private static final int STRIDES = 5;
+    private static final int MESSAGES_PER_READ = 200;
+    private static final int POINTERS_PER_SHARD = 32;
+
+    /** The coarse levels have no index by destination, so most of what is read there is for others. */
+    private static final int POINTERS_PER_SHARD_FILTERED = 200;
+
+    private static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE / 2);
+    private static final Pattern PLACE = Pattern.compile("(\\d{1,18})_(.*)");
+
+    private final Session session;
+    private final Store store;
+    private final MessageQuery query;
+    private final int size;
+    private final List<StoredMessage> found = new ArrayList<>();
+
+    /** The cursor after the last message of a full page. */
+    private @Nullable String afterFull;
+
+    Search(Session session, Store store, MessageQuery query, int size) {
+        this.session = session;
+        this.store = store;
+        this.query = query;
+        this.size = size;
+    }
+
+    Page page(@Nullable String cursor) {
+        String next;
+        if (query.id() != null) {
+            take(Lookups.find(session, query.id()).stream().toList(), row -> "");
+            next = null;
+        } else if (query.name() != null) {
+            next = byName(query.name(), cursor);
+        } else if (query.tag() != null) {
+            next = byTag(query.tag(), Ids.ofCursor(cursor));
+        } else {
+            next = byDue(cursor == null ? null : place(cursor));
+        }
+        return new Page(found, next);
+    }
+
+    /** The holder of the name comes first, then the attempted and parked messages that once held it. */
+    private @Nullable String byName(String name, @Nullable String cursor) {
+        String sql = "SELECT id FROM delay_message WHERE name = ? AND name_slot %s ? %s LIMIT ?"
+                .formatted(cursor == null ? ">=" : ">", session.dialect().orderBy("name", "name_slot"));
+        List<UUID> ids = session.query(sql, Row::nextId, name, Ids.ofCursor(cursor), MESSAGES_PER_READ);
+        if (take(rows(ids), row -> (row.holdsName() ? Ids.ZERO : row.id()).toString())) {
+            return afterFull;
+        }
+        return ids.size() < MESSAGES_PER_READ ? null : ids.get(ids.size() - 1).toString();
+    }
+
+    private @Nullable String byTag(String tag, UUID start) {
+        UUID after = start;
+        for (int stride = 0; stride < 2 * STRIDES; stride++) {
+            List<UUID> ids = Tags.ids(session, tag, after, MESSAGES_PER_READ);
+            if (take(rows(ids), row -> row.id().toString())) {
+                return afterFull;
+            }
+            if (ids.size() < MESSAGES_PER_READ) {
+                return null;
+            }
+            after = ids.get(ids.size() - 1);
+        }
+        return after.toString();
+    }
+
+    private @Nullable String byDue(@Nullable Position start) {
+        Position after = start != null ? start : Position.before(millis(query.dueFrom(), Instant.EPOCH));
+        for (int stride = 0; stride < STRIDES; stride++) {
+            DueScan scan = new DueScan(session, store.shards(), after, millis(query.dueBefore(), LATEST));
+            for (List<Pointer> some : Chunks.of(read(scan), MESSAGES_PER_READ)) {
+                if (take(DueScan.live(session, some), row -> cursor(new Position(row.dueMs(), row.id())))) {
+                    return afterFull;
+                }
+            }
+            Position end = scan.end();
+            if (end == null) {
+                return null;
+            }
+            after = end;
+        }
+        return cursor(after);
+    }
+
+    private List<Pointer> read(DueScan scan) {
+        Destination to = query.to();
+        if (to != null) {
+            long id = Catalog.idOf(to);
+            DueIndex.COARSE.forEach(index -> scan.read(index, POINTERS_PER_SHARD_FILTERED));
+            return scan.read(DueIndex.finest(id), POINTERS_PER_SHARD).pointers().stream()
+                    .filter(pointer -> pointer.destination() == id)
+                    .toList();
+        }
+        DueIndex.COARSE.forEach(index -> scan.read(index, POINTERS_PER_SHARD));
+        List<Heads.Active> active = HeadQueries.active(session);
+        active.forEach(one -> scan.read(DueIndex.finest(one.id()), Math.max(4, POINTERS_PER_SHARD / active.size())));
+        return scan.pointers();
+    }
+
+    /** Adds the rows that match to the page, and tells whether one of them no longer fitted. */
+    private boolean take(List<MessageRow> rows, Function<MessageRow, String> cursor) {
+        List<StoredMessage> messages = StoredMessages.present(session, store.catalog(), rows);
+        for (int i = 0; i < rows.size(); i++) {
+            StoredMessage message = messages.get(i);
+            boolean repeated =
+                    !found.isEmpty() && found.get(found.size() - 1).id().equals(message.id());
+            if (query.matches(message) && !repeated) {
+                if (found.size() == size) {
+                    return true;
+                }
+                found.add(message);
+                afterFull = cursor.apply(rows.get(i));
+            }
+        }
+        return false;
+    }
+
+    private List<MessageRow> rows(List<UUID> ids) {
+        Map<UUID, MessageRow> rows = Messages.describe(session, ids);
+        return ids.stream().map(rows::get).filter(Objects::nonNull).toList();
+    }
+
+    /** A bound of the range in whole milliseconds, within what a due time can be. */
+    private static long millis(@Nullable Instant bound, Instant absent) {
+        Instant given = bound == null ? absent : bound;
+        if (given.isAfter(LATEST)) {
+            return LATEST.toEpochMilli();
+        }
+        return given.isBefore(Instant.EPOCH) ? 0 : given.plusNanos(999_999).toEpochMilli();
+    }
+
+    private static String cursor(Position place) {
+        return place.dueMs() + "_" + place.id();
+    }
+
+    private static Position place(String cursor) {
+        Matcher parts = PLACE.matcher(cursor);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException(
+                    Text.quote(cursor) + " is not a cursor of this search. Pass the one that the page before gave.");
+        }
+        return new Position(Long.parseLong(parts.group(1)), Ids.ofCursor(parts.group(2)));
+    }
+}

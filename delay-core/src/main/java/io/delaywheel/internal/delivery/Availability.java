@@ -1,0 +1,137 @@
+package io.delaywheel.internal.delivery;
+
+import java.util.concurrent.CompletableFuture;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.Destination;
+import io.delaywheel.EngineSettings;
+import org.jspecify.annotations.Nullable;
+import io.delaywheel.internal.RetryDeadline;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.WheelClock;
+/** Whether one destination is up, and when it is tried again if not. It tells the listener of each change. */
+final class Availability {
+
+    private final Destination to;
+    private final EngineSettings settings;
+    private final WheelClock clock;
+    private final DeliveryListener listener;
+    private final RetryDeadline retry = new RetryDeadline();
+
+    private @Nullable CompletableFuture<Void> connecting;
+    private boolean announcedDown;
+
+    /** Whether it went down by failing publishes, so that only an acknowledgement shows that it is up again. */
+    private boolean failsPublishes;
+
+    /** Whether some of its shards have long been unable to open their producers. */
+    private boolean partlyRefused;
+
+    /** How many keys have failed since the last acknowledgement. */
+    private int failedKeys;
+
+    Availability(Destination to, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
+        this.to = to;
+        this.settings = settings;
+        this.clock = clock;
+        this.listener = listener;
+    }
+
+    boolean isBackingOff(long elapsedMs) {
+        return retry.isWaiting(elapsedMs);
+    }
+
+    boolean failsPublishes() {
+        return failsPublishes;
+    }
+
+    boolean isConnecting() {
+        return connecting != null;
+    }
+
+    void connecting(CompletableFuture<Void> connection) {
+        connecting = connection;
+    }
+
+    /** Takes in how the connection under way has ended, if there is one, and tells whether the destination has one. */
+    boolean confirmConnection() {
+        CompletableFuture<Void> connection = connecting;
+        if (connection != null) {
+            if (!connection.isDone()) {
+                return false;
+            }
+            connecting = null;
+            Throwable failure = connection.handle((unused, error) -> error).join();
+            if (failure != null) {
+                down(Text.reason(failure));
+                return false;
+            }
+        }
+        if (!failsPublishes) {
+            up();
+        }
+        return true;
+    }
+
+    /**
+     * Takes in how a batch ended. One failing key is that key's trouble; a second with no success in between is the
+     * destination's.
+     *
+     * @param newlyFailedKeys how many keys failed that had not failed just before
+     */
+    void published(boolean anyAcknowledged, int newlyFailedKeys, String reason) {
+        if (anyAcknowledged) {
+            failedKeys = 0;
+            failsPublishes = false;
+            up();
+        } else if (newlyFailedKeys > 0) {
+            failedKeys += newlyFailedKeys;
+            if (failedKeys > 1) {
+                broken(reason);
+            }
+        }
+    }
+
+    /** Takes the destination for down until it next acknowledges a message. */
+    void broken(String reason) {
+        failsPublishes = true;
+        down(reason);
+    }
+
+    /**
+     * Takes in whether some shards cannot open their producers. The others go on, so this causes no back-off.
+     *
+     * @param reason null if all can
+     */
+    void partlyRefused(@Nullable String reason) {
+        partlyRefused = reason != null;
+        if (reason != null) {
+            announceDown(reason);
+        }
+    }
+
+    /** Ends the outage of a destination for which nothing waits any more. */
+    void dropped() {
+        partlyRefused = false;
+        up();
+    }
+
+    private void down(String reason) {
+        retry.fail(clock.elapsedMs(), settings);
+        announceDown(reason);
+    }
+
+    private void announceDown(String reason) {
+        if (!announcedDown) {
+            announcedDown = true;
+            listener.destinationDown(to, reason);
+        }
+    }
+
+    private void up() {
+        retry.reset();
+        if (announcedDown && !partlyRefused) {
+            announcedDown = false;
+            listener.destinationUp(to);
+        }
+    }
+}

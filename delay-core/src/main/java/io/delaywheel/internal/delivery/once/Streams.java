@@ -1,0 +1,158 @@
+package io.delaywheel.internal.delivery.once;
+
+import io.delaywheel.internal.ledger.Answer;
+import java.util.ArrayList;
+import io.delaywheel.internal.ledger.Claim;
+import io.delaywheel.internal.ledger.ClaimRequest;
+import java.util.stream.Collectors;
+import io.delaywheel.spi.Deduplication;
+import io.delaywheel.Destination;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.ledger.Ledger;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.delaywheel.spi.Publisher;
+import java.util.Set;
+import io.delaywheel.internal.ledger.StreamPosition;
+import static java.util.Objects.requireNonNull;
+/**
+ * The deduplicated streams of exactly-once destinations, one for each shard. A stream has a producer name of its own,
+ * because the broker keeps one high-water mark per name and a shard has one owner at a time. For any other destination
+ * these methods do nothing.
+ */
+public final class Streams {
+
+    private final Ledger ledger;
+    private final Publisher publisher;
+    private final Runnable wake;
+    private final Map<Key, OpenStream> streams = new HashMap<>();
+
+    /** What a stream has to know of its shard. */
+    public interface Shard {
+
+        Lease lease();
+
+        /** Whether all that was claimed is settled. */
+        boolean isIdle();
+    }
+
+    /**
+     * The shards that may claim.
+     *
+     * @param refusal why another has long been unable to open its producer
+     */
+    public record Ready<S>(List<S> shards, @Nullable String refusal) {}
+
+    private record Key(long destination, int shard) {}
+
+    public Streams(Ledger ledger, Publisher publisher, Runnable wake) {
+        this.ledger = ledger;
+        this.publisher = publisher;
+        this.wake = wake;
+    }
+
+    /**
+     * Those of the shards whose stream is open and has no stamped message unsettled, because no sequence id may pass
+     * one. Outside exactly-once mode that is all of them. It starts to open the others.
+     */
+    public <S extends Shard> Ready<S> ready(long destination, Destination to, List<S> shards) {
+        Deduplication deduplication = publisher.deduplication(to).orElse(null);
+        if (deduplication == null) {
+            return new Ready<>(shards, null);
+        }
+        List<Lease> unloaded = shards.stream()
+                .filter(shard -> shard.isIdle() && loaded(destination, shard.lease()) == null)
+                .map(Shard::lease)
+                .toList();
+        if (!unloaded.isEmpty()) {
+            load(destination, to, unloaded, deduplication);
+        }
+        List<S> ready = new ArrayList<>();
+        Optional<String> refusal = Optional.empty();
+        for (S shard : shards) {
+            OpenStream stream = loaded(destination, shard.lease());
+            if (stream != null) {
+                if (shard.isIdle() && stream.open(deduplication, ledger.clock().elapsedMs(), wake)) {
+                    ready.add(shard);
+                }
+                refusal = refusal.or(stream::lastingRefusal);
+            }
+        }
+        return new Ready<>(ready, refusal.map(reason -> "An exactly-once producer cannot open: " + reason).orElse(null));
+    }
+
+    /** Where the streams stand for a claim on shards that {@link #ready} has just returned. */
+    public Map<Integer, StreamPosition> beforeClaim(ClaimRequest request) {
+        Map<Integer, StreamPosition> positions = new HashMap<>();
+        for (Lease lease : request.leases()) {
+            OpenStream stream = loaded(request.destination(), lease);
+            if (stream != null) {
+                positions.put(lease.shard(), stream.beforeClaim());
+            }
+        }
+        return positions;
+    }
+
+    /** Takes in where a committed claim has left the streams. */
+    public void afterClaim(long destination, Claim claim) {
+        claim.streams()
+                .forEach((shard, position) ->
+                        requireNonNull(streams.get(new Key(destination, shard))).afterClaim(position));
+    }
+
+    /** Takes in the answers on all messages of one claim. */
+    public void answered(long destination, List<Answer> answers) {
+        if (streams.isEmpty()) {
+            return;
+        }
+        answers.stream().collect(Collectors.groupingBy(answer -> answer.message().lease())).forEach((lease, own) -> {
+            OpenStream stream = loaded(destination, lease);
+            if (stream != null) {
+                stream.answered(own);
+            }
+        });
+    }
+
+    /** Frees the producer names of shards that now belong to others. */
+    public void releaseLost() {
+        streams.values().removeIf(stream -> {
+            boolean lost = stream.lease().isLost();
+            if (lost) {
+                stream.release();
+            }
+            return lost;
+        });
+    }
+
+    private @Nullable OpenStream loaded(long destination, Lease lease) {
+        OpenStream stream = streams.get(new Key(destination, lease.shard()));
+        return stream == null || stream.isBehind() || !stream.lease().equals(lease) ? null : stream;
+    }
+
+    private void load(long destination, Destination to, List<Lease> leases, Deduplication deduplication) {
+        releaseLost();
+        Set<Integer> behind = new HashSet<>();
+        for (Lease lease : leases) {
+            OpenStream former = streams.get(new Key(destination, lease.shard()));
+            if (former != null && former.isBehind()) {
+                behind.add(lease.shard());
+            }
+        }
+        Map<Integer, String> producers = ledger.producers(destination, leases, behind);
+        for (Lease lease : leases) {
+            String producer = producers.get(lease.shard());
+            if (producer != null) {
+                OpenStream former = streams.put(
+                        new Key(destination, lease.shard()),
+                        new OpenStream(to, lease, producer, deduplication, ledger.settings()));
+                if (former != null) {
+                    former.replacedBy(producer);
+                }
+            }
+        }
+    }
+}

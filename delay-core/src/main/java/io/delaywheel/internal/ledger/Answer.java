@@ -1,0 +1,32 @@
+package io.delaywheel.internal.ledger;
+
+import java.util.ArrayList;
+import java.util.List;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.PublishResult;
+/**
+ * The broker's answer on one message, and what follows from it.
+ *
+ * @param atMs when the answer came
+ */
+public record Answer(Claimed message, Verdict verdict, String reason, long atMs) {
+
+    /** @param results one for each of the messages, which are in the order of publishing */
+    public static List<Answer> of(List<Claimed> messages, List<PublishResult> results, long atMs) {
+        List<Verdict> verdicts = Verdict.of(
+                messages.stream().map(message -> message.pointer().keyHash()).toList(), results);
+        List<Answer> answers = new ArrayList<>(results.size());
+        for (int i = 0; i < results.size(); i++) {
+            answers.add(new Answer(messages.get(i), verdicts.get(i), results.get(i).reason(), atMs));
+        }
+        return answers;
+    }
+
+    public Pointer pointer() {
+        return message.pointer();
+    }
+
+    public boolean isRetry() {
+        return verdict == Verdict.RETRY;
+    }
+}

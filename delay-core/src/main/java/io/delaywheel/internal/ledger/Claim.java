@@ -1,0 +1,50 @@
+package io.delaywheel.internal.ledger;
+
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.internal.lease.Lease;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+/**
+ * A committed claim.
+ *
+ * @param atMs the database's time when it began
+ * @param messages the messages to publish, each key's in order; there may be none
+ * @param expired the messages that were too late, and have ended
+ * @param unreadable the messages that could not be decoded, and are parked
+ * @param throttled whether the destination's rate held messages back
+ * @param streams where the streams of an exactly-once destination stand now, by shard
+ */
+public record Claim(
+        long atMs,
+        List<Claimed> messages,
+        List<Claimed> expired,
+        List<Unreadable> unreadable,
+        List<ShardReport> shards,
+        boolean throttled,
+        Map<Integer, StreamPosition> streams) {
+
+    /** A message without the parts that could not be decoded. */
+    public record Unreadable(Delivery delivery, String fault) {}
+
+    /**
+     * What a claim saw of one shard.
+     *
+     * @param nextHeadMs the due time of the next pointer worth claiming
+     * @param picked how many pointers it went for
+     * @param steppedOver how many it passed because of their key
+     * @param queued how many of those wait for a message that is under way
+     * @param queuedFromMs the earliest due time among the queued ones
+     * @param lockedKeys the keys whose next message is locked by somebody's open transaction
+     * @param goneKeys the keys of the request that have no pointer within reach any more
+     */
+    public record ShardReport(
+            Lease lease,
+            long nextHeadMs,
+            int picked,
+            int steppedOver,
+            int queued,
+            long queuedFromMs,
+            Set<Long> lockedKeys,
+            Set<Long> goneKeys) {}
+}

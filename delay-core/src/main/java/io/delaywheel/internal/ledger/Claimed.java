@@ -1,0 +1,37 @@
+package io.delaywheel.internal.ledger;
+
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.internal.lease.Lease;
+import org.jspecify.annotations.Nullable;
+import io.delaywheel.internal.wheel.Pointer;
+/** A message that a claim has taken, with the lease that it was taken under. */
+public record Claimed(Entry entry, Lease lease, Delivery delivery) {
+
+    /** What a claimed message costs in memory beside its own bytes. */
+    private static final int OVERHEAD_BYTES = 700;
+
+    static long cost(Pointer pointer) {
+        return (long) pointer.bytes() + OVERHEAD_BYTES;
+    }
+
+    /** The memory that it takes until it is settled. */
+    public long bytes() {
+        return cost(pointer());
+    }
+
+    public Pointer pointer() {
+        return entry.pointer();
+    }
+
+    Claimed withRowAt(@Nullable String address) {
+        return address == null ? this : new Claimed(entry.withRowAt(address), lease, delivery);
+    }
+
+    Claimed with(Delivery.Stamp stamp) {
+        Delivery d = delivery;
+        return new Claimed(
+                entry,
+                lease,
+                new Delivery(d.id(), d.to(), d.due(), d.name(), d.tag(), d.payload(), d.metadata(), d.repeat(), stamp));
+    }
+}

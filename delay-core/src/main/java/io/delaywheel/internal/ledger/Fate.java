@@ -1,0 +1,15 @@
+package io.delaywheel.internal.ledger;
+
+/** Why a message ended. */
+public enum Fate {
+    /** The broker acknowledged it. */
+    DELIVERED,
+    /** A caller withdrew it before any attempt. */
+    CANCELLED,
+    /** A later message took its name. */
+    REPLACED,
+    /** It was later than it allowed. */
+    EXPIRED,
+    /** It was removed after an attempt, as a parked message or with its tag. */
+    DISCARDED
+}

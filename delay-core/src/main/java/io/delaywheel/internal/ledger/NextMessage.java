@@ -1,0 +1,19 @@
+package io.delaywheel.internal.ledger;
+
+import org.jspecify.annotations.Nullable;
+import io.delaywheel.PayloadSchema;
+/**
+ * What a look at the head of a shard found.
+ *
+ * @param schema that of the first message whose schema can be read, if it has one
+ */
+public record NextMessage(Finding finding, @Nullable PayloadSchema schema) {
+
+    /** Whether there is a message. */
+    public enum Finding {
+        MESSAGE,
+        /** There were only stale pointers, which are now removed, and more lies behind them. */
+        LOOK_AGAIN,
+        NOTHING
+    }
+}

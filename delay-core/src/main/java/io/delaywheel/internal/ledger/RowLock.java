@@ -1,0 +1,24 @@
+package io.delaywheel.internal.ledger;
+
+import io.delaywheel.internal.tables.MessageRow;
+import org.jspecify.annotations.Nullable;
+import io.delaywheel.StoredMessage;
+import java.util.UUID;
+import io.delaywheel.internal.tables.UnreadableRowException;
+/** What a claim and a settlement check under the lock of a message's row. */
+record RowLock(UUID id, @Nullable String address, int version, int stateCode) {
+
+    boolean isParked() {
+        return MessageRow.stateOf(stateCode) == StoredMessage.State.PARKED;
+    }
+
+    /** @throws UnreadableRowException if the code stands for no state */
+    void checkState() {
+        if (!MessageRow.isState(stateCode)) {
+            throw new UnreadableRowException(
+                    "Row " + id + " in delay_message had the unknown state " + stateCode
+                            + ". Retry the message to send it, or discard it.",
+                    null);
+        }
+    }
+}

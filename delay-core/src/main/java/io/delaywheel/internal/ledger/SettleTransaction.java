@@ -1,0 +1,76 @@
+package io.delaywheel.internal.ledger;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.delaywheel.internal.lease.Fence;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.delaywheel.internal.wheel.Level;
+import java.util.List;
+import java.util.Map;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.jdbc.Session;
+import java.util.Set;
+import java.util.UUID;
+/** Deletes and parks published messages. It waits for no lock: an answer whose row is locked is given back. */
+final class SettleTransaction {
+
+    private SettleTransaction() {}
+
+    /** @param answers no retries, and each key's in order */
+    static Settled run(Session session, List<Answer> answers, long nowMs) {
+        Fence.hold(session, answers.stream().map(answer -> answer.message().lease()).collect(Collectors.toSet()));
+        List<Answer> owned =
+                answers.stream().filter(answer -> !answer.message().lease().isLost()).toList();
+        List<Claimed> messages = owned.stream().map(Answer::message).toList();
+        RowAccess rows = RowAccess.of(session);
+        Map<UUID, RowLock> locks = rows.tryLock(session, messages.stream().map(Claimed::entry).toList());
+        Set<UUID> lockedByOthers = lockedByOthers(session, messages, locks);
+
+        Set<Long> stopped = new HashSet<>();
+        Settled settled = new Settled(new ArrayList<>(owned.size()), new ArrayList<>());
+        List<Entry> delivered = new ArrayList<>(owned.size());
+        List<Entry> offTheWheel = new ArrayList<>();
+        Map<Pointer, String> toPark = new HashMap<>();
+        for (Answer answer : owned) {
+            Pointer pointer = answer.pointer();
+            if (lockedByOthers.contains(pointer.id()) || stopped.contains(pointer.keyHash())) {
+                stopped.add(pointer.keyHash());
+                settled.locked().add(answer);
+                continue;
+            }
+            settled.done().add(answer);
+            Entry entry = answer.message().entry();
+            RowLock lock = locks.get(pointer.id());
+            if (lock == null || lock.version() != pointer.version() || lock.isParked()) {
+                // Its tag was erased meanwhile, or an earlier try committed without our hearing of it.
+                offTheWheel.add(entry);
+            } else if (answer.verdict() == Verdict.PARK) {
+                toPark.put(pointer, answer.reason());
+                offTheWheel.add(entry);
+            } else {
+                delivered.add(entry.withRowAt(lock.address()));
+            }
+        }
+        Endings.end(session, Fate.DELIVERED, delivered);
+        Messages.park(session, toPark, nowMs);
+        rows.deletePointers(session, Level.SECONDS, offTheWheel);
+        return settled;
+    }
+
+    private static Set<UUID> lockedByOthers(Session session, List<Claimed> messages, Map<UUID, RowLock> locks) {
+        List<UUID> missed = new ArrayList<>();
+        List<Claimed> locked = new ArrayList<>(messages.size());
+        for (Claimed message : messages) {
+            if (locks.containsKey(message.pointer().id())) {
+                locked.add(message);
+            } else {
+                missed.add(message.pointer().id());
+            }
+        }
+        Set<UUID> blocked = new HashSet<>(Messages.describe(session, missed).keySet());
+        blocked.addAll(RowAccess.of(session).undeletable(session, locked));
+        return blocked;
+    }
+}

@@ -1,0 +1,78 @@
+package io.delaywheel.internal.runtime;
+
+import io.delaywheel.internal.delivery.DeliveryLoop;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Publisher;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** A delivery loop with its two threads: one turns it, and one writes its settlements. */
+final class DeliveryThreads {
+
+    private static final long SETTLEMENT_IDLE_MS = 500;
+    private static final Duration SETTLEMENT_INTERVAL = Duration.ofMillis(15);
+
+    private final Worker turner;
+    private final Worker writer;
+    private final GuardedPublisher publisher;
+    private final DeliveryLoop loop;
+
+    DeliveryThreads(
+            Ledger ledger,
+            LeaseKeeper leases,
+            Publisher publisher,
+            DeliveryListener listener,
+            OutageLog outages,
+            Duration stallLimit) {
+        this.turner = new Worker("delay-delivery", outages, stallLimit);
+        this.writer = new Worker("delay-settlement", outages, stallLimit);
+        this.publisher = new GuardedPublisher(publisher, GuardedPublisher.ANSWER_WAIT);
+        this.loop = new DeliveryLoop(ledger, leases, this.publisher, listener, turner::wake, writer::wake);
+    }
+
+    DeliveryLoop loop() {
+        return loop;
+    }
+
+    void start() {
+        turner.start(() -> loop.turn(Worker::progress));
+        writer.start(this::settle);
+    }
+
+    Optional<String> stall() {
+        return turner.stall().or(writer::stall);
+    }
+
+    boolean isStuckInPublisher() {
+        return publisher.isInCall() && turner.stall().isPresent();
+    }
+
+    /** Lets both threads finish their work, and tells whether they did so in time. */
+    boolean stop(Duration timeout) {
+        boolean turnsEnded = turner.stop(timeout);
+        return writer.stop(timeout) && turnsEnded;
+    }
+
+    /** Has both threads end as soon as they can. */
+    void dismiss() {
+        turner.dismiss();
+        writer.dismiss();
+    }
+
+    boolean isAlive() {
+        return turner.isAlive();
+    }
+
+    /** A trickle of answers is gathered into fewer transactions. A burst takes longer to write, and so never rests. */
+    private long settle() {
+        long startedNs = System.nanoTime();
+        if (!loop.write()) {
+            return SETTLEMENT_IDLE_MS;
+        }
+        LockSupport.parkNanos(SETTLEMENT_INTERVAL.toNanos() - (System.nanoTime() - startedNs));
+        return 0;
+    }
+}

@@ -1,0 +1,171 @@
+package io.delaywheel.internal.runtime;
+
+import io.delaywheel.Destination;
+import io.delaywheel.internal.CallbackQueue;
+import io.delaywheel.internal.FirstTimes;
+import io.delaywheel.internal.ListenerGroup;
+import io.delaywheel.internal.Text;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.DeliveryListener;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Logs what an operator must know, then passes each event to every listener. While the engine runs, each listener has a
+ * queue and a thread of its own, so it can hold up neither delivery nor another listener for good.
+ */
+public final class Listeners implements DeliveryListener {
+
+    private static final Logger log = LoggerFactory.getLogger(OutageLog.ENGINE_LOGGER);
+
+    private final List<Member> members = new CopyOnWriteArrayList<>();
+    private final FirstTimes nonPersistent = new FirstTimes();
+    private volatile boolean queued;
+
+    private record Member(DeliveryListener listener, CallbackQueue queue) {}
+
+    public Listeners(List<DeliveryListener> listeners) {
+        listeners.forEach(this::add);
+    }
+
+    private void add(DeliveryListener listener) {
+        if (listener instanceof ListenerGroup group) {
+            var unused = group.members().thenAccept(all -> all.forEach(this::add));
+        } else {
+            String subject = "The listener " + listener.getClass().getName();
+            members.add(new Member(listener, new CallbackQueue("delay-listener", subject)));
+        }
+    }
+
+    /** From now on, events of the engine's threads go through the queues. */
+    public void start() {
+        queued = true;
+    }
+
+    /** Lets the queued events out, for a while. Later ones are told on the thread that they happen on. */
+    public void stop(Duration timeout) {
+        long untilNs = System.nanoTime() + timeout.toNanos();
+        members.forEach(member -> member.queue().finish(untilNs));
+        queued = false;
+    }
+
+    /** A sentence for each listener that is blocked. */
+    public Stream<String> faults() {
+        return members.stream().flatMap(member -> member.queue().fault().stream());
+    }
+
+    /** For intake, whose threads are no caller's and must not be stopped either. */
+    public DeliveryListener forIntake() {
+        return new DeliveryListener() {
+            @Override
+            public void scheduled(Destination to, int count) {
+                warnIfNonPersistent(to);
+                tell(0, listener -> listener.scheduled(to, count));
+            }
+        };
+    }
+
+    @Override
+    public void scheduled(Destination to, int count) {
+        warnIfNonPersistent(to);
+        tellNow(listener -> listener.scheduled(to, count));
+    }
+
+    @Override
+    public void cancelled(int count) {
+        tellNow(listener -> listener.cancelled(count));
+    }
+
+    @Override
+    public void delivered(Delivery message, Duration lateness) {
+        warnIfNonPersistent(message.to());
+        tell(bytesOf(message), listener -> listener.delivered(message, lateness));
+    }
+
+    @Override
+    public void expired(Delivery message, Duration lateness) {
+        log.debug("Message {} for {} expired, {} late", Text.quote(message.id()), message.to(), lateness);
+        tell(bytesOf(message), listener -> listener.expired(message, lateness));
+    }
+
+    @Override
+    public void parked(Delivery message, String reason) {
+        log.error(
+                "Message {} for {} is parked until it is retried or discarded: {}",
+                Text.quote(message.id()),
+                message.to(),
+                Text.oneLine(reason));
+        tell(bytesOf(message), listener -> listener.parked(message, reason));
+    }
+
+    @Override
+    public void failed(Delivery message, String reason) {
+        if (log.isDebugEnabled()) {
+            log.debug(
+                    "Message {} for {} will be retried: {}",
+                    Text.quote(message.id()),
+                    message.to(),
+                    Text.oneLine(reason));
+        }
+        tell(bytesOf(message), listener -> listener.failed(message, reason));
+    }
+
+    @Override
+    public void destinationDown(Destination to, String reason) {
+        log.warn("{} is down. Its messages stay stored, and it is retried: {}", to, Text.oneLine(reason));
+        tell(reason.length(), listener -> listener.destinationDown(to, reason));
+    }
+
+    @Override
+    public void destinationUp(Destination to) {
+        log.info("{} is up again", to);
+        tell(0, listener -> listener.destinationUp(to));
+    }
+
+    private void warnIfNonPersistent(Destination to) {
+        if (to.topic().startsWith("non-persistent:") && nonPersistent.isFirst(to)) {
+            log.warn(
+                    "{} is not persistent. The broker drops a message that no consumer takes at once, and still"
+                            + " acknowledges it, so it counts as delivered. Use a persistent:// topic to lose none.",
+                    to);
+        }
+    }
+
+    private static long bytesOf(Delivery message) {
+        return message.payload().size() + message.metadata().size();
+    }
+
+    private void tell(long heldBytes, Consumer<DeliveryListener> event) {
+        if (queued) {
+            for (Member member : members) {
+                member.queue().add(() -> event.accept(member.listener()), heldBytes, Worker::progress);
+            }
+            return;
+        }
+        boolean interrupted = Thread.currentThread().isInterrupted();
+        for (Member member : members) {
+            call(member.listener(), event);
+            if (!interrupted) {
+                Thread.interrupted();
+            }
+        }
+    }
+
+    /** On a caller's thread, whose interrupt flag is the caller's business. */
+    private void tellNow(Consumer<DeliveryListener> event) {
+        members.forEach(member -> call(member.listener(), event));
+    }
+
+    private static void call(DeliveryListener listener, Consumer<DeliveryListener> event) {
+        try {
+            event.accept(listener);
+        } catch (Throwable e) {
+            log.error("The listener {} failed", listener.getClass().getName(), e);
+        }
+    }
+}

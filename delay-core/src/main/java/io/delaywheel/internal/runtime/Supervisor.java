@@ -1,0 +1,198 @@
+package io.delaywheel.internal.runtime;
+
+import io.delaywheel.internal.upkeep.Cascade;
+import io.delaywheel.internal.delivery.DeliveryLoop;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.upkeep.Sweeper;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.Text;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.Publisher;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/**
+ * The delivering side of an instance, from one start to its stop: four threads, each with one connection at most. The
+ * thread that renews the leases watches the other three, and holds no shard while one of them is stalled.
+ */
+public final class Supervisor {
+
+    private static final Logger log = LoggerFactory.getLogger(OutageLog.ENGINE_LOGGER);
+    private static final long UPKEEP_INTERVAL_MS = 500;
+    private static final Duration LEAST_STOP_WAIT = Duration.ofSeconds(2);
+
+    private final Store store;
+    private final OutageLog outages = new OutageLog();
+    private final Duration stallLimit;
+    private final Worker leaseWorker;
+    private final Worker upkeepWorker;
+    private final LeaseKeeper leases;
+    private final Supplier<DeliveryThreads> newDelivery;
+    private final Cascade cascade;
+    private final Sweeper sweeper;
+    private volatile DeliveryThreads delivery;
+    private boolean stopping;
+
+    /** Loops that were replaced, and whose thread is still in the publisher. */
+    private final List<DeliveryThreads> leftBehind = new ArrayList<>();
+
+    private boolean stoodDown;
+    private long stoodDownNs;
+
+    public Supervisor(Store store, Publisher publisher, DeliveryListener listener) {
+        this.store = store;
+        this.stallLimit = store.settings().lease().multipliedBy(2);
+        this.leaseWorker = new Worker("delay-leases", outages, stallLimit);
+        this.upkeepWorker = new Worker("delay-cascade", outages, stallLimit);
+        this.leases = new LeaseKeeper(store, this::gainedShards);
+        Ledger ledger = new Ledger(store);
+        this.newDelivery = () -> new DeliveryThreads(ledger, leases, publisher, listener, outages, stallLimit);
+        this.delivery = newDelivery.get();
+        this.cascade = new Cascade(ledger, leases, () -> delivery.loop().pollSoon());
+        this.sweeper = new Sweeper(store, leases);
+    }
+
+    public static Duration threadWait(EngineSettings settings) {
+        Duration timeout = settings.shutdownTimeout();
+        return timeout.compareTo(LEAST_STOP_WAIT) > 0 ? timeout : LEAST_STOP_WAIT;
+    }
+
+    public void hint(Pointer pointer) {
+        delivery.loop().hint(pointer);
+    }
+
+    public UUID self() {
+        return leases.self();
+    }
+
+    /** Why this instance does not deliver, if one of its threads has stopped turning. */
+    public Optional<String> stall() {
+        return delivery.stall()
+                .or(upkeepWorker::stall)
+                .map(reason -> reason + " This instance leaves its shards to others until that passes.");
+    }
+
+    public void start() {
+        delivery.start();
+        upkeepWorker.start(this::upkeep);
+        leaseWorker.start(() -> {
+            stall().ifPresentOrElse(this::standDown, this::keepLeases);
+            return LeaseKeeper.TICK_MS;
+        });
+    }
+
+    public void step() {
+        leases.tick();
+        boolean more = true;
+        while (more) {
+            more = cascade.moveBatch() || sweeper.sweepBatch();
+        }
+        DeliveryLoop loop = delivery.loop();
+        loop.pollSoon();
+        do {
+            more = loop.write();
+        } while (loop.turn() == 0 || more);
+    }
+
+    /** Stops claiming, settles what is under way while the leases are still renewed, then frees the shards. */
+    public void stop() {
+        long untilNs = System.nanoTime() + store.settings().shutdownTimeout().toNanos();
+        Duration threadWait = threadWait(store.settings());
+        synchronized (this) {
+            stopping = true;
+        }
+        boolean loopEnded = delivery.stop(threadWait);
+        upkeepWorker.stop(threadWait);
+        if (!loopEnded || !finish(delivery.loop(), untilNs)) {
+            log.warn("Stopping with publishes unsettled. The next owner of their shards repeats them.");
+        }
+        if (leaseWorker.stop(threadWait)) {
+            try {
+                leases.leave();
+            } catch (DataAccessException e) {
+                log.warn("The shards could not be freed, so others take them when the lease ends: {}", Text.reason(e));
+            }
+        }
+        if (loopEnded) {
+            delivery.loop().releaseLost();
+        }
+    }
+
+    private void keepLeases() {
+        if (stoodDown) {
+            stoodDown = false;
+            log.info("This instance turns again, and takes its share of the shards.");
+        }
+        leases.tick();
+    }
+
+    private void standDown(String reason) {
+        if (stoodDown) {
+            replaceIfStuckInPublisher();
+            return;
+        }
+        stoodDown = true;
+        stoodDownNs = System.nanoTime();
+        log.error("{}", reason);
+        leases.abandon();
+    }
+
+    /**
+     * There may be no other instance, so a call that never returns is left behind. Its loop has lost every lease and can
+     * do no harm. The wait doubles with each thread that is still stuck, which keeps them few.
+     */
+    private synchronized void replaceIfStuckInPublisher() {
+        leftBehind.removeIf(former -> !former.isAlive());
+        boolean waited = (System.nanoTime() - stoodDownNs) >> leftBehind.size() > stallLimit.toNanos();
+        if (waited && !stopping && delivery.isStuckInPublisher()) {
+            log.warn("A call of the publisher does not return. Delivery goes on without it, on a new thread.");
+            delivery.dismiss();
+            leftBehind.add(delivery);
+            delivery = newDelivery.get();
+            delivery.start();
+        }
+    }
+
+    private boolean finish(DeliveryLoop loop, long untilNs) {
+        while (true) {
+            try {
+                loop.write();
+                if (loop.finish()) {
+                    return true;
+                }
+            } catch (DataAccessException e) {
+                outages.failed("stop", e);
+            }
+            if (System.nanoTime() - untilNs >= 0 || Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    /** Work with time in hand rests as long as it ran, which leaves the database to live traffic half of the time. */
+    private long upkeep() {
+        long startedMs = store.clock().elapsedMs();
+        if (!cascade.moveBatch() && !sweeper.sweepBatch()) {
+            return UPKEEP_INTERVAL_MS;
+        }
+        return cascade.hasTimeInHand() ? Math.min(store.clock().elapsedMs() - startedMs, UPKEEP_INTERVAL_MS) : 0;
+    }
+
+    private void gainedShards() {
+        upkeepWorker.wake();
+        delivery.loop().pollSoon();
+    }
+}

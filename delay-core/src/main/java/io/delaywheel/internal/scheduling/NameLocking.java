@@ -1,0 +1,51 @@
+package io.delaywheel.internal.scheduling;
+
+import io.delaywheel.internal.wheel.Level;
+import java.util.List;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.jdbc.Session;
+/** How a caller takes and locks a name, which differs between databases. This class is the plain way, which H2 takes. */
+class NameLocking {
+
+    private static final NameLocking PLAIN = new NameLocking();
+
+    static NameLocking of(Session session) {
+        return switch (session.dialect().kind()) {
+            case H2 -> PLAIN;
+            case POSTGRESQL -> PostgresNameLocking.INSTANCE;
+            case MYSQL -> MySqlNameLocking.INSTANCE;
+        };
+    }
+
+    /** Whether a clash on a unique index is free of side effects, so that looking first is not worth a statement. */
+    boolean clashesAreHarmless() {
+        return false;
+    }
+
+    /** Whether a replacement locks the holder through the index of names, and not first by its id. */
+    boolean replacesByName() {
+        return false;
+    }
+
+    /** Keeps the locks that a caller is about to take on a name from holding up messages that have none. */
+    void shieldName(Session session, String name) {}
+
+    /** Inserts a message's row, unless its name is taken. */
+    boolean insertMessageRow(Session session, MessageRow message) {
+        return session.dialect().insertIfAbsent(session, MessageRow.TABLE, message.values());
+    }
+
+    /** Inserts a message with its pointer, unless its name is taken. */
+    boolean insertMessage(Session session, MessageRow message, Level level, Pointer pointer) {
+        // The pointer goes first: if the second statement fails and the caller commits anyway, a pointer without a
+        // message is merely stale, whereas a message without a pointer would never leave.
+        session.update(Pointers.table(level).insertOne(), Pointers.values(pointer));
+        if (insertMessageRow(session, message)) {
+            return true;
+        }
+        Pointers.delete(session, level, List.of(pointer));
+        return false;
+    }
+}

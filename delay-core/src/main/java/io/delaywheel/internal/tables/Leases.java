@@ -1,0 +1,106 @@
+package io.delaywheel.internal.tables;
+
+import io.delaywheel.internal.jdbc.Chunks;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Statements on {@code delay_instance} and {@code delay_lease}. */
+public final class Leases {
+
+    private Leases() {}
+
+    /** An instance that delivers. */
+    public record Instance(UUID id, long heartbeat, long leaseMs) {}
+
+    /** A shard with its owner, if it has one. */
+    public record Shard(int shard, @Nullable UUID owner, long epoch) {}
+
+    /** Adds an instance. */
+    public static void join(Session session, UUID id, String name, long leaseMs, long nowMs) {
+        session.update(
+                "INSERT INTO delay_instance (id, name, heartbeat, lease_ms, seen) VALUES (?, ?, 0, ?, ?)",
+                id,
+                name,
+                leaseMs,
+                nowMs);
+    }
+
+    /** Raises an instance's heartbeat, and tells whether it is still there. */
+    public static boolean renew(Session session, UUID id, long nowMs) {
+        return session.update("UPDATE delay_instance SET heartbeat = heartbeat + 1, seen = ? WHERE id = ?", nowMs, id)
+                == 1;
+    }
+
+    /** Removes an instance unless its heartbeat has moved, and tells whether it did. */
+    public static boolean evict(Session session, Instance instance) {
+        return session.update(
+                        "DELETE FROM delay_instance WHERE id = ? AND heartbeat = ?",
+                        instance.id(),
+                        instance.heartbeat())
+                == 1;
+    }
+
+    /** Removes an instance and frees its shards. */
+    public static void leave(Session session, UUID id) {
+        session.update("UPDATE delay_lease SET owner = NULL, epoch = epoch + 1 WHERE owner = ?", id);
+        session.update("DELETE FROM delay_instance WHERE id = ?", id);
+    }
+
+    /** Every instance. */
+    public static List<Instance> instances(Session session) {
+        return session.query(
+                "SELECT id, heartbeat, lease_ms FROM delay_instance",
+                row -> new Instance(row.nextId(), row.nextLong(), row.nextLong()));
+    }
+
+    /** Every shard. */
+    public static List<Shard> shards(Session session) {
+        return session.query("SELECT shard, owner, epoch FROM delay_lease ORDER BY shard", Leases::read);
+    }
+
+    /**
+     * Gives shards to an owner, or to nobody, if they are still as they were read and no write holds them.
+     *
+     * @return the shards that changed, as they are now
+     */
+    public static List<Shard> transfer(Session session, List<Shard> shards, @Nullable UUID owner) {
+        List<Shard> unchanged = lock(session, shards, "FOR UPDATE SKIP LOCKED");
+        List<Shard> moved = unchanged.stream()
+                .map(shard -> new Shard(shard.shard(), owner, shard.epoch() + 1))
+                .toList();
+        session.batch(
+                "UPDATE delay_lease SET owner = ?, epoch = ? WHERE shard = ?",
+                moved.stream()
+                        .map(shard -> new Object[] {owner, shard.epoch(), shard.shard()})
+                        .toList());
+        return moved;
+    }
+
+    /** The shards that are still as given, which nobody can now take before this transaction ends. */
+    public static List<Shard> fence(Session session, List<Shard> shards) {
+        return lock(session, shards, session.dialect().shareLock());
+    }
+
+    private static List<Shard> lock(Session session, List<Shard> shards, String lock) {
+        if (shards.isEmpty()) {
+            return List.of();
+        }
+        String sql = "SELECT shard, owner, epoch FROM %s WHERE shard IN (%s) %s"
+                .formatted(
+                        session.dialect().byPrimaryKey("delay_lease", "l"),
+                        Chunks.repeat("?", ", ", shards.size()),
+                        lock);
+        List<Shard> current = session.query(
+                sql, Leases::read, shards.stream().map(Shard::shard).sorted().toArray());
+        current.retainAll(shards);
+        return current;
+    }
+
+    private static Shard read(Row row) throws SQLException {
+        return new Shard(row.nextInt(), row.nextIdOrNull(), row.nextLong());
+    }
+}

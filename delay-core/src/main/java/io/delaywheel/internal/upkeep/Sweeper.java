@@ -1,0 +1,61 @@
+package io.delaywheel.internal.upkeep;
+
+import io.delaywheel.internal.lease.Fence;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Store;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Removes the pointers of cancelled and moved messages, so that they need not wait for their due time. It runs on the
+ * cascade's thread, so a pointer cannot change level while it looks.
+ */
+public final class Sweeper {
+
+    private static final int BATCH = 2_000;
+
+    /** A pointer that is due within this time is left to the delivery loop, so the two never want the same row. */
+    private static final long LOOPS_REACH_MS = 5_000;
+
+    private final Store store;
+    private final LeaseKeeper leases;
+
+    public Sweeper(Store store, LeaseKeeper leases) {
+        this.store = store;
+        this.leases = leases;
+    }
+
+    /** Removes one batch, and tells whether more may be waiting. */
+    public boolean sweepBatch() {
+        List<Lease> open = leases.held().stream().filter(Lease::isOpen).toList();
+        return !open.isEmpty() && store.database().guarded(session -> sweep(session, open));
+    }
+
+    private boolean sweep(Session session, List<Lease> open) {
+        List<Pointer> stale =
+                Pointers.stale(session, open.stream().map(Lease::shard).toList(), BATCH);
+        Set<Integer> shards = stale.stream().map(Pointer::shard).collect(Collectors.toSet());
+        if (stale.isEmpty()
+                || !Fence.hold(
+                        session,
+                        open.stream()
+                                .filter(lease -> shards.contains(lease.shard()))
+                                .toList())) {
+            return false;
+        }
+        long reachMs = store.clock().nowMs() + LOOPS_REACH_MS;
+        Pointers.delete(
+                session,
+                Level.SECONDS,
+                stale.stream().filter(pointer -> pointer.dueMs() > reachMs).toList());
+        Level.COARSE.forEach(level -> Pointers.delete(session, level, stale));
+        Pointers.unmarkStale(session, stale);
+        return stale.size() == BATCH;
+    }
+}

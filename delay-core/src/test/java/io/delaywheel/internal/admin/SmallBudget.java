@@ -1,0 +1,20 @@
+package io.delaywheel.internal.admin;
+
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Inspection;
+import java.time.Clock;
+import javax.sql.DataSource;
+
+/** An inspection that starts to sample at a size that a test can load. */
+public final class SmallBudget {
+
+    public static final int ROWS = 3_000;
+
+    private SmallBudget() {}
+
+    public static Inspection inspection(DataSource dataSource, Clock clock) {
+        return new JdbcInspection(
+                Store.open(dataSource, EngineSettings.builder().migrate(false).build(), clock), () -> null, ROWS);
+    }
+}

@@ -1,0 +1,85 @@
+package io.delaywheel.internal.delivery;
+
+import io.delaywheel.internal.ledger.Answer;
+import java.util.ArrayList;
+import io.delaywheel.internal.ledger.Claim;
+import io.delaywheel.internal.ledger.Claimed;
+import java.util.Collections;
+import io.delaywheel.DelayId;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.Destination;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.ledger.Entry;
+import java.time.Instant;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.tables.Leases;
+import java.util.List;
+import java.util.Map;
+import io.delaywheel.Metadata;
+import io.delaywheel.Payload;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.PublishResult;
+import java.util.UUID;
+import io.delaywheel.internal.WheelClock;
+/** The values that the loop's parts work on, without a database. */
+final class Fixtures implements WheelClock {
+
+    static final Destination ORDERS = Destination.of("orders");
+
+    final List<String> outages = new ArrayList<>();
+    long elapsedMs;
+
+    @Override
+    public long nowMs() {
+        return 1_000 + elapsedMs;
+    }
+
+    @Override
+    public long elapsedMs() {
+        return elapsedMs;
+    }
+
+    DestinationState destination(EngineSettings settings) {
+        return new DestinationState(1, ORDERS, settings, this, new DeliveryListener() {
+            @Override
+            public void destinationDown(Destination to, String reason) {
+                outages.add("down: " + reason);
+            }
+
+            @Override
+            public void destinationUp(Destination to) {
+                outages.add("up");
+            }
+        });
+    }
+
+    static Lease lease(int shard) {
+        return new Lease(new Leases.Shard(shard, UUID.randomUUID(), 1), () -> true);
+    }
+
+    static Claimed message(Lease lease, long key, int bytes) {
+        UUID id = UUID.randomUUID();
+        return new Claimed(
+                Entry.of(new Pointer(1, lease.shard(), 0, id, 0, key, bytes)),
+                lease,
+                new Delivery(
+                        DelayId.of(id.toString()),
+                        ORDERS,
+                        Instant.EPOCH,
+                        null,
+                        null,
+                        Payload.of(new byte[1]),
+                        Metadata.NONE,
+                        false,
+                        null));
+    }
+
+    static Claim claim(List<Claimed> messages, Claim.ShardReport... reports) {
+        return new Claim(0, messages, List.of(), List.of(), List.of(reports), false, Map.of());
+    }
+
+    static List<Answer> answers(List<Claimed> messages, PublishResult result) {
+        return Answer.of(messages, Collections.nCopies(messages.size(), result), 0);
+    }
+}
