@@ -1,20 +1,20 @@
 package io.delaywheel.engine;
 
-import io.delaywheel.internal.scheduling.JdbcAdopter;
-import io.delaywheel.internal.admin.JdbcInspection;
-import io.delaywheel.internal.admin.JdbcOperations;
-import io.delaywheel.internal.scheduling.JdbcScheduler;
-import io.delaywheel.internal.runtime.Listeners;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.runtime.Supervisor;
-import io.delaywheel.internal.jdbc.TransactionWatch;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.UnsupportedDatabaseException;
+import io.delaywheel.internal.admin.JdbcInspection;
+import io.delaywheel.internal.admin.JdbcOperations;
+import io.delaywheel.internal.jdbc.TransactionWatch;
+import io.delaywheel.internal.runtime.Listeners;
+import io.delaywheel.internal.runtime.Supervisor;
+import io.delaywheel.internal.scheduling.JdbcAdopter;
+import io.delaywheel.internal.scheduling.JdbcScheduler;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
@@ -110,12 +110,14 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * What is wrong with this instance's own threads, each in a few sentences: one of them has stopped turning, so that
-     * the instance gives up its shards, or a listener is blocked. It is empty while all is well, and reads no table.
+     * What is wrong with this instance, each in a few sentences: a thread has stopped turning or the tables have got a
+     * newer format, so that it gives up its shards, or a listener is blocked. It is empty while all is well, and reads no table.
      */
     public List<String> faults() {
         Supervisor current = supervisor;
-        return Stream.concat(current == null ? Stream.empty() : current.stall().stream(), listener.faults())
+        Stream<String> stall = current == null ? Stream.empty() : current.stall().stream();
+        return Stream.of(store.compatibility().fault().stream(), stall, listener.faults())
+                .flatMap(faults -> faults)
                 .toList();
     }
 

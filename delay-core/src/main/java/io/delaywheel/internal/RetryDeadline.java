@@ -14,7 +14,8 @@ public final class RetryDeadline {
     /** Starts a wait, which doubles with each failure in a row. */
     public void fail(long elapsedMs, EngineSettings settings) {
         if (waits == null) {
-            ExponentialBackOff backOff = new ExponentialBackOff(settings.firstBackoff().toMillis(), 2);
+            ExponentialBackOff backOff =
+                    new ExponentialBackOff(settings.firstBackoff().toMillis(), 2);
             backOff.setMaxInterval(settings.maxBackoff().toMillis());
             waits = backOff.start();
         }

@@ -1,10 +1,5 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.ledger.Ledger;
-import io.delaywheel.internal.upkeep.Cascade;
-import io.delaywheel.internal.delivery.DeliveryLoop;
-import io.delaywheel.internal.lease.LeaseKeeper;
-import io.delaywheel.internal.tables.Store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -21,6 +16,11 @@ import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.Receipt;
 import io.delaywheel.Scheduler;
+import io.delaywheel.internal.delivery.DeliveryLoop;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.upkeep.Cascade;
 import io.delaywheel.spi.Adoption;
 import io.delaywheel.spi.Delivery;
 import java.time.Duration;
@@ -247,7 +247,8 @@ abstract class DeliveryCases extends Cases {
         loop.turn();
         assertThat(outbox.published).isEmpty();
 
-        assertThat(new Cascade(new Ledger(store), leases, loop::pollSoon).moveBatch()).isTrue();
+        assertThat(new Cascade(new Ledger(store), leases, loop::pollSoon).moveBatch())
+                .isTrue();
         loop.turn();
         assertThat(outbox.texts()).containsExactly("first", "second");
     }

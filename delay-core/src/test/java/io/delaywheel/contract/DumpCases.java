@@ -1,8 +1,5 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.tables.StreamRow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +10,9 @@ import io.delaywheel.Operations;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StreamRow;
+import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.spi.Adoption;
 import io.delaywheel.spi.Delivery;
 import java.time.Duration;
@@ -35,11 +35,7 @@ abstract class DumpCases extends Cases {
     @Test
     void theFirstFormatOpensAndDeliversMessagesInEveryState() {
         try (HikariDataSource old = database.create()) {
-            String dump =
-                    database == TestDatabase.MARIADB ? "mysql" : database.name().toLowerCase(Locale.ROOT);
-            new ResourceDatabasePopulator(
-                            false, false, "UTF-8", new ClassPathResource("dumps/format-1/" + dump + ".sql"))
-                    .execute(old);
+            database.loadFirstFormat(old);
             jdbc = new JdbcTemplate(old);
             use(stepped(old, settings().migrate(true)));
 

@@ -1,5 +1,12 @@
 package io.delaywheel.contract;
 
+import io.delaywheel.internal.schema.Addition;
+import java.sql.Connection;
+import io.delaywheel.EngineSettings;
+import java.sql.SQLException;
+import java.sql.Statement;
+import io.delaywheel.internal.tables.Store;
+import com.zaxxer.hikari.HikariDataSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.engine.Engine;
@@ -37,5 +44,24 @@ abstract class FreezeCases extends Cases {
         }
         first.stop();
         assertThat(outbox.texts()).containsExactly("a");
+    }
+
+    @Test
+    void anAdditionThatFindsItsTableInUseGivesUpAndTheStartGoesOn() throws SQLException {
+        try (HikariDataSource old = database.create()) {
+            database.loadFirstFormat(old);
+            try (Connection backup = old.getConnection();
+                    Statement statement = backup.createStatement()) {
+                backup.setAutoCommit(false);
+                statement.execute("SELECT * FROM delay_instance");
+
+                assertThat(Store.open(old, EngineSettings.DEFAULTS, clock).compatibility().has(Addition.INSTANCE_REVISION))
+                        .isFalse();
+                backup.rollback();
+            }
+
+            assertThat(Store.open(old, EngineSettings.DEFAULTS, clock).compatibility().has(Addition.INSTANCE_REVISION))
+                    .isTrue();
+        }
     }
 }

@@ -1,6 +1,10 @@
 package io.delaywheel.contract;
 
+import io.delaywheel.internal.schema.Compatibility;
+import io.delaywheel.SchemaVersionException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.EngineSettings;
@@ -68,13 +72,66 @@ class GrantsTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"MYSQL, INDEX", "MARIADB, INDEX", "MYSQL, CREATE"})
+    void aStartThatLacksAGrantSaysWhichAndTheNextFinishesTheJob(TestDatabase database, String lacking)
+            throws SQLException {
+        String account = user + "@localhost";
+        try (HikariDataSource admin = database.create()) {
+            JdbcTemplate jdbc = new JdbcTemplate(admin);
+            String tables = jdbc.queryForObject("SELECT DATABASE()", String.class) + ".*";
+            jdbc.execute("CREATE USER " + account);
+            try {
+                jdbc.execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX ON " + tables + " TO " + account);
+                jdbc.execute("REVOKE " + lacking + " ON " + tables + " FROM " + account);
+                assertThatThrownBy(() -> deliver(TestPool.HIKARI, admin.getJdbcUrl(), EngineSettings.DEFAULTS))
+                        .isInstanceOf(SchemaVersionException.class)
+                        .hasMessageContainingAll(lacking + " command denied", "Grant it");
+
+                jdbc.execute("GRANT " + lacking + " ON " + tables + " TO " + account);
+
+                deliver(TestPool.HIKARI, admin.getJdbcUrl(), EngineSettings.DEFAULTS);
+            } finally {
+                jdbc.execute("DROP USER " + account);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL", "MYSQL"})
+    void aUserWhoMayNotExtendTheTablesOfAnEarlierReleaseStillDelivers(TestDatabase database) throws SQLException {
+        boolean postgres = database == TestDatabase.POSTGRESQL;
+        String account = postgres ? user : user + "@localhost";
+        try (HikariDataSource admin = database.create()) {
+            JdbcTemplate jdbc = new JdbcTemplate(admin);
+            database.loadFirstFormat(admin);
+            TestDatabase.WORK_TABLES.forEach(table -> jdbc.update("DELETE FROM " + table));
+            jdbc.execute("CREATE USER " + account);
+            try {
+                jdbc.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON "
+                        + (postgres ? "ALL TABLES IN SCHEMA public" : jdbc.queryForObject("SELECT DATABASE()", String.class) + ".*")
+                        + " TO " + account);
+                List<String> warnings = Logged.by(Compatibility.class, () -> assertThatCode(
+                                () -> deliver(TestPool.HIKARI, admin.getJdbcUrl(), EngineSettings.DEFAULTS))
+                        .doesNotThrowAnyException());
+
+                assertThat(String.join(" ", warnings)).contains("Grant it", "V2__instance_revision.sql");
+            } finally {
+                if (postgres) {
+                    jdbc.execute("DROP OWNED BY " + account);
+                }
+                jdbc.execute("DROP USER " + account);
+            }
+        }
+    }
+
     private static void applyByHand(HikariDataSource admin, boolean postgres, String schema) throws SQLException {
         try (Connection connection = admin.getConnection()) {
             connection.setSchema(schema);
-            ScriptUtils.executeSqlScript(
-                    connection,
-                    new ClassPathResource(
-                            "io/delaywheel/migrations/" + (postgres ? "postgresql" : "mysql") + "/V1__wheel.sql"));
+            TestDatabase database = postgres ? TestDatabase.POSTGRESQL : TestDatabase.MYSQL;
+            for (String scripts : List.of("migrations", "additions")) {
+                database.scripts(scripts).forEach(script -> ScriptUtils.executeSqlScript(connection, script));
+            }
         }
     }
 

@@ -1,11 +1,5 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.ledger.Ledger;
-import io.delaywheel.internal.delivery.DeliveryLoop;
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.lease.LeaseKeeper;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +8,12 @@ import io.delaywheel.DelayId;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.internal.delivery.DeliveryLoop;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Hashes;
+import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Delivery;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -29,7 +29,7 @@ abstract class SetUpCases extends Cases {
             Engine.Builder checking = Engine.builder(host).settings(settings().build());
             assertThatThrownBy(checking::open)
                     .isInstanceOf(SchemaVersionException.class)
-                    .hasMessageContaining("Switch migrate on");
+                    .hasMessageContainingAll("Switch migrate on", "V1__wheel.sql");
 
             Engine.builder(host)
                     .open()

@@ -95,6 +95,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class Upgrades extends UpgradeCases {
+        Upgrades() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Dumps extends DumpCases {
         Dumps() {
             super(tested);

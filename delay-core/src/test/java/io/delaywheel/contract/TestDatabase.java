@@ -1,7 +1,15 @@
 package io.delaywheel.contract;
 
+import java.util.Comparator;
+import javax.sql.DataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.engine.Engine;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -81,6 +89,28 @@ public enum TestDatabase {
                 .forEach(table -> jdbc.update("DELETE FROM " + table));
         jdbc.update("UPDATE delay_lease SET owner = NULL");
         return pool;
+    }
+
+    /** The product's scripts for this database, in the order of their numbers. */
+    List<Resource> scripts(String set) {
+        try {
+            return Stream.of(new PathMatchingResourcePatternResolver()
+                            .getResources("classpath*:io/delaywheel/" + set + "/" + folder() + "/V*.sql"))
+                    .sorted(Comparator.comparing(Resource::getFilename))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Fills a new database as the first release left it. */
+    void loadFirstFormat(DataSource empty) {
+        new ResourceDatabasePopulator(false, false, "UTF-8", new ClassPathResource("dumps/format-1/" + folder() + ".sql"))
+                .execute(empty);
+    }
+
+    private String folder() {
+        return this == MARIADB ? "mysql" : name().toLowerCase(Locale.ROOT);
     }
 
     private String url() {

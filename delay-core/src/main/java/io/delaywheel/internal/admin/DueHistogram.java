@@ -1,7 +1,7 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.Inspection.Accuracy;
+import io.delaywheel.internal.jdbc.Session;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -91,8 +91,8 @@ final class DueHistogram {
     }
 
     private Map<Integer, long[]> read(DueIndex index, List<Integer> some, int limit) {
-        String rows =
-                index.select(session.dialect(), "p.shard, p.due - MOD(p.due - ?, ?) AS bar", "p.due >= ? AND p.due < ?");
+        String rows = index.select(
+                session.dialect(), "p.shard, p.due - MOD(p.due - ?, ?) AS bar", "p.due >= ? AND p.due < ?");
         Map<Integer, long[]> byShard = new TreeMap<>();
         for (Cell cell : index.query(
                 session,

@@ -2,10 +2,10 @@ package io.delaywheel.internal.admin;
 
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Dialect;
-import io.delaywheel.internal.wheel.Level;
-import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.wheel.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,12 +1,12 @@
 package io.delaywheel.internal.admin;
 
+import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

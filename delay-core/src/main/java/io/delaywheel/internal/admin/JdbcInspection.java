@@ -1,8 +1,5 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.internal.ledger.HeadQueries;
-import io.delaywheel.internal.ledger.Heads;
-import io.delaywheel.internal.tables.Store;
 import io.delaywheel.Destination;
 import io.delaywheel.Inspection;
 import io.delaywheel.Limits;
@@ -10,6 +7,9 @@ import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.WheelStatus;
 import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.ledger.HeadQueries;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.tables.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -75,7 +75,8 @@ public final class JdbcInspection implements Inspection {
                     "The timeline starts at " + from + ". Give a start in the years 1970 to 9999.");
         }
         return store.database().guarded(session -> {
-            DueHistogram histogram = new DueHistogram(session, store.shards(), from.toEpochMilli(), width.toMillis(), bars)
+            DueHistogram histogram = new DueHistogram(
+                            session, store.shards(), from.toEpochMilli(), width.toMillis(), bars)
                     .notBefore(store.clock().read(session));
             DueIndex.COARSE.forEach(index -> histogram.add(index, budget, 1));
             List<Heads.Active> active = HeadQueries.active(session);

@@ -1,19 +1,19 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.internal.tables.Catalog;
-import io.delaywheel.internal.tables.Flows;
-import io.delaywheel.internal.tables.Ids;
-import io.delaywheel.internal.scheduling.Lookups;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.tables.StoredMessages;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.scheduling.Lookups;
+import io.delaywheel.internal.tables.Catalog;
+import io.delaywheel.internal.tables.Flows;
+import io.delaywheel.internal.tables.Ids;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StoredMessages;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiFunction;
@@ -73,8 +73,8 @@ public final class JdbcOperations implements Operations {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
         return store.database()
-                .joining(session ->
-                        StoredMessages.page(session, store.catalog(), ParkedMessages.ids(session, to, after, size + 1), size));
+                .joining(session -> StoredMessages.page(
+                        session, store.catalog(), ParkedMessages.ids(session, to, after, size + 1), size));
     }
 
     @Override
@@ -118,7 +118,8 @@ public final class JdbcOperations implements Operations {
             if (ids.isEmpty()) {
                 return new ParkedCount(changed, skipped);
             }
-            ParkedCount count = store.database().joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
+            ParkedCount count =
+                    store.database().joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
             changed += count.changed();
             skipped += count.skippedKeyed();
             cursor = ids.get(ids.size() - 1);

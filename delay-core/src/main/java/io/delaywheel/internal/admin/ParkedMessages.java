@@ -1,18 +1,18 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.internal.tables.Catalog;
-import io.delaywheel.internal.ledger.Endings;
-import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.tables.Store;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.ledger.Endings;
+import io.delaywheel.internal.ledger.Entry;
+import io.delaywheel.internal.ledger.Fate;
+import io.delaywheel.internal.tables.Catalog;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.tables.Store;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +73,9 @@ final class ParkedMessages {
         Endings.end(
                 session,
                 Fate.DISCARDED,
-                rows.stream().map(row -> Entry.parked(row.pointer(store.shards()))).toList());
+                rows.stream()
+                        .map(row -> Entry.parked(row.pointer(store.shards())))
+                        .toList());
         return new Operations.ParkedCount(rows.size(), 0);
     }
 }

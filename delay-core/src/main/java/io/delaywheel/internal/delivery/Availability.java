@@ -1,13 +1,14 @@
 package io.delaywheel.internal.delivery;
 
-import java.util.concurrent.CompletableFuture;
-import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
-import org.jspecify.annotations.Nullable;
 import io.delaywheel.internal.RetryDeadline;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.WheelClock;
+import io.delaywheel.spi.DeliveryListener;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
 /** Whether one destination is up, and when it is tried again if not. It tells the listener of each change. */
 final class Availability {
 

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.delivery;
 
+import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.ledger.ClaimRequest;
 import io.delaywheel.internal.ledger.Claimed;
-import java.util.stream.Collectors;
 import io.delaywheel.spi.Delivery;
-import io.delaywheel.internal.lease.Lease;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+
 /** The messages of one claim, from its commit to its settlement. It keeps their leases entered. */
 final class Batch {
 

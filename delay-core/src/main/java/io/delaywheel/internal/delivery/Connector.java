@@ -1,12 +1,13 @@
 package io.delaywheel.internal.delivery;
 
-import java.util.concurrent.CompletableFuture;
+import io.delaywheel.internal.delivery.once.Streams;
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
-import java.util.List;
 import io.delaywheel.internal.ledger.NextMessage;
 import io.delaywheel.spi.Publisher;
-import io.delaywheel.internal.delivery.once.Streams;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
 /** Connects to destinations ahead of their next message. */
 final class Connector implements Gate.Broker {
 
@@ -26,7 +27,9 @@ final class Connector implements Gate.Broker {
     public boolean isUp(DestinationState destination) {
         Availability availability = destination.availability();
         if (!availability.isConnecting() && !publisher.isConnected(destination.to())) {
-            destination.shardsDueBy(Heads.NONE - 1).stream().findFirst().ifPresent(shard -> connect(destination, shard));
+            destination.shardsDueBy(Heads.NONE - 1).stream()
+                    .findFirst()
+                    .ifPresent(shard -> connect(destination, shard));
             if (!availability.isConnecting()) {
                 return false;
             }

@@ -1,18 +1,18 @@
 package io.delaywheel.internal.delivery;
 
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.delivery.once.Streams;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.ClaimRequest;
 import io.delaywheel.internal.ledger.Claimed;
-import java.time.Duration;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.delivery.once.Streams;
-import io.delaywheel.internal.Text;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spi.Publisher;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -152,7 +152,9 @@ public final class DeliveryLoop {
         streams.afterClaim(destination.id(), claim);
         destination.claimed(claim);
         for (Claimed message : claim.expired()) {
-            listener.expired(message.delivery(), Duration.ofMillis(claim.atMs() - message.pointer().dueMs()));
+            listener.expired(
+                    message.delivery(),
+                    Duration.ofMillis(claim.atMs() - message.pointer().dueMs()));
         }
         claim.unreadable().forEach(one -> listener.parked(one.delivery(), one.fault()));
         return new Batch(destination, request, claim.messages());

@@ -1,26 +1,28 @@
 package io.delaywheel.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.Destination;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Operations;
+import io.delaywheel.internal.WheelClock;
+import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.ledger.Answer;
-import java.util.ArrayList;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.ClaimRequest;
 import io.delaywheel.internal.ledger.Claimed;
-import java.util.Comparator;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.ledger.Verdict;
 import io.delaywheel.spi.DeliveryListener;
-import io.delaywheel.Destination;
-import io.delaywheel.EngineSettings;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.delaywheel.Operations;
 import java.util.Set;
-import io.delaywheel.internal.ledger.Verdict;
-import io.delaywheel.internal.WheelClock;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the loop knows of one destination, and the one owner of that: others tell it what has happened, and it works
  * out what follows for itself and its shards. Destinations share nothing but the loop's time and memory.
@@ -171,7 +173,10 @@ final class DestinationState {
                 }
             }
         }
-        availability.published(anyAcknowledged, hold(retries), retries.isEmpty() ? "" : retries.get(0).reason());
+        availability.published(
+                anyAcknowledged,
+                hold(retries),
+                retries.isEmpty() ? "" : retries.get(0).reason());
     }
 
     /** Takes in whether the answer on a message waits for somebody's lock. Its key waits as long. */

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.delivery;
 
-import java.util.ArrayList;
-import io.delaywheel.internal.ledger.ClaimRequest;
 import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.WheelClock;
+import io.delaywheel.internal.ledger.ClaimRequest;
 import io.delaywheel.internal.ledger.Ledger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.delaywheel.internal.WheelClock;
+
 /** Decides whether a destination may claim now, and how much: by its pause, back-off, connection, rate and memory. */
 final class Gate {
 

@@ -1,24 +1,21 @@
 package io.delaywheel.internal.delivery;
 
-import io.delaywheel.internal.ledger.Heads;
-import io.delaywheel.spi.DeliveryListener;
-import java.util.HashMap;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.lease.LeaseKeeper;
-import io.delaywheel.internal.ledger.Ledger;
-import io.delaywheel.Operations;
-import io.delaywheel.internal.wheel.Pointer;
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.Operations;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.DeliveryListener;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * The near end of the wheel in memory: for each destination and shard, when its next message is due. It only says when

@@ -1,16 +1,17 @@
 package io.delaywheel.internal.delivery;
 
 import io.delaywheel.internal.ledger.Answer;
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.ledger.Settled;
+import io.delaywheel.spi.PublishResult;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.delaywheel.spi.PublishResult;
 import java.util.Queue;
-import io.delaywheel.internal.ledger.Settled;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Has the ledger settle the batches that the broker has answered. It touches none of the loop's state, so it can run
  * beside it. Answers wait here through a database outage, which therefore causes no repeat.

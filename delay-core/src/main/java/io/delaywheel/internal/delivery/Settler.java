@@ -1,21 +1,21 @@
 package io.delaywheel.internal.delivery;
 
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.delivery.once.Streams;
 import io.delaywheel.internal.ledger.Answer;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.ledger.Settled;
+import io.delaywheel.internal.ledger.Verdict;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
-import java.time.Duration;
-import io.delaywheel.internal.ledger.Ledger;
-import java.util.List;
 import io.delaywheel.spi.PublishResult;
-import java.util.Set;
-import io.delaywheel.internal.ledger.Settled;
-import io.delaywheel.internal.delivery.once.Streams;
-import io.delaywheel.internal.Text;
-import io.delaywheel.internal.ledger.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Follows each batch from its publish to its end, and then tells its destination and the listener. An answer whose
@@ -112,13 +112,17 @@ final class Settler {
         if (answer.verdict() == Verdict.PARK) {
             listener.parked(message, answer.reason());
         } else {
-            listener.delivered(message, Duration.ofMillis(Math.max(0, answer.atMs() - answer.pointer().dueMs())));
+            listener.delivered(
+                    message,
+                    Duration.ofMillis(
+                            Math.max(0, answer.atMs() - answer.pointer().dueMs())));
         }
     }
 
     /** By identity, which spares hashing the payloads. */
     private static Set<Answer> lockedIn(Settled settled) {
-        Set<Answer> locked = Collections.newSetFromMap(new IdentityHashMap<>(settled.locked().size()));
+        Set<Answer> locked =
+                Collections.newSetFromMap(new IdentityHashMap<>(settled.locked().size()));
         locked.addAll(settled.locked());
         return locked;
     }

@@ -1,18 +1,19 @@
 package io.delaywheel.internal.delivery;
 
+import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.RetryDeadline;
+import io.delaywheel.internal.delivery.once.Streams;
+import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.ClaimRequest;
-import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.wheel.Pointer;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.delaywheel.internal.ledger.Heads;
-import io.delaywheel.internal.lease.Lease;
 import java.util.Map;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.RetryDeadline;
 import java.util.Set;
-import io.delaywheel.internal.delivery.once.Streams;
 import java.util.UUID;
+
 /**
  * What the loop knows of one shard of one destination. A key is in at most one batch at a time, which keeps it in
  * order. Keys that are under way or cannot go on are stepped over. Only its {@link DestinationState} changes it.

@@ -7,17 +7,12 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.CannotAcquireLockException;
-import org.springframework.dao.DuplicateKeyException;
-import org.springframework.dao.QueryTimeoutException;
 
 /** MySQL and MariaDB, where ids and text are stored as bytes. */
 final class MySqlDialect extends Dialect {
@@ -31,7 +26,6 @@ final class MySqlDialect extends Dialect {
     private static final long BYTES_PER_STATEMENT = 2 * 1024 * 1024;
 
     private static final int RECORD_HAS_CHANGED = 1020;
-    
 
     @Override
     public Kind kind() {

@@ -1,9 +1,10 @@
 package io.delaywheel.internal.lease;
 
-import java.util.Collection;
-import io.delaywheel.internal.tables.Leases;
-import java.util.List;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Leases;
+import java.util.Collection;
+import java.util.List;
+
 /** Keeps an instance from writing to a shard that it no longer owns. */
 public final class Fence {
 

@@ -1,7 +1,6 @@
 package io.delaywheel.internal.lease;
 
 import io.delaywheel.internal.tables.Leases;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 

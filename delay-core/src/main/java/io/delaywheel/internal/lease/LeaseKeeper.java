@@ -1,8 +1,11 @@
 package io.delaywheel.internal.lease;
 
+import io.delaywheel.internal.schema.Addition;
+import io.delaywheel.SchemaVersionException;
+import io.delaywheel.internal.tables.WheelRow;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.tables.Leases;
 import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.Text;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -82,6 +85,9 @@ public final class LeaseKeeper {
         View view;
         try {
             view = renew();
+        } catch (SchemaVersionException e) {
+            standAside(e);
+            return;
         } catch (RuntimeException e) {
             // The others' silence says nothing about them while the database is away.
             firstSeenMs.clear();
@@ -125,12 +131,16 @@ public final class LeaseKeeper {
         View view = store.database().guarded(session -> {
             long nowMs = store.clock().read(session);
             if (!Leases.renew(session, self, nowMs)) {
+                WheelRow.read(session).ifPresent(wheel -> store.compatibility().checkFormat(wheel.format()));
                 if (joined) {
                     log.warn("This instance was silent for longer than its lease and lost its shards. It joins again.");
                     store.catalog().forgetAll();
                 }
                 startAfresh();
                 Leases.join(session, self, name, leaseMs, nowMs);
+                if (store.compatibility().has(Addition.INSTANCE_REVISION)) {
+                    Leases.announce(session, self);
+                }
             }
             // Shards first: an owner joins before it takes any, so each owner read here is in the next read or gone.
             return new View(Leases.shards(session), Leases.instances(session));
@@ -138,6 +148,14 @@ public final class LeaseKeeper {
         joined = true;
         deadlineMs = startedMs + leaseMs - MARGIN_MS;
         return view;
+    }
+
+    private void standAside(SchemaVersionException reason) {
+        firstSeenMs.clear();
+        if (joined) {
+            log.error("This instance gives up its shards and takes no more calls. {}", reason.getMessage());
+            abandon();
+        }
     }
 
     private void startAfresh() {

@@ -1,9 +1,10 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.PublishResult;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * The broker's answer on one message, and what follows from it.
  *
@@ -17,7 +18,8 @@ public record Answer(Claimed message, Verdict verdict, String reason, long atMs)
                 messages.stream().map(message -> message.pointer().keyHash()).toList(), results);
         List<Answer> answers = new ArrayList<>(results.size());
         for (int i = 0; i < results.size(); i++) {
-            answers.add(new Answer(messages.get(i), verdicts.get(i), results.get(i).reason(), atMs));
+            answers.add(
+                    new Answer(messages.get(i), verdicts.get(i), results.get(i).reason(), atMs));
         }
         return answers;
     }

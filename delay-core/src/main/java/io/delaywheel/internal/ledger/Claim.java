@@ -1,10 +1,11 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.spi.Delivery;
 import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.spi.Delivery;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /**
  * A committed claim.
  *

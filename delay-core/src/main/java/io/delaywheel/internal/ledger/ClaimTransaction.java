@@ -1,25 +1,27 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.ArrayList;
-import io.delaywheel.spi.Delivery;
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.tables.Flows;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.Delivery;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.delaywheel.internal.wheel.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.tables.Messages;
-import org.jspecify.annotations.Nullable;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.jdbc.Session;
 import java.util.Set;
-import io.delaywheel.internal.tables.Store;
-import io.delaywheel.StoredMessage;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One claim. It reads the heads afresh, so that a message committed a moment ago keeps its place in its key's order;
  * then it locks without waiting, and marks as attempted what will be published.

@@ -1,9 +1,10 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.spi.Delivery;
 import io.delaywheel.internal.lease.Lease;
-import org.jspecify.annotations.Nullable;
 import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.Delivery;
+import org.jspecify.annotations.Nullable;
+
 /** A message that a claim has taken, with the lease that it was taken under. */
 public record Claimed(Entry entry, Lease lease, Delivery delivery) {
 

@@ -1,14 +1,14 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.Catalog;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.tables.UnreadableRowException;
 import io.delaywheel.Destination;
 import io.delaywheel.Metadata;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Catalog;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.UnreadableRowException;
 import io.delaywheel.spi.Delivery;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

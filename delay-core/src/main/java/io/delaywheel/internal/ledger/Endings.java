@@ -1,10 +1,11 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.wheel.Level;
-import java.util.List;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.wheel.Level;
+import java.util.List;
+
 /** The one place where messages end. */
 public final class Endings {
 
@@ -27,8 +28,12 @@ public final class Endings {
             case CANCELLED, REPLACED, DISCARDED -> {
                 Pointers.markStale(
                         session,
-                        Entry.pointers(locked.stream().filter(entry -> !entry.isParked()).toList()));
-                Messages.unpark(session, Entry.ids(locked.stream().filter(Entry::isParked).toList()));
+                        Entry.pointers(locked.stream()
+                                .filter(entry -> !entry.isParked())
+                                .toList()));
+                Messages.unpark(
+                        session,
+                        Entry.ids(locked.stream().filter(Entry::isParked).toList()));
             }
         }
     }

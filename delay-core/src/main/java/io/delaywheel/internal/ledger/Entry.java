@@ -1,13 +1,14 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.wheel.Pointer;
+import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Row;
-import java.sql.SQLException;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** A message as the ledger finds it again: its pointer and, for this package alone, where its rows were last seen. */
 public final class Entry {
 

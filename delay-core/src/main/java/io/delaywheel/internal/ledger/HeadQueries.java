@@ -1,16 +1,16 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.Catalog;
-import io.delaywheel.internal.jdbc.Chunks;
-import io.delaywheel.internal.jdbc.Dialect;
-import io.delaywheel.internal.wheel.Level;
-import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Session;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
+import io.delaywheel.internal.jdbc.Chunks;
+import io.delaywheel.internal.jdbc.Dialect;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Catalog;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.wheel.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,10 @@
 package io.delaywheel.internal.ledger;
 
 import io.delaywheel.Destination;
+import io.delaywheel.Operations;
 import io.delaywheel.internal.wheel.Level;
 import java.util.List;
-import io.delaywheel.Operations;
+
 /**
  * The near end of the finest level in an owner's shards.
  *

@@ -1,26 +1,27 @@
 package io.delaywheel.internal.ledger;
 
 import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.WheelClock;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
-import io.delaywheel.internal.tables.Flows;
-import java.util.HashMap;
 import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.wheel.Level;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
+import io.delaywheel.internal.tables.Flows;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
-import java.util.Set;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.StreamRow;
-import java.util.UUID;
 import io.delaywheel.internal.tables.UnreadableRowException;
-import io.delaywheel.internal.WheelClock;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The delivery protocol's side of the tables. Each method is one whole transaction, which takes values and gives
  * values, so that no caller sees a session, a statement or the address of a row. Any thread may call it.
@@ -80,10 +81,13 @@ public final class Ledger {
 
     /** Ends or parks the messages that the broker has answered for. A retry needs no write. It may be repeated. */
     public Settled settle(List<Answer> answers) {
-        List<Answer> ended = answers.stream().filter(answer -> !answer.isRetry()).toList();
+        List<Answer> ended =
+                answers.stream().filter(answer -> !answer.isRetry()).toList();
         return ended.isEmpty()
                 ? new Settled(List.of(), List.of())
-                : store.database().guarded(session -> SettleTransaction.run(session, ended, store.clock().nowMs()));
+                : store.database()
+                        .guarded(session -> SettleTransaction.run(
+                                session, ended, store.clock().nowMs()));
     }
 
     /**
@@ -98,7 +102,8 @@ public final class Ledger {
                 List<Integer> shards = leases.stream().map(Lease::shard).toList();
                 StreamRow.read(session, destination, shards).forEach(row -> producers.put(row.shard(), row.producer()));
                 producers.keySet().removeAll(renamed);
-                shards.forEach(shard -> producers.computeIfAbsent(shard, any -> newStream(session, destination, shard)));
+                shards.forEach(
+                        shard -> producers.computeIfAbsent(shard, any -> newStream(session, destination, shard)));
             }
             return producers;
         });
@@ -131,7 +136,8 @@ public final class Ledger {
         Map<UUID, MessageRow> rows = Messages.describe(session, Entry.ids(entries));
         for (MessageRow row : rows.values()) {
             try {
-                return new NextMessage(NextMessage.Finding.MESSAGE, store.catalog().schema(session, row.schemaId()));
+                return new NextMessage(
+                        NextMessage.Finding.MESSAGE, store.catalog().schema(session, row.schemaId()));
             } catch (UnreadableRowException e) {
                 log.debug("Message {} will be parked when it is claimed", row.id(), e);
             }
@@ -143,7 +149,8 @@ public final class Ledger {
             RowAccess.of(session).deletePointers(session, Level.SECONDS, entries);
         }
         return new NextMessage(
-                entries.size() < POINTERS_PER_LOOK ? NextMessage.Finding.NOTHING : NextMessage.Finding.LOOK_AGAIN, null);
+                entries.size() < POINTERS_PER_LOOK ? NextMessage.Finding.NOTHING : NextMessage.Finding.LOOK_AGAIN,
+                null);
     }
 
     /** The random end makes the name new to the broker, however far back the database was restored. */

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.ledger;
 
 import io.delaywheel.internal.jdbc.Dialect;
-import java.util.HashSet;
-import java.util.List;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+
 /** On MySQL and MariaDB the lock on a row does not cover its entry in the index of names. */
 final class MySqlRowAccess extends RowAccess {
 

@@ -1,7 +1,8 @@
 package io.delaywheel.internal.ledger;
 
-import org.jspecify.annotations.Nullable;
 import io.delaywheel.PayloadSchema;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a look at the head of a shard found.
  *

@@ -1,18 +1,20 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.jdbc.Dialect;
-import java.util.function.Function;
-import java.util.HashMap;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
 import java.util.Set;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * On PostgreSQL a row is looked up by key once. Each later step goes straight to its address, checks what it finds
  * there, and falls back on the key.
@@ -38,8 +40,7 @@ final class PostgresRowAccess extends RowAccess {
                 SELECT n.* FROM unnest(?::int[], ?::int[]) l (shard, most) CROSS JOIN LATERAL (
                     SELECT %s, ctid FROM %s
                     WHERE p.destination = ? AND p.shard = l.shard AND p.due <= LEAST(?, LEAST(%s) - 1)
-                    ORDER BY p.due, p.id, p.version LIMIT l.most) n""".formatted(
-                Pointers.COLUMNS, HeadQueries.finest(dialect), HeadQueries.coarseHeads(dialect));
+                    ORDER BY p.due, p.id, p.version LIMIT l.most) n""".formatted(Pointers.COLUMNS, HeadQueries.finest(dialect), HeadQueries.coarseHeads(dialect));
         return session.query(
                 sql,
                 Entry::read,
@@ -58,7 +59,8 @@ final class PostgresRowAccess extends RowAccess {
         }
         Set<UUID> found = locked.keySet();
         locked.putAll(super.tryLock(
-                session, entries.stream().filter(entry -> !found.contains(entry.id())).toList()));
+                session,
+                entries.stream().filter(entry -> !found.contains(entry.id())).toList()));
         return locked;
     }
 

@@ -1,23 +1,25 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Chunks;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.delaywheel.internal.jdbc.Dialect;
-import io.delaywheel.internal.wheel.Level;
-import java.util.List;
-import java.util.Map;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
-import org.jspecify.annotations.Nullable;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import io.delaywheel.StoredMessage;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** How the ledger reaches rows, which differs between databases. This class goes by primary key, as H2 does. */
 class RowAccess {
 

@@ -1,10 +1,11 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.MessageRow;
-import org.jspecify.annotations.Nullable;
 import io.delaywheel.StoredMessage;
-import java.util.UUID;
+import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.UnreadableRowException;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** What a claim and a settlement check under the lock of a message's row. */
 record RowLock(UUID id, @Nullable String address, int version, int stateCode) {
 

@@ -1,11 +1,12 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.HashSet;
-import io.delaywheel.internal.lease.Lease;
 import java.util.List;
-import io.delaywheel.internal.wheel.Pointer;
 import java.util.Set;
+
 /**
  * Chooses from the earliest pointers of one shard what is due and not held. Keys that are tried again have a quota of
  * their own, so they crowd out no others.
@@ -52,7 +53,8 @@ final class Selection {
         boolean passedAll = selection.pick(read, quota, budget, nowMs);
         if (read.size() < limit) {
             selection.noteGoneKeys(read);
-        } else if (passedAll && (!selection.picked.isEmpty() || shard.readLimit(quota, selection.steppedOver) > limit)) {
+        } else if (passedAll
+                && (!selection.picked.isEmpty() || shard.readLimit(quota, selection.steppedOver) > limit)) {
             // More lies behind what was read, and the next claim would get further.
             selection.postpone(read.get(read.size() - 1).pointer());
         }
@@ -87,7 +89,8 @@ final class Selection {
         int retried = 0;
         for (Entry entry : read) {
             Pointer pointer = entry.pointer();
-            ClaimRequest.KeyState key = shard.keys().isEmpty() ? null : shard.keys().get(pointer.keyHash());
+            ClaimRequest.KeyState key =
+                    shard.keys().isEmpty() ? null : shard.keys().get(pointer.keyHash());
             if (key == ClaimRequest.KeyState.UNDER_WAY) {
                 if (!shard.idsUnderWay().contains(pointer.id())) {
                     steppedOver++;

@@ -1,18 +1,19 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.delaywheel.internal.wheel.Level;
 import java.util.List;
 import java.util.Map;
-import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.jdbc.Session;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+
 /** Deletes and parks published messages. It waits for no lock: an answer whose row is locked is given back. */
 final class SettleTransaction {
 
@@ -20,12 +21,16 @@ final class SettleTransaction {
 
     /** @param answers no retries, and each key's in order */
     static Settled run(Session session, List<Answer> answers, long nowMs) {
-        Fence.hold(session, answers.stream().map(answer -> answer.message().lease()).collect(Collectors.toSet()));
-        List<Answer> owned =
-                answers.stream().filter(answer -> !answer.message().lease().isLost()).toList();
+        Fence.hold(
+                session,
+                answers.stream().map(answer -> answer.message().lease()).collect(Collectors.toSet()));
+        List<Answer> owned = answers.stream()
+                .filter(answer -> !answer.message().lease().isLost())
+                .toList();
         List<Claimed> messages = owned.stream().map(Answer::message).toList();
         RowAccess rows = RowAccess.of(session);
-        Map<UUID, RowLock> locks = rows.tryLock(session, messages.stream().map(Claimed::entry).toList());
+        Map<UUID, RowLock> locks =
+                rows.tryLock(session, messages.stream().map(Claimed::entry).toList());
         Set<UUID> lockedByOthers = lockedByOthers(session, messages, locks);
 
         Set<Long> stopped = new HashSet<>();

@@ -1,6 +1,7 @@
 package io.delaywheel.internal.ledger;
 
 import java.util.List;
+
 /**
  * How a settlement ended. Retries and the answers of lost shards are in neither list.
  *

@@ -1,20 +1,22 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.tables.StreamRow;
+import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Deduplication;
 import io.delaywheel.spi.Delivery;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.StoredMessage;
-import io.delaywheel.internal.tables.StreamRow;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+
 /**
  * What one claim does for an exactly-once destination; for any other it does nothing. The broker drops whatever is not
  * above its high-water mark, stored or not. So while any stamped message of a shard is undeleted, the shard replays

@@ -1,6 +1,7 @@
 package io.delaywheel.internal.ledger;
 
 import io.delaywheel.spi.Deduplication;
+
 /**
  * Where the deduplicated stream of one shard stands.
  *

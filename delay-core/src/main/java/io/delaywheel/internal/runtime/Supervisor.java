@@ -1,14 +1,14 @@
 package io.delaywheel.internal.runtime;
 
-import io.delaywheel.internal.upkeep.Cascade;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.DeliveryLoop;
 import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Ledger;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.upkeep.Cascade;
 import io.delaywheel.internal.upkeep.Sweeper;
-import io.delaywheel.EngineSettings;
-import io.delaywheel.internal.Text;
+import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
 import java.time.Duration;

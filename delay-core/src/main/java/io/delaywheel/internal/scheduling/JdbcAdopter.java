@@ -1,14 +1,14 @@
 package io.delaywheel.internal.scheduling;
 
 import io.delaywheel.internal.tables.AdoptedIds;
-import java.util.function.Consumer;
-import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.Adoption;
+import io.delaywheel.spi.DeliveryListener;
 import java.util.List;
+import java.util.function.Consumer;
 import org.springframework.dao.DuplicateKeyException;
 
 /** Intake runs beside the engine and churns its table as fast, so its transactions get the engine's guards. */
@@ -24,6 +24,7 @@ public final class JdbcAdopter implements Adopter {
 
     @Override
     public int adopt(String source, List<Adoption> messages) {
+        store.compatibility().checkUsable();
         messages.forEach(adoption -> sends.check(adoption.message()));
         try {
             return storeNew(source, messages);

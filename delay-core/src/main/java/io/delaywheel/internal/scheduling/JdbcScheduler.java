@@ -1,15 +1,5 @@
 package io.delaywheel.internal.scheduling;
 
-import java.util.function.Consumer;
-import io.delaywheel.spi.DeliveryListener;
-import io.delaywheel.internal.tables.Ids;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.tables.Names;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.tables.StoredMessages;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
@@ -23,11 +13,21 @@ import io.delaywheel.StoredMessage;
 import io.delaywheel.TagCancellation;
 import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.Text;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Ids;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.tables.Names;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StoredMessages;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.DeliveryListener;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +62,12 @@ public final class JdbcScheduler implements Scheduler {
      * @param nearlyDue hears of committed pointers that fall due before a poll would find them in time
      * @param requireTransaction whether a send with no transaction to join is refused
      */
-    public JdbcScheduler(Store store, DeliveryListener listener, Consumer<Pointer> nearlyDue, boolean requireTransaction) {
-        this(store, new Sends(store, listener, nearlyDue), requireTransaction ? Transactions.REQUIRE : Transactions.JOIN);
+    public JdbcScheduler(
+            Store store, DeliveryListener listener, Consumer<Pointer> nearlyDue, boolean requireTransaction) {
+        this(
+                store,
+                new Sends(store, listener, nearlyDue),
+                requireTransaction ? Transactions.REQUIRE : Transactions.JOIN);
     }
 
     private JdbcScheduler(Store store, Sends sends, Transactions transactions) {
@@ -196,15 +200,14 @@ public final class JdbcScheduler implements Scheduler {
     }
 
     private Optional<StoredMessage> present(Session session, Optional<MessageRow> found) {
-        return found.map(
-                row -> StoredMessages.present(session, store.catalog(), List.of(row)).get(0));
+        return found.map(row ->
+                StoredMessages.present(session, store.catalog(), List.of(row)).get(0));
     }
 
     @Override
     public Optional<Payload> payload(DelayId id) {
         return run(session -> Lookups.find(session, id)
                 .flatMap(row -> Messages.read(session, row.id()))
-                
                 .map(row -> new Payload(row.payload(), store.catalog().schema(session, row.schemaId()))));
     }
 
@@ -213,7 +216,8 @@ public final class JdbcScheduler implements Scheduler {
         Checks.label("tag", tag);
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
-        return run(session -> StoredMessages.page(session, store.catalog(), Tags.ids(session, tag, after, size + 1), size));
+        return run(session ->
+                StoredMessages.page(session, store.catalog(), Tags.ids(session, tag, after, size + 1), size));
     }
 
     @Override
@@ -239,6 +243,7 @@ public final class JdbcScheduler implements Scheduler {
     }
 
     private <T> T run(Function<Session, T> work) {
+        store.compatibility().checkUsable();
         return transactions == Transactions.IGNORE
                 ? store.database().alone(work)
                 : store.database().joining(work);

@@ -1,18 +1,14 @@
 package io.delaywheel.internal.scheduling;
 
+import io.delaywheel.DelayedMessage;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Flows;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Names;
-import io.delaywheel.internal.jdbc.Session;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.delaywheel.DelayedMessage;
-import io.delaywheel.Limits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DuplicateKeyException;
 
 /**
@@ -52,5 +48,4 @@ final class LongestWait {
             return false;
         }
     }
-
 }

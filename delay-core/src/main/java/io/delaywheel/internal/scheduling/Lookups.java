@@ -1,19 +1,9 @@
 package io.delaywheel.internal.scheduling;
 
+import io.delaywheel.DelayId;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.DelayId;
-import io.delaywheel.Metadata;
-import io.delaywheel.Page;
-import io.delaywheel.StoredMessage;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -93,5 +83,4 @@ public final class Lookups {
                 ? session.first(SELECT + "id = ? FOR UPDATE", MessageRow::read, seen.id())
                 : Optional.of(seen);
     }
-
 }

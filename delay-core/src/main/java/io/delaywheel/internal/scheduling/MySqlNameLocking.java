@@ -1,13 +1,14 @@
 package io.delaywheel.internal.scheduling;
 
-import org.springframework.dao.CannotAcquireLockException;
-import org.springframework.dao.DuplicateKeyException;
-import io.delaywheel.internal.tables.Ids;
-import io.delaywheel.internal.tables.MessageRow;
-import org.springframework.dao.QueryTimeoutException;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
+import io.delaywheel.internal.tables.Ids;
+import io.delaywheel.internal.tables.MessageRow;
 import java.util.UUID;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.dao.QueryTimeoutException;
+
 /** On MySQL and MariaDB a lock on a name also covers a gap in its index, where other messages would go. */
 final class MySqlNameLocking extends NameLocking {
 

@@ -1,11 +1,12 @@
 package io.delaywheel.internal.scheduling;
 
-import io.delaywheel.internal.wheel.Level;
-import java.util.List;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.List;
+
 /** How a caller takes and locks a name, which differs between databases. This class is the plain way, which H2 takes. */
 class NameLocking {
 

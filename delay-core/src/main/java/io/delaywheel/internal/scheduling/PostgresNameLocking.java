@@ -1,16 +1,18 @@
 package io.delaywheel.internal.scheduling;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.jdbc.Chunks;
-import java.util.EnumMap;
-import io.delaywheel.internal.wheel.Level;
-import java.util.List;
-import java.util.Map;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
-import static java.util.Objects.requireNonNull;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
 /** On PostgreSQL one statement stores a message with its pointer, or finds its name taken. */
 final class PostgresNameLocking extends NameLocking {
 

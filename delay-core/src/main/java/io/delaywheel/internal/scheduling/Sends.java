@@ -1,18 +1,5 @@
 package io.delaywheel.internal.scheduling;
 
-import io.delaywheel.internal.tables.Codec;
-import io.delaywheel.internal.ledger.Endings;
-import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.tables.Ids;
-import io.delaywheel.internal.wheel.Level;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.tables.Messages;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.tables.Store;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayId;
@@ -27,6 +14,19 @@ import io.delaywheel.Receipt;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.Schemas;
 import io.delaywheel.internal.Text;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.ledger.Endings;
+import io.delaywheel.internal.ledger.Entry;
+import io.delaywheel.internal.ledger.Fate;
+import io.delaywheel.internal.tables.Codec;
+import io.delaywheel.internal.tables.Ids;
+import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Hashes;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;
 import java.time.Instant;
 import java.util.Arrays;
@@ -119,7 +119,8 @@ final class Sends {
     }
 
     private static Optional<MessageRow> lockHolder(Session session, DelayedMessage message, String name) {
-        return message.ifPending() == IfPending.REPLACE && NameLocking.of(session).replacesByName()
+        return message.ifPending() == IfPending.REPLACE
+                        && NameLocking.of(session).replacesByName()
                 ? Lookups.lockLatestHolder(session, name)
                 : Lookups.lockHolder(session, name);
     }
@@ -218,7 +219,8 @@ final class Sends {
 
     private boolean insert(Session session, MessageRow row, long nowMs) {
         Pointer pointer = row.pointer(store.shards());
-        boolean inserted = NameLocking.of(session).insertMessage(session, row, Level.place(nowMs, row.dueMs()), pointer);
+        boolean inserted =
+                NameLocking.of(session).insertMessage(session, row, Level.place(nowMs, row.dueMs()), pointer);
         if (inserted) {
             hint(session, List.of(pointer), nowMs);
         }

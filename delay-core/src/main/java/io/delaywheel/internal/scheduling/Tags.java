@@ -1,22 +1,22 @@
 package io.delaywheel.internal.scheduling;
 
+import io.delaywheel.StoredMessage;
+import io.delaywheel.TagCancellation;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
 import io.delaywheel.internal.ledger.Fate;
-import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Session;
-import java.util.stream.Stream;
-import io.delaywheel.StoredMessage;
-import io.delaywheel.TagCancellation;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Lists and erases the messages of a tag. */
 public final class Tags {
@@ -49,7 +49,10 @@ public final class Tags {
             Endings.end(
                     session,
                     Fate.DISCARDED,
-                    Stream.concat(underWay.stream().map(Entry::of), parked.stream().map(Entry::parked)).toList());
+                    Stream.concat(
+                                    underWay.stream().map(Entry::of),
+                                    parked.stream().map(Entry::parked))
+                            .toList());
             cancelled += pending.size();
             attempted += underWay.size() + parked.size();
             ids = ids(session, tag, ids.get(ids.size() - 1), BATCH);

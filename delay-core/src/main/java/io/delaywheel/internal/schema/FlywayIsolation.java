@@ -1,5 +1,7 @@
 package io.delaywheel.internal.schema;
 
+import io.delaywheel.internal.jdbc.Dialect;
+import java.sql.Statement;
 import io.delaywheel.internal.jdbc.ConnectionSource;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -30,23 +32,24 @@ final class FlywayIsolation {
         };
     }
 
-    /** The same connections, on which Flyway's questions about the server are {@link #harmless}. */
-    static DataSource withHarmlessProbes(DataSource dataSource) {
+    /** The same connections, on which Flyway's questions about the server are {@link #harmless} and its scripts go through {@link ScriptStatements}. */
+    static DataSource wrap(DataSource dataSource, Dialect.Kind kind) {
         return new DelegatingDataSource(dataSource) {
             @Override
             public Connection getConnection() throws SQLException {
-                return withHarmlessProbes(super.getConnection());
+                return wrap(super.getConnection(), kind);
             }
         };
     }
 
-    private static Connection withHarmlessProbes(Connection connection) throws SQLException {
+    private static Connection wrap(Connection connection, Dialect.Kind kind) throws SQLException {
         try {
             ConnectionSource.commitSetUp(connection);
         } catch (SQLException e) {
             connection.close();
             throw e;
         }
+        ScriptStatements statements = new ScriptStatements(connection, kind);
         return (Connection) Proxy.newProxyInstance(
                 FlywayIsolation.class.getClassLoader(),
                 new Class<?>[] {Connection.class},
@@ -54,12 +57,10 @@ final class FlywayIsolation {
                     if (method.getName().equals("prepareStatement")) {
                         arguments[0] = harmless((String) arguments[0]);
                     }
-
-                    try {
-                        return method.invoke(connection, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getTargetException();
-                    }
+                    Object result = ScriptStatements.forward(connection, method, arguments);
+                    return method.getName().equals("createStatement") && result instanceof Statement statement
+                            ? statements.wrap(statement)
+                            : result;
                 });
     }
 

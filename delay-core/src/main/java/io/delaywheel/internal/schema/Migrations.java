@@ -1,53 +1,85 @@
 package io.delaywheel.internal.schema;
 
 import io.delaywheel.internal.jdbc.Database;
-import java.util.Locale;
-import io.delaywheel.SchemaVersionException;
+import io.delaywheel.internal.jdbc.Dialect;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.sql.Statement;
 import io.delaywheel.internal.Text;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.MigrationInfo;
-import org.flywaydb.core.api.MigrationInfoService;
-import org.flywaydb.core.api.MigrationState;
+import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.flywaydb.core.api.output.MigrateResult;
 
 /** Creates and upgrades the tables with a Flyway of our own, which shares nothing with the host's. */
 public final class Migrations {
 
-    private static final String HISTORY = "delay_schema_history";
+    private static final Logger log = LoggerFactory.getLogger(Migrations.class);
+
+    /** Flyway's lock lives on its history table, so first starts can trip over each other until that table stands. */
+    private static final int ATTEMPTS = 5;
+
+    private static final long PAUSE_MS = 200;
 
     private Migrations() {}
 
-    /** @throws SchemaVersionException if the tables are newer than this code */
-    public static void apply(Database database) {
-        database.connections().apart(() -> migrate(database));
+    /**
+     * Applies the scripts that the history lacks, and finishes one that an earlier start left half done.
+     *
+     * @return the version that the history showed before, or null if it had none
+     * @throws SchemaVersionException if the database user lacks a right
+     */
+    static @Nullable String apply(Database database, Scripts scripts) {
+        Flyway flyway = configure(database, scripts).load();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                MigrateResult result = database.connections().apart(flyway::migrate);
+                return result.initialSchemaVersion;
+            } catch (FlywayException e) {
+                if (attempt == ATTEMPTS) {
+                    throw e;
+                }
+                log.debug("The migration is tried again", e);
+                if (e instanceof FlywayValidateException) {
+                    forgetFailures(database, scripts);
+                } else {
+                    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(
+                            ThreadLocalRandom.current().nextLong(PAUSE_MS, 2 * PAUSE_MS)));
+                }
+            }
+        }
     }
 
-    private static MigrateResult migrate(Database database) {
+    private static FluentConfiguration configure(Database database, Scripts scripts) {
+        Dialect.Kind kind = database.dialect().kind();
         FluentConfiguration configuration = Flyway.configure(
                         FlywayIsolation.withoutCallbacks(Migrations.class.getClassLoader()))
-                .dataSource(FlywayIsolation.withHarmlessProbes(
-                        database.connections().dataSource()))
-                .locations("classpath:io/delaywheel/migrations/"
-                        + database.dialect().kind().name().toLowerCase(Locale.ROOT))
+                .dataSource(FlywayIsolation.wrap(database.connections().dataSource(), kind))
+                .locations("classpath:" + scripts.folder(kind))
                 .failOnMissingLocations(true)
-                .table(HISTORY)
+                .table(scripts.history())
                 .placeholderReplacement(false)
                 .baselineOnMigrate(true)
                 .baselineVersion("0");
-        if (database.schema() != null) {
-            configuration.schemas(usable(database.schema()));
-        }
-        Flyway flyway = configuration.load();
-        MigrationInfoService info = flyway.info();
-        for (MigrationInfo migration : info.applied()) {
-            if (migration.getState() == MigrationState.FUTURE_SUCCESS) {
-                throw new SchemaVersionException(
-                        "The delay tables are at version " + migration.getVersion()
-                                + ", which is newer than this Delaywheel knows. Upgrade Delaywheel to the release that migrated them.");
+        String schema = database.schema();
+        return schema == null ? configuration : configuration.schemas(usable(schema));
+    }
+
+    /** Flyway's own repair would also rewrite the checksums, and so hide a script that was edited. */
+    private static void forgetFailures(Database database, Scripts scripts) {
+        database.alone(session -> session.jdbc("forget a failed migration", connection -> {
+            String quote = connection.getMetaData().getIdentifierQuoteString();
+            String schema = database.schema();
+            try (Statement statement = connection.createStatement()) {
+                return statement.executeUpdate("DELETE FROM " + (schema == null ? "" : quote + schema + quote + ".")
+                        + quote + scripts.history() + quote + " WHERE NOT " + quote + "success" + quote);
             }
-        }
-        return flyway.migrate();
+        }));
     }
 
     /** Flyway puts the name between quotes as it is. */

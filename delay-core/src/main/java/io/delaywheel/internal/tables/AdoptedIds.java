@@ -1,12 +1,12 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.jdbc.Table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.Due;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.jdbc.Table;
+import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.spi.Adoption;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,15 +1,15 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.jdbc.Table;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.FirstTimes;
 import io.delaywheel.internal.Text;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.jdbc.Table;
+import io.delaywheel.internal.wheel.Hashes;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Optional;

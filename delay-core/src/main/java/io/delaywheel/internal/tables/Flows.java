@@ -1,8 +1,8 @@
 package io.delaywheel.internal.tables;
 
+import io.delaywheel.Operations;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
-import io.delaywheel.Operations;
 import org.jspecify.annotations.Nullable;
 
 /** Statements on {@code delay_flow}: the pause and the rate of a destination. */

@@ -3,7 +3,6 @@ package io.delaywheel.internal.tables;
 import com.fasterxml.uuid.Generators;
 import com.fasterxml.uuid.NoArgGenerator;
 import com.fasterxml.uuid.UUIDClock;
-import com.fasterxml.uuid.impl.UUIDUtil;
 import io.delaywheel.internal.Text;
 import java.util.Optional;
 import java.util.UUID;

@@ -1,5 +1,6 @@
 package io.delaywheel.internal.tables;
 
+import io.delaywheel.internal.schema.Compatibility;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
@@ -29,10 +30,17 @@ public final class Leases {
                 nowMs);
     }
 
-    /** Raises an instance's heartbeat, and tells whether it is still there. */
+    /** Notes the revision of an instance's code, which needs {@link Addition#INSTANCE_REVISION}. */
+    public static void announce(Session session, UUID id) {
+        session.update("UPDATE delay_instance SET revision = ? WHERE id = ?", Compatibility.REVISION, id);
+    }
+
+    /** Raises an instance's heartbeat if it is still there and the tables still have its format, and tells whether it did. */
     public static boolean renew(Session session, UUID id, long nowMs) {
-        return session.update("UPDATE delay_instance SET heartbeat = heartbeat + 1, seen = ? WHERE id = ?", nowMs, id)
-                == 1;
+        String sql = """
+                UPDATE delay_instance SET heartbeat = heartbeat + 1, seen = ?
+                WHERE id = ? AND NOT EXISTS (SELECT 1 FROM delay_wheel WHERE format <> ?)""";
+        return session.update(sql, nowMs, id, Compatibility.FORMAT) == 1;
     }
 
     /** Removes an instance unless its heartbeat has moved, and tells whether it did. */

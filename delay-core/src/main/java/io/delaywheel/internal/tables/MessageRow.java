@@ -1,12 +1,12 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Table;
 import io.delaywheel.DelayId;
 import io.delaywheel.Metadata;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Table;
+import io.delaywheel.internal.wheel.Hashes;
+import io.delaywheel.internal.wheel.Pointer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

@@ -1,21 +1,19 @@
 package io.delaywheel.internal.tables;
 
+import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Dialect;
-import java.util.Optional;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
-import io.delaywheel.StoredMessage;
-import io.delaywheel.internal.Text;
+import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Statements on many rows of {@code delay_message}, by id. */
 public final class Messages {

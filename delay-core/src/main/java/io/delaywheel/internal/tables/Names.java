@@ -1,9 +1,11 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.Limits;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.delaywheel.Limits;
+import io.delaywheel.internal.wheel.Hashes;
+import org.jspecify.annotations.Nullable;
+
 /** The internal names under which debounced messages leave once their longest wait is over. */
 public final class Names {
 

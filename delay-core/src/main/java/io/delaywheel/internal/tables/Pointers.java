@@ -1,13 +1,13 @@
 package io.delaywheel.internal.tables;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.jdbc.Chunks;
-import io.delaywheel.internal.wheel.Level;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
-import static java.util.Objects.requireNonNull;
-
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,17 +1,18 @@
 package io.delaywheel.internal.tables;
 
-import java.util.Collection;
+import io.delaywheel.Metadata;
+import io.delaywheel.Page;
+import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.jdbc.Session;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.delaywheel.Metadata;
 import java.util.Objects;
-import io.delaywheel.Page;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.StoredMessage;
 import java.util.UUID;
+
 /** Turns rows into what users see of messages. */
 public final class StoredMessages {
 

@@ -1,8 +1,8 @@
 package io.delaywheel.internal.upkeep;
 
-import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;

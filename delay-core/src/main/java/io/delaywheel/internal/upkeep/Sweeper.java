@@ -1,13 +1,13 @@
 package io.delaywheel.internal.upkeep;
 
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.internal.tables.Pointers;
-import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.tables.Store;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -2,21 +2,13 @@ package io.delaywheel.internal.wheel;
 
 import java.util.Comparator;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A row of a level. It is stale once its message is gone or has a higher version.
  *
  * @param bytes the message's size, so that a claim can be bounded before any payload is read
  */
-public record Pointer(
-        long destination,
-        int shard,
-        long dueMs,
-        UUID id,
-        int version,
-        long keyHash,
-        int bytes) {
+public record Pointer(long destination, int shard, long dueMs, UUID id, int version, long keyHash, int bytes) {
 
     /** The order of delivery: by due time, then by id, whose bytes rise with the time of scheduling. */
     public static final Comparator<Pointer> ORDER = (a, b) -> {

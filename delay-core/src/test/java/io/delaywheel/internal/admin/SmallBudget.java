@@ -1,8 +1,8 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.internal.tables.Store;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Inspection;
+import io.delaywheel.internal.tables.Store;
 import java.time.Clock;
 import javax.sql.DataSource;
 

@@ -1,23 +1,24 @@
 package io.delaywheel.internal.delivery;
 
-import org.junit.jupiter.api.BeforeEach;
-import io.delaywheel.internal.ledger.Claim;
-import io.delaywheel.internal.ledger.Claimed;
-import io.delaywheel.EngineSettings;
-import io.delaywheel.internal.ledger.Heads;
-import io.delaywheel.internal.lease.Lease;
-import java.util.List;
-import java.util.Map;
-import io.delaywheel.spi.PublishResult;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.delaywheel.internal.delivery.Fixtures.answers;
 import static io.delaywheel.internal.delivery.Fixtures.claim;
 import static io.delaywheel.internal.delivery.Fixtures.message;
 import static io.delaywheel.internal.ledger.ClaimRequest.KeyState.HELD;
 import static io.delaywheel.internal.ledger.ClaimRequest.KeyState.RETRY;
 import static io.delaywheel.internal.ledger.ClaimRequest.KeyState.UNDER_WAY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.ledger.Claim;
+import io.delaywheel.internal.ledger.Claimed;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.spi.PublishResult;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class DestinationStateTest {
 

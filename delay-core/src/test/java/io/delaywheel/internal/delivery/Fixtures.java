@@ -1,27 +1,28 @@
 package io.delaywheel.internal.delivery;
 
-import io.delaywheel.internal.ledger.Answer;
-import java.util.ArrayList;
-import io.delaywheel.internal.ledger.Claim;
-import io.delaywheel.internal.ledger.Claimed;
-import java.util.Collections;
 import io.delaywheel.DelayId;
-import io.delaywheel.spi.Delivery;
-import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
-import io.delaywheel.internal.ledger.Entry;
-import java.time.Instant;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.tables.Leases;
-import java.util.List;
-import java.util.Map;
 import io.delaywheel.Metadata;
 import io.delaywheel.Payload;
-import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.spi.PublishResult;
-import java.util.UUID;
 import io.delaywheel.internal.WheelClock;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.ledger.Answer;
+import io.delaywheel.internal.ledger.Claim;
+import io.delaywheel.internal.ledger.Claimed;
+import io.delaywheel.internal.ledger.Entry;
+import io.delaywheel.internal.tables.Leases;
+import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.PublishResult;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
 /** The values that the loop's parts work on, without a database. */
 final class Fixtures implements WheelClock {
 

@@ -1,24 +1,25 @@
 package io.delaywheel.internal.delivery;
 
-import io.delaywheel.internal.ledger.Claim;
-import io.delaywheel.internal.ledger.ClaimRequest;
-import io.delaywheel.internal.ledger.Claimed;
-import io.delaywheel.EngineSettings;
-import java.util.stream.IntStream;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.tables.Leases;
-import java.util.List;
-import java.util.Map;
-import io.delaywheel.Operations;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.delaywheel.spi.PublishResult;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.delaywheel.internal.delivery.Fixtures.answers;
 import static io.delaywheel.internal.delivery.Fixtures.claim;
 import static io.delaywheel.internal.delivery.Fixtures.message;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.EngineSettings;
+import io.delaywheel.Operations;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.ledger.Claim;
+import io.delaywheel.internal.ledger.ClaimRequest;
+import io.delaywheel.internal.ledger.Claimed;
+import io.delaywheel.internal.tables.Leases;
+import io.delaywheel.spi.PublishResult;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class GateTest implements Gate.Broker {
 
@@ -28,7 +29,8 @@ class GateTest implements Gate.Broker {
     private final Fixtures time = new Fixtures();
     private final DestinationState destination = time.destination(SETTINGS);
     private final Gate gate = new Gate(SETTINGS, time, this);
-    private final List<Lease> leases = IntStream.range(0, 64).mapToObj(Fixtures::lease).toList();
+    private final List<Lease> leases =
+            IntStream.range(0, 64).mapToObj(Fixtures::lease).toList();
     private boolean up = true;
     private Predicate<ShardState> hasProducer = shard -> true;
 
@@ -110,7 +112,8 @@ class GateTest implements Gate.Broker {
 
         destination.claimed(claim(List.of(message(leases.get(0), 1, (int) (MEMORY / 2)))));
 
-        assertThat(gate.admit(destination, time.nowMs(), destination.bytesUnderWay())).isEmpty();
+        assertThat(gate.admit(destination, time.nowMs(), destination.bytesUnderWay()))
+                .isEmpty();
     }
 
     @Test

@@ -1,38 +1,39 @@
 package io.delaywheel.internal.ledger;
 
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.CancelOutcome;
-import java.util.Collections;
-import java.sql.Connection;
-import javax.sql.DataSource;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
-import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
-import java.time.Duration;
 import io.delaywheel.EngineSettings;
-import io.delaywheel.internal.wheel.Hashes;
-import java.util.stream.IntStream;
-import io.delaywheel.internal.admin.JdbcOperations;
-import io.delaywheel.internal.scheduling.JdbcScheduler;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.lease.LeaseKeeper;
-import java.util.List;
-import java.util.Map;
 import io.delaywheel.Payload;
-import io.delaywheel.spi.PublishResult;
-import java.sql.SQLException;
 import io.delaywheel.Scheduler;
-import java.util.Set;
-import java.sql.Statement;
-import io.delaywheel.internal.tables.Store;
 import io.delaywheel.StoredMessage;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import io.delaywheel.contract.StepClock;
 import io.delaywheel.contract.TestDatabase;
+import io.delaywheel.internal.admin.JdbcOperations;
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.scheduling.JdbcScheduler;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Hashes;
+import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spi.PublishResult;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The ledger alone, on H2, with no loop and no publisher. The contract tests run it on every database. */
@@ -45,7 +46,8 @@ class LedgerTest {
     private final StepClock clock = new StepClock();
     private final DataSource database = TestDatabase.H2.emptyWheel();
     private final JdbcTemplate jdbc = new JdbcTemplate(database);
-    private final Store store = Store.open(database, EngineSettings.builder().migrate(false).build(), clock);
+    private final Store store =
+            Store.open(database, EngineSettings.builder().migrate(false).build(), clock);
     private final Scheduler scheduler = new JdbcScheduler(store, new DeliveryListener() {}, pointer -> {}, false);
     private final LeaseKeeper leases = new LeaseKeeper(store, () -> {});
     private final Ledger ledger = new Ledger(store);
@@ -74,7 +76,8 @@ class LedgerTest {
 
     @Test
     void aSettlementDeletesParksOrLeavesEachMessageAndMayBeRepeated() {
-        List<DelayId> ids = Stream.of(-4, -3, -2, -1).map(ms -> send(message(ms))).toList();
+        List<DelayId> ids =
+                Stream.of(-4, -3, -2, -1).map(ms -> send(message(ms))).toList();
         List<Answer> answers = Answer.of(
                 claim().messages(),
                 List.of(
@@ -168,7 +171,9 @@ class LedgerTest {
         Map<Integer, String> first = ledger.producers(ID, List.of(lease), Set.of());
 
         assertThat(ledger.producers(ID, List.of(lease), Set.of())).hasSize(1).isEqualTo(first);
-        assertThat(ledger.producers(ID, List.of(lease), Set.of(SHARD))).hasSize(1).isNotEqualTo(first);
+        assertThat(ledger.producers(ID, List.of(lease), Set.of(SHARD)))
+                .hasSize(1)
+                .isNotEqualTo(first);
     }
 
     private DelayedMessage.Builder message(long inMs) {

@@ -1,17 +1,18 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.tables.Leases;
-import java.util.List;
-import java.util.Map;
-import io.delaywheel.internal.wheel.Pointer;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.delaywheel.internal.ledger.ClaimRequest.KeyState.HELD;
 import static io.delaywheel.internal.ledger.ClaimRequest.KeyState.RETRY;
 import static io.delaywheel.internal.ledger.ClaimRequest.KeyState.UNDER_WAY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.tables.Leases;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
 
 class SelectionTest {
 
@@ -23,7 +24,8 @@ class SelectionTest {
     void aQueueBehindAMessageUnderWayIsSteppedOver() {
         List<Entry> read = List.of(entry(0, 7), entry(1, 7), entry(2, 7), entry(50, 8));
 
-        Selection selection = select(read, Map.of(7L, UNDER_WAY), Set.of(read.get(0).id()), 64);
+        Selection selection =
+                select(read, Map.of(7L, UNDER_WAY), Set.of(read.get(0).id()), 64);
 
         assertThat(selection.picked()).containsExactly(read.get(3));
         assertThat(selection.report())

@@ -1,21 +1,22 @@
 package io.delaywheel.internal.delivery.once;
 
-import io.delaywheel.internal.ledger.Answer;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import io.delaywheel.spi.Deduplication;
-import io.delaywheel.spi.Delivery;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.RetryDeadline;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.ledger.Answer;
+import io.delaywheel.internal.ledger.StreamPosition;
+import io.delaywheel.spi.Deduplication;
+import io.delaywheel.spi.Delivery;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.delaywheel.internal.RetryDeadline;
-import io.delaywheel.internal.ledger.StreamPosition;
-import io.delaywheel.internal.Text;
+
 /** The deduplicated stream of one destination and shard, under one lease. */
 final class OpenStream {
 

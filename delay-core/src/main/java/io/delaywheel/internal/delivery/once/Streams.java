@@ -1,24 +1,26 @@
 package io.delaywheel.internal.delivery.once;
 
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.Destination;
+import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.ledger.Answer;
-import java.util.ArrayList;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.ClaimRequest;
-import java.util.stream.Collectors;
+import io.delaywheel.internal.ledger.Ledger;
+import io.delaywheel.internal.ledger.StreamPosition;
 import io.delaywheel.spi.Deduplication;
-import io.delaywheel.Destination;
+import io.delaywheel.spi.Publisher;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.delaywheel.internal.lease.Lease;
-import io.delaywheel.internal.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.delaywheel.spi.Publisher;
 import java.util.Set;
-import io.delaywheel.internal.ledger.StreamPosition;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The deduplicated streams of exactly-once destinations, one for each shard. A stream has a producer name of its own,
  * because the broker keeps one high-water mark per name and a shard has one owner at a time. For any other destination
@@ -82,7 +84,10 @@ public final class Streams {
                 refusal = refusal.or(stream::lastingRefusal);
             }
         }
-        return new Ready<>(ready, refusal.map(reason -> "An exactly-once producer cannot open: " + reason).orElse(null));
+        return new Ready<>(
+                ready,
+                refusal.map(reason -> "An exactly-once producer cannot open: " + reason)
+                        .orElse(null));
     }
 
     /** Where the streams stand for a claim on shards that {@link #ready} has just returned. */
@@ -109,12 +114,14 @@ public final class Streams {
         if (streams.isEmpty()) {
             return;
         }
-        answers.stream().collect(Collectors.groupingBy(answer -> answer.message().lease())).forEach((lease, own) -> {
-            OpenStream stream = loaded(destination, lease);
-            if (stream != null) {
-                stream.answered(own);
-            }
-        });
+        answers.stream()
+                .collect(Collectors.groupingBy(answer -> answer.message().lease()))
+                .forEach((lease, own) -> {
+                    OpenStream stream = loaded(destination, lease);
+                    if (stream != null) {
+                        stream.answered(own);
+                    }
+                });
     }
 
     /** Frees the producer names of shards that now belong to others. */

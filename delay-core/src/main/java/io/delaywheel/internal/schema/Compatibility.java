@@ -1,0 +1,135 @@
+package io.delaywheel.internal.schema;
+
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.dao.DataAccessException;
+import io.delaywheel.internal.jdbc.Database;
+import io.delaywheel.internal.jdbc.Dialect;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.delaywheel.SchemaVersionException;
+import io.delaywheel.internal.jdbc.Session;
+import java.util.Set;
+import io.delaywheel.internal.Text;
+import java.util.EnumSet;
+import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationVersion;
+
+/** Whether this code may run on a wheel's tables, and which of the {@link Addition additions} they have. */
+public final class Compatibility {
+
+    /** The value of {@code delay_wheel.format} that this code runs on. Only a change that older code cannot bear raises it. */
+    public static final int FORMAT = 1;
+
+    /** What this code announces in {@code delay_instance}. It rises when a path needs every deliverer to know it. */
+    public static final int REVISION = 2;
+
+    private static final Logger log = LoggerFactory.getLogger(Compatibility.class);
+
+    private final Database database;
+    private final Dialect.Kind kind;
+    private final Set<Addition> present = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable String fault;
+
+    public Compatibility(Database database) {
+        this.database = database;
+        this.kind = database.dialect().kind();
+    }
+
+    /**
+     * Creates the tables, or brings them to this code's format.
+     *
+     * @throws SchemaVersionException if they are newer than this code
+     */
+    public void migrate() {
+        String found = Migrations.apply(database, Scripts.MIGRATIONS);
+        if (found != null && MigrationVersion.fromVersion(found).isNewerThan(String.valueOf(FORMAT))) {
+            throw new SchemaVersionException("The delay tables are at version " + found
+                    + ", which is newer than this Delaywheel knows. Upgrade Delaywheel to the release that migrated them.");
+        }
+    }
+
+    /** The error for tables that are not there. */
+    public SchemaVersionException unreadable(Exception cause) {
+        return new SchemaVersionException("The delay tables cannot be read (" + Text.reason(cause)
+                + "). Switch migrate on, or apply " + Scripts.MIGRATIONS.folder(kind) + "/V1__wheel.sql and then the scripts under "
+                + Scripts.ADDITIONS.folder(kind) + ", all from the delay-core jar, and grant access to the tables.");
+    }
+
+    /** Finds out which additions the tables have, and warns of each that is missing. None of them keeps a start from going on. */
+    public void findAdditions(boolean mayApply) {
+        database.alone(this::look);
+        if (mayApply && present.size() < Addition.values().length) {
+            try {
+                Migrations.apply(database, Scripts.ADDITIONS);
+            } catch (FlywayException | SchemaVersionException | DataAccessException e) {
+                log.warn("The delay tables could not be extended, and the next start tries again: {}", Text.reason(e));
+            }
+            database.alone(this::look);
+        }
+        EnumSet.allOf(Addition.class).stream()
+                .filter(addition -> !has(addition))
+                .forEach(addition -> log.warn("{}", lackOf(addition)));
+    }
+
+    /** Whether the tables had an addition when they were last looked at. */
+    public boolean has(Addition addition) {
+        return present.contains(addition);
+    }
+
+    /**
+     * Refuses a feature whose addition is missing. It looks again first, so a script that was applied since the start counts.
+     *
+     * @throws SchemaVersionException naming the feature and its script
+     */
+    public void require(Session session, Addition addition) {
+        if (!has(addition) && !look(session).contains(addition)) {
+            throw new SchemaVersionException(lackOf(addition));
+        }
+    }
+
+    /**
+     * Takes in the format that the tables have now. Until they have this code's again, {@link #checkUsable} throws.
+     *
+     * @throws SchemaVersionException if it is another
+     */
+    public void checkFormat(int format) {
+        fault = format == FORMAT
+                ? null
+                : "The delay tables are at version " + format + " and this Delaywheel needs " + FORMAT + ". "
+                        + (format > FORMAT
+                                ? "Upgrade Delaywheel to the release that migrated them."
+                                : "Switch migrate on, or apply the newer scripts.");
+        checkUsable();
+    }
+
+    /** @throws SchemaVersionException if the tables were last seen in another format */
+    public void checkUsable() {
+        String current = fault;
+        if (current != null) {
+            throw new SchemaVersionException(current);
+        }
+    }
+
+    /** Why this code may not use the tables any more. */
+    public Optional<String> fault() {
+        return Optional.ofNullable(fault);
+    }
+
+    private Set<Addition> look(Session session) {
+        SchemaObjects objects =
+                session.jdbc("list the tables", connection -> SchemaObjects.read(connection, kind, database.schema()));
+        for (Addition addition : Addition.values()) {
+            if (objects.reflects(addition.script(kind))) {
+                present.add(addition);
+            }
+        }
+        return present;
+    }
+
+    private String lackOf(Addition addition) {
+        return addition.feature() + " needs the script " + addition.script(kind) + " from the delay-core jar, which the"
+                + " tables lack. Everything else works. Apply it and grant access to what it creates, or start with migrate on.";
+    }
+}

@@ -1,0 +1,95 @@
+package io.delaywheel.internal.schema;
+
+import java.sql.Connection;
+import io.delaywheel.internal.jdbc.Dialect;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Set;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.PreparedStatement;
+import org.springframework.core.io.ClassPathResource;
+
+/**
+ * The wheel's tables, columns and indexes that a database has. A table or an index goes by its name, and a column by
+ * {@code table.column}.
+ */
+final class SchemaObjects {
+
+    private static final Pattern CREATION = Pattern.compile(
+            "^(?:CREATE (?:TABLE|(?:UNIQUE )?INDEX) (delay_\\w+)|ALTER TABLE (delay_\\w+) ADD COLUMN (\\w+))",
+            Pattern.MULTILINE);
+
+    /** Like the information schema, it leaves out a table that the user may not read. */
+    private static final String POSTGRESQL = """
+            SELECT c.relname, a.attname
+            FROM (SELECT ?::text AS name) s, pg_class c
+            JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
+            WHERE c.relname LIKE 'delay%' AND COALESCE(n.nspname = s.name, pg_table_is_visible(c.oid))
+            AND (c.relkind IN ('i', 'I') OR has_table_privilege(c.oid, 'SELECT'))""";
+
+    private static final String COLUMNS = "SELECT TABLE_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS";
+
+    private final Set<String> names = new HashSet<>();
+
+    private SchemaObjects() {}
+
+    /** @param schema null for where the connection looks for tables */
+    static SchemaObjects read(Connection connection, Dialect.Kind kind, @Nullable String schema) throws SQLException {
+        List<String> queries =
+                switch (kind) {
+                    case POSTGRESQL -> List.of(POSTGRESQL);
+                    case MYSQL -> informationSchema("STATISTICS", "DATABASE()");
+                    case H2 -> informationSchema("INDEXES", "CURRENT_SCHEMA");
+                };
+        SchemaObjects objects = new SchemaObjects();
+        for (String sql : queries) {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                statement.setString(1, schema);
+                try (ResultSet rows = statement.executeQuery()) {
+                    while (rows.next()) {
+                        String name = rows.getString(1).toLowerCase(Locale.ROOT);
+                        objects.names.add(name);
+                        objects.names.add(name + "." + rows.getString(2).toLowerCase(Locale.ROOT));
+                    }
+                }
+            }
+        }
+        return objects;
+    }
+
+    /** What some of our own statements create. Each starts on a line of its own, as in the scripts. */
+    static List<String> createdBy(String statements) {
+        return CREATION.matcher(statements)
+                .results()
+                .map(match -> match.group(1) != null ? match.group(1) : match.group(2) + "." + match.group(3))
+                .toList();
+    }
+
+    boolean hasAll(List<String> wanted) {
+        return names.containsAll(wanted);
+    }
+
+    /** Whether all that a script of the jar creates is there. */
+    boolean reflects(String script) {
+        try {
+            return hasAll(createdBy(
+                    new ClassPathResource(script, SchemaObjects.class.getClassLoader()).getContentAsString(UTF_8)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<String> informationSchema(String indexes, String currentSchema) {
+        String condition =
+                " WHERE TABLE_SCHEMA = COALESCE(?, " + currentSchema + ") AND LOWER(TABLE_NAME) LIKE 'delay%'";
+        return List.of(
+                COLUMNS + condition, "SELECT INDEX_NAME, TABLE_NAME FROM INFORMATION_SCHEMA." + indexes + condition);
+    }
+}
