@@ -18,13 +18,10 @@ import io.delaywheel.spi.Delivery;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /** What a release stored opens whole in every later one. Never edit a dump: add one for each new format. */
 abstract class DumpCases extends Cases {

@@ -1,15 +1,15 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.schema.Addition;
-import java.sql.Connection;
-import io.delaywheel.EngineSettings;
-import java.sql.SQLException;
-import java.sql.Statement;
-import io.delaywheel.internal.tables.Store;
-import com.zaxxer.hikari.HikariDataSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
+import io.delaywheel.EngineSettings;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.internal.schema.Addition;
+import io.delaywheel.internal.tables.Store;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -55,12 +55,16 @@ abstract class FreezeCases extends Cases {
                 backup.setAutoCommit(false);
                 statement.execute("SELECT * FROM delay_instance");
 
-                assertThat(Store.open(old, EngineSettings.DEFAULTS, clock).compatibility().has(Addition.INSTANCE_REVISION))
+                assertThat(Store.open(old, EngineSettings.DEFAULTS, clock)
+                                .compatibility()
+                                .has(Addition.INSTANCE_REVISION))
                         .isFalse();
                 backup.rollback();
             }
 
-            assertThat(Store.open(old, EngineSettings.DEFAULTS, clock).compatibility().has(Addition.INSTANCE_REVISION))
+            assertThat(Store.open(old, EngineSettings.DEFAULTS, clock)
+                            .compatibility()
+                            .has(Addition.INSTANCE_REVISION))
                     .isTrue();
         }
     }

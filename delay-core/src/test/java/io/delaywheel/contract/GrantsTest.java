@@ -1,15 +1,15 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.schema.Compatibility;
-import io.delaywheel.SchemaVersionException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.MessageQuery;
+import io.delaywheel.SchemaVersionException;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.internal.schema.Compatibility;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,6 @@ import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 
@@ -82,7 +81,8 @@ class GrantsTest {
             String tables = jdbc.queryForObject("SELECT DATABASE()", String.class) + ".*";
             jdbc.execute("CREATE USER " + account);
             try {
-                jdbc.execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX ON " + tables + " TO " + account);
+                jdbc.execute(
+                        "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX ON " + tables + " TO " + account);
                 jdbc.execute("REVOKE " + lacking + " ON " + tables + " FROM " + account);
                 assertThatThrownBy(() -> deliver(TestPool.HIKARI, admin.getJdbcUrl(), EngineSettings.DEFAULTS))
                         .isInstanceOf(SchemaVersionException.class)
@@ -109,11 +109,15 @@ class GrantsTest {
             jdbc.execute("CREATE USER " + account);
             try {
                 jdbc.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON "
-                        + (postgres ? "ALL TABLES IN SCHEMA public" : jdbc.queryForObject("SELECT DATABASE()", String.class) + ".*")
+                        + (postgres
+                                ? "ALL TABLES IN SCHEMA public"
+                                : jdbc.queryForObject("SELECT DATABASE()", String.class) + ".*")
                         + " TO " + account);
-                List<String> warnings = Logged.by(Compatibility.class, () -> assertThatCode(
-                                () -> deliver(TestPool.HIKARI, admin.getJdbcUrl(), EngineSettings.DEFAULTS))
-                        .doesNotThrowAnyException());
+                List<String> warnings = Logged.by(
+                        Compatibility.class,
+                        () -> assertThatCode(
+                                        () -> deliver(TestPool.HIKARI, admin.getJdbcUrl(), EngineSettings.DEFAULTS))
+                                .doesNotThrowAnyException());
 
                 assertThat(String.join(" ", warnings)).contains("Grant it", "V2__instance_revision.sql");
             } finally {

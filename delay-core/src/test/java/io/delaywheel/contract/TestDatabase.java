@@ -1,26 +1,26 @@
 package io.delaywheel.contract;
 
-import java.util.Comparator;
-import javax.sql.DataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.engine.Engine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.core.io.Resource;
-import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /** The four databases. The servers are those of {@code .ci/databases}; a system property such as {@code delay.mysql.url} names another. */
 public enum TestDatabase {
@@ -105,7 +105,8 @@ public enum TestDatabase {
 
     /** Fills a new database as the first release left it. */
     void loadFirstFormat(DataSource empty) {
-        new ResourceDatabasePopulator(false, false, "UTF-8", new ClassPathResource("dumps/format-1/" + folder() + ".sql"))
+        new ResourceDatabasePopulator(
+                        false, false, "UTF-8", new ClassPathResource("dumps/format-1/" + folder() + ".sql"))
                 .execute(empty);
     }
 

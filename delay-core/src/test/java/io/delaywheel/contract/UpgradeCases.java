@@ -1,26 +1,27 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.schema.Addition;
-import java.util.Collections;
-import io.delaywheel.internal.schema.Compatibility;
-import javax.sql.DataSource;
-import java.time.Duration;
-import io.delaywheel.engine.Engine;
-import io.delaywheel.EngineSettings;
-import java.util.List;
-import io.delaywheel.SchemaVersionException;
-import io.delaywheel.internal.tables.Store;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.zaxxer.hikari.HikariDataSource;
+import io.delaywheel.EngineSettings;
+import io.delaywheel.SchemaVersionException;
+import io.delaywheel.engine.Engine;
+import io.delaywheel.internal.schema.Addition;
+import io.delaywheel.internal.schema.Compatibility;
+import io.delaywheel.internal.tables.Store;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ByteArrayResource;
@@ -55,9 +56,11 @@ abstract class UpgradeCases extends Cases {
                         return Store.open(empty, EngineSettings.DEFAULTS, clock);
                     };
                     for (Future<Store> started : threads.invokeAll(Collections.nCopies(instances, start))) {
-                        assertThat(started.get().compatibility().has(Addition.INSTANCE_REVISION)).isTrue();
+                        assertThat(started.get().compatibility().has(Addition.INSTANCE_REVISION))
+                                .isTrue();
                     }
-                    assertThat(List.of(count("delay_wheel"), count("delay_lease"))).containsExactly(1, 64);
+                    assertThat(List.of(count("delay_wheel"), count("delay_lease")))
+                            .containsExactly(1, 64);
                 }
             }
         } finally {
@@ -71,13 +74,19 @@ abstract class UpgradeCases extends Cases {
     void theNextStartFinishesAScriptThatWasLeftHalfDone(String diedBefore) throws IOException {
         try (HikariDataSource host = database.create()) {
             String script = database.scripts("migrations").get(0).getContentAsString(UTF_8);
-            apply(host, new ByteArrayResource(script.substring(0, script.lastIndexOf(diedBefore)).getBytes(UTF_8)));
+            apply(
+                    host,
+                    new ByteArrayResource(
+                            script.substring(0, script.lastIndexOf(diedBefore)).getBytes(UTF_8)));
 
             deliverOne(host, settings().migrate(true));
 
             assertThat(List.of(count("delay_wheel"), count("delay_lease"))).containsExactly(1, 64);
             assertThatThrownBy(() -> jdbc.execute("CREATE INDEX delay_message_tag ON delay_message (tag, id)"))
-                    .hasStackTraceContaining(database == TestDatabase.MYSQL || database == TestDatabase.MARIADB ? "Duplicate key name" : "already exists");
+                    .hasStackTraceContaining(
+                            database == TestDatabase.MYSQL || database == TestDatabase.MARIADB
+                                    ? "Duplicate key name"
+                                    : "already exists");
         }
     }
 
@@ -109,12 +118,15 @@ abstract class UpgradeCases extends Cases {
                     .runGuarded(session -> store.compatibility().require(session, Addition.INSTANCE_REVISION));
             assertThatThrownBy(feature::run)
                     .isInstanceOf(SchemaVersionException.class)
-                    .hasMessageContainingAll("Recording the revision", "io/delaywheel/additions/", "V2__instance_revision.sql");
+                    .hasMessageContainingAll(
+                            "Recording the revision", "io/delaywheel/additions/", "V2__instance_revision.sql");
 
             database.scripts("additions").forEach(script -> apply(host, script));
 
             feature.run();
-            assertThat(Logged.by(Compatibility.class, () -> deliverOne(host, settings().migrate(true))))
+            assertThat(Logged.by(
+                            Compatibility.class,
+                            () -> deliverOne(host, settings().migrate(true))))
                     .isEmpty();
             assertThat(Store.open(host, settings().build(), clock).wheelId()).isEqualTo(store.wheelId());
         }

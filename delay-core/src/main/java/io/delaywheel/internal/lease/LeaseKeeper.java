@@ -1,11 +1,11 @@
 package io.delaywheel.internal.lease;
 
-import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.SchemaVersionException;
-import io.delaywheel.internal.tables.WheelRow;
 import io.delaywheel.internal.Text;
+import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.tables.Leases;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.WheelRow;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,6 +1,7 @@
 package io.delaywheel.internal.schema;
 
 import io.delaywheel.internal.jdbc.Dialect;
+
 /**
  * A migration that only adds tables, nullable columns or indexes, so that older code runs on beside it. The wheel works
  * without any of them, less the feature that each one serves.

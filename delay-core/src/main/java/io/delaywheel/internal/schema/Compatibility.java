@@ -1,20 +1,20 @@
 package io.delaywheel.internal.schema;
 
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.dao.DataAccessException;
+import io.delaywheel.SchemaVersionException;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Dialect;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.jdbc.Session;
-import java.util.Set;
-import io.delaywheel.internal.Text;
 import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.MigrationVersion;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 
 /** Whether this code may run on a wheel's tables, and which of the {@link Addition additions} they have. */
 public final class Compatibility {
@@ -45,15 +45,17 @@ public final class Compatibility {
     public void migrate() {
         String found = Migrations.apply(database, Scripts.MIGRATIONS);
         if (found != null && MigrationVersion.fromVersion(found).isNewerThan(String.valueOf(FORMAT))) {
-            throw new SchemaVersionException("The delay tables are at version " + found
-                    + ", which is newer than this Delaywheel knows. Upgrade Delaywheel to the release that migrated them.");
+            throw new SchemaVersionException(
+                    "The delay tables are at version " + found
+                            + ", which is newer than this Delaywheel knows. Upgrade Delaywheel to the release that migrated them.");
         }
     }
 
     /** The error for tables that are not there. */
     public SchemaVersionException unreadable(Exception cause) {
         return new SchemaVersionException("The delay tables cannot be read (" + Text.reason(cause)
-                + "). Switch migrate on, or apply " + Scripts.MIGRATIONS.folder(kind) + "/V1__wheel.sql and then the scripts under "
+                + "). Switch migrate on, or apply " + Scripts.MIGRATIONS.folder(kind)
+                + "/V1__wheel.sql and then the scripts under "
                 + Scripts.ADDITIONS.folder(kind) + ", all from the delay-core jar, and grant access to the tables.");
     }
 

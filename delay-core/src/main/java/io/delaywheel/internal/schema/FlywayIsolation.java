@@ -1,14 +1,13 @@
 package io.delaywheel.internal.schema;
 
-import io.delaywheel.internal.jdbc.Dialect;
-import java.sql.Statement;
 import io.delaywheel.internal.jdbc.ConnectionSource;
+import io.delaywheel.internal.jdbc.Dialect;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.regex.Pattern;

@@ -1,20 +1,20 @@
 package io.delaywheel.internal.schema;
 
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Dialect;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import java.sql.Statement;
-import io.delaywheel.internal.Text;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.flywaydb.core.api.output.MigrateResult;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Creates and upgrades the tables with a Flyway of our own, which shares nothing with the host's. */
 public final class Migrations {

@@ -1,19 +1,20 @@
 package io.delaywheel.internal.schema;
 
-import java.sql.Connection;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.delaywheel.internal.jdbc.Dialect;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.sql.PreparedStatement;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 
 /**

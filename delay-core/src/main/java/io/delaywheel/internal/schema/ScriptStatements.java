@@ -1,20 +1,20 @@
 package io.delaywheel.internal.schema;
 
-import java.sql.Connection;
-import io.delaywheel.internal.jdbc.Dialect;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import io.delaywheel.SchemaVersionException;
-import java.util.Set;
-import java.sql.Statement;
 import io.delaywheel.internal.Text;
+import io.delaywheel.internal.jdbc.Dialect;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the statements that Flyway sends over one connection.
@@ -75,10 +75,13 @@ final class ScriptStatements {
                     ? DENIED_ON_MYSQL.contains(e.getErrorCode())
                     : DENIED_STATES.contains(String.valueOf(e.getSQLState()))) {
                 // Flyway lets this kind through at once, where it would retry its own for ten seconds.
-                throw new SchemaVersionException("The database user may not create or change the delay tables ("
-                        + Text.reason(e) + "). Grant it "
-                        + (kind == Dialect.Kind.MYSQL ? "CREATE, ALTER and INDEX" : "CREATE on the schema and make it the tables' owner")
-                        + ", and the next start finishes the job. Or apply the scripts by hand and switch migrate off.");
+                throw new SchemaVersionException(
+                        "The database user may not create or change the delay tables ("
+                                + Text.reason(e) + "). Grant it "
+                                + (kind == Dialect.Kind.MYSQL
+                                        ? "CREATE, ALTER and INDEX"
+                                        : "CREATE on the schema and make it the tables' owner")
+                                + ", and the next start finishes the job. Or apply the scripts by hand and switch migrate off.");
             }
             throw e;
         }
@@ -98,7 +101,8 @@ final class ScriptStatements {
         }
         if (before == null) {
             // PostgreSQL creates in the first schema of its path, and would find another wheel's tables further on.
-            before = SchemaObjects.read(connection, kind, kind == Dialect.Kind.POSTGRESQL ? connection.getSchema() : null);
+            before = SchemaObjects.read(
+                    connection, kind, kind == Dialect.Kind.POSTGRESQL ? connection.getSchema() : null);
         }
         return before.hasAll(created);
     }

@@ -2,6 +2,7 @@ package io.delaywheel.internal.schema;
 
 import io.delaywheel.internal.jdbc.Dialect;
 import java.util.Locale;
+
 /** The two sets of scripts. Each has a Flyway history of its own, so that code which knows only the first bears the second. */
 enum Scripts {
     /** Each raises the format, and so stops older code. */

@@ -1,9 +1,9 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.internal.schema.Compatibility;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.schema.Compatibility;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;

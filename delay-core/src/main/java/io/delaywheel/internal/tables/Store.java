@@ -1,12 +1,10 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.internal.schema.Compatibility;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.SchemaVersionException;
-import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.DatabaseClock;
-import io.delaywheel.internal.schema.Migrations;
+import io.delaywheel.internal.schema.Compatibility;
 import java.time.Clock;
 import java.util.UUID;
 import javax.sql.DataSource;
@@ -43,9 +41,10 @@ public record Store(
         try {
             wheel = database.alone(session -> {
                 databaseClock.read(session);
-                return WheelRow.read(session).orElseThrow(() -> new SchemaVersionException(
-                        "The table delay_wheel is empty. Its row and those of delay_lease come from the first migration:"
-                                + " restore them, and leave both tables out of clean-ups."));
+                return WheelRow.read(session)
+                        .orElseThrow(() -> new SchemaVersionException(
+                                "The table delay_wheel is empty. Its row and those of delay_lease come from the first migration:"
+                                        + " restore them, and leave both tables out of clean-ups."));
             });
         } catch (BadSqlGrammarException e) {
             throw compatibility.unreadable(e);

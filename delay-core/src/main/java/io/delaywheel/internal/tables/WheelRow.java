@@ -1,8 +1,9 @@
 package io.delaywheel.internal.tables;
 
-import java.util.Optional;
 import io.delaywheel.internal.jdbc.Session;
+import java.util.Optional;
 import java.util.UUID;
+
 /**
  * The one row of {@code delay_wheel}.
  *
