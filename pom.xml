@@ -294,6 +294,27 @@
               </execution>
             </executions>
           </plugin>
+          <!-- The last release, which the tests of compatibility compare this checkout with. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <id>build-release</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/.ci/release</executable>
+                  <arguments>
+                    <argument>-Dmaven.repo.local=${settings.localRepository}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
