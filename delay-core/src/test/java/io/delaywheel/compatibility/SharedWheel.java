@@ -1,0 +1,110 @@
+package io.delaywheel.compatibility;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.delaywheel.contract.StepClock;
+import io.delaywheel.contract.TestDatabase;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** One test's database and clock, with a version to act first and the other to follow. JUnit closes it. */
+final class SharedWheel implements AutoCloseable {
+    private final TestDatabase database;
+    private final Version firstVersion;
+    private final Version secondVersion;
+    private final StepClock clock = new StepClock();
+    private final List<Instance> instances = new ArrayList<>();
+    private HikariDataSource pool;
+    private boolean ownDatabase;
+    private Instance first;
+    private Instance second;
+
+    private SharedWheel(TestDatabase database, Version firstVersion, Version secondVersion) {
+        this.database = database;
+        this.firstVersion = firstVersion;
+        this.secondVersion = secondVersion;
+    }
+
+    static Stream<SharedWheel> eachWay() {
+        return Stream.of(TestDatabase.values())
+                .flatMap(database -> Stream.of(
+                        new SharedWheel(database, Version.RELEASE, Version.CHECKOUT),
+                        new SharedWheel(database, Version.CHECKOUT, Version.RELEASE)));
+    }
+
+    /** Takes a database without tables, in place of one that the checkout has migrated. Call it first. */
+    void withoutTables() {
+        pool = database.create();
+        ownDatabase = true;
+    }
+
+    /** The instance of the version that acts first. */
+    Instance first() {
+        if (first == null) {
+            first = open(firstVersion, false);
+        }
+        return first;
+    }
+
+    /** The instance of the other version. */
+    Instance second() {
+        if (second == null) {
+            second = open(secondVersion, false);
+        }
+        return second;
+    }
+
+    /** Starts one more instance of the first version, which migrates as a start does by default. */
+    Instance startFirst() {
+        return open(firstVersion, true);
+    }
+
+    /** As {@link #startFirst()}, for the other version. */
+    Instance startSecond() {
+        return open(secondVersion, true);
+    }
+
+    /** Stops {@link #first()} in good order, and returns {@link #second()}. */
+    Instance handOver() {
+        first().engine.close();
+        return second();
+    }
+
+    private Instance open(Version version, boolean migrate) {
+        if (pool == null) {
+            pool = database.emptyWheel();
+        }
+        Instance instance = new Instance(version, pool, clock, migrate);
+        instances.add(instance);
+        return instance;
+    }
+
+    /** The rows of all messages and their pointers. */
+    int rows() {
+        JdbcTemplate jdbc = new JdbcTemplate(pool);
+        return Stream.of(
+                        "message",
+                        "wheel_seconds",
+                        "wheel_minutes",
+                        "wheel_hours",
+                        "wheel_days",
+                        "stale_pointer",
+                        "parked")
+                .mapToInt(table -> jdbc.queryForObject("SELECT COUNT(*) FROM delay_" + table, Integer.class))
+                .sum();
+    }
+
+    @Override
+    public void close() {
+        instances.forEach(instance -> instance.engine.close());
+        if (ownDatabase) {
+            pool.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return database + ", " + firstVersion + " then " + secondVersion;
+    }
+}
