@@ -32,10 +32,18 @@ final class Session {
     private long notices;
 
     /**
-     * @param state the name of a constant of intake's {@code IntakeState}
-     * @param durable the position up to which the intake subscription's acknowledgements are stored
+     * Constants of intake's {@code IntakeState}. A released intake fails on a name that it does not know and skips a
+     * property that it does not know, so anything new goes into a new property of the notice.
      */
-    record Status(String state, String reason, Position durable) {}
+    enum State {
+        ACTIVE,
+        REFUSED,
+        RELEASING,
+        RELEASED
+    }
+
+    /** @param durable the position up to which the intake subscription's acknowledgements are stored */
+    record Status(State state, String reason, Position durable) {}
 
     Session(Consumer consumer, Wish wish) {
         this.consumer = consumer;
@@ -68,7 +76,7 @@ final class Session {
                 .setProducerName("delaywheel-filter")
                 .setSequenceId(notices)
                 .setPublishTime(System.currentTimeMillis());
-        metadata.addProperty().setKey("state").setValue(status.state());
+        metadata.addProperty().setKey("state").setValue(status.state().name());
         metadata.addProperty().setKey("reason").setValue(status.reason());
         metadata.addProperty().setKey("durable").setValue(text(status.durable()));
         metadata.addProperty().setKey("vouched").setValue(text(upTo));

@@ -212,22 +212,23 @@ final class TopicGate {
     private Session.Status status(PersistentSubscription subscription) {
         Position durable = durable(subscription.getCursor());
         if (refusal != null || book == null) {
-            return new Session.Status("REFUSED", Objects.toString(refusal, ""), durable);
+            return new Session.Status(Session.State.REFUSED, Objects.toString(refusal, ""), durable);
         }
         if (book.isUnsettled()) {
-            return new Session.Status("REFUSED", "The broker cannot write to its metadata store.", durable);
+            return new Session.Status(Session.State.REFUSED, "The broker cannot write to its metadata store.", durable);
         }
         if (!Rule.OFF.equals(book.rules().last())) {
-            return new Session.Status("ACTIVE", "", durable);
+            return new Session.Status(Session.State.ACTIVE, "", durable);
         }
         Position end = book.rules().lastStart();
         for (PersistentSubscription other : topic.getSubscriptions().values()) {
             ManagedCursor cursor = other.getCursor();
             if (!isPast(cursor.isDurable() ? durable(cursor) : cursor.getMarkDeletedPosition(), end)) {
-                return new Session.Status("RELEASING", "Waiting for the subscription " + other.getName(), durable);
+                return new Session.Status(
+                        Session.State.RELEASING, "Waiting for the subscription " + other.getName(), durable);
             }
         }
-        return new Session.Status("RELEASED", "", durable);
+        return new Session.Status(Session.State.RELEASED, "", durable);
     }
 
     private boolean isPast(Position acknowledged, Position end) {
