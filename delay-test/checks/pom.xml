@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>delay-test-checks</artifactId>
-  <description>Checks of the project as a whole: its layers, its manual, and the hosts.</description>
+  <description>Checks of the project as a whole: its layers, its API, its manual, and the hosts.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -58,6 +58,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.25.4</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
