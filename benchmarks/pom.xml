@@ -36,6 +36,7 @@
     <faults.seed/>
     <faults.modes/>
     <faults.kinds/>
+    <faults.versions/>
     <faults.database/>
     <faults.url/>
     <faults.binaries/>
@@ -205,6 +206,7 @@
                     <argument>-Dfaults.seed=${faults.seed}</argument>
                     <argument>-Dfaults.modes=${faults.modes}</argument>
                     <argument>-Dfaults.kinds=${faults.kinds}</argument>
+                    <argument>-Dfaults.versions=${faults.versions}</argument>
                     <argument>-Dfaults.database=${faults.database}</argument>
                     <argument>-Dfaults.url=${faults.url}</argument>
                     <argument>-Dfaults.binaries=${faults.binaries}</argument>

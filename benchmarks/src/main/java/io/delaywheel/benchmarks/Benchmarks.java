@@ -57,13 +57,15 @@ public final class Benchmarks {
         List<String> systems = Options.choices(
                 "bench.systems",
                 Arrays.stream(Contender.values()).map(Contender::label).toList());
+        boolean named = Options.text("bench.systems").isPresent();
         List<Scenario> chosen = Scenario.ALL.stream()
                 .filter(scenario -> names.contains(scenario.name()))
                 .map(scenario -> new Scenario(
                         scenario.name(),
                         scenario.work(),
                         scenario.contenders().stream()
-                                .filter(contender -> systems.contains(contender.label()))
+                                .filter(contender ->
+                                        named ? systems.contains(contender.label()) : contender != Contender.RELEASE)
                                 .toList()))
                 .filter(scenario -> !scenario.contenders().isEmpty())
                 .toList();
@@ -73,13 +75,17 @@ public final class Benchmarks {
         return chosen;
     }
 
-    /** Takes one system at a time through all its scenarios, so that they share a warm application. */
+    /** Takes one system at a time through all its scenarios, so that they share a warm application. The release
+     * goes with the checkout, by turns. */
     private void measure(List<Scenario> scenarios) throws IOException {
         List<Contender> left = new ArrayList<>(scenarios.stream()
                 .flatMap(scenario -> scenario.contenders().stream())
                 .distinct()
                 .sorted()
                 .toList());
+        for (Contender contender : left) {
+            contender.version().build();
+        }
         FileSystemUtils.deleteRecursively(plan.logs());
         System.out.println("Starting the servers. The applications log to " + plan.logs());
         try (DatabaseServer databases = DatabaseServer.fromOptions("bench")) {
@@ -90,24 +96,36 @@ public final class Benchmarks {
             while (!left.isEmpty()) {
                 try (Bench bench = new Bench(plan, databases, left.get(0))) {
                     while (!left.isEmpty() && bench.suits(left.get(0))) {
-                        Contender contender = left.remove(0);
-                        scenarios.stream()
-                                .filter(scenario -> scenario.contenders().contains(contender))
-                                .forEach(scenario -> measure(bench, scenario, contender, scenario.name() + suffix));
+                        List<Contender> group = takeNext(left);
+                        scenarios.forEach(scenario -> measure(bench, scenario, group, scenario.name() + suffix));
                     }
                 }
             }
         }
     }
 
-    private void measure(Bench bench, Scenario scenario, Contender contender, String name) {
+    private static List<Contender> takeNext(List<Contender> left) {
+        Contender next = left.remove(0);
+        return next == Contender.DELAYWHEEL && left.remove(Contender.RELEASE)
+                ? List.of(next, Contender.RELEASE)
+                : List.of(next);
+    }
+
+    private void measure(Bench bench, Scenario scenario, List<Contender> group, String name) {
+        List<Contender> systems =
+                group.stream().filter(scenario.contenders()::contains).toList();
+        if (systems.isEmpty()) {
+            return;
+        }
         try {
-            results.replace(name, contender.label(), bench.measure(scenario, contender));
+            bench.measure(scenario, systems)
+                    .forEach((system, figures) -> results.replace(name, system.label(), figures));
             results.write(file);
         } catch (Exception e) {
-            LoggerFactory.getLogger(Benchmarks.class).error("{} failed for {}", name, contender.label(), e);
-            results.replace(name, contender.label(), Map.of());
-            failures.add(name + " " + contender.label() + ": " + e.getMessage());
+            List<String> labels = systems.stream().map(Contender::label).toList();
+            LoggerFactory.getLogger(Benchmarks.class).error("{} failed for {}", name, labels, e);
+            labels.forEach(label -> results.replace(name, label, Map.of()));
+            failures.add(name + " " + String.join(" and ", labels) + ": " + e.getMessage());
         }
     }
 }

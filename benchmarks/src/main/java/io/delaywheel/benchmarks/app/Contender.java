@@ -1,12 +1,15 @@
 package io.delaywheel.benchmarks.app;
 
 import io.delaywheel.benchmarks.rig.JobServer;
+import io.delaywheel.benchmarks.rig.Version;
 import java.util.List;
 import java.util.Locale;
 
 /** The systems that are compared, and the main class of their application JVM. */
 public enum Contender {
     DELAYWHEEL,
+    /** The same application on the jars of the last release. */
+    RELEASE,
     DB_SCHEDULER,
     PULSAR_DIRECT,
     PULSAR_NATIVE,
@@ -22,12 +25,16 @@ public enum Contender {
     }
 
     public boolean hasDatabase() {
-        return this == DELAYWHEEL || this == DB_SCHEDULER;
+        return this == DELAYWHEEL || this == RELEASE || this == DB_SCHEDULER;
     }
 
     /** The table with one row for each pending message, in a system with a database. */
     public String table() {
-        return this == DELAYWHEEL ? "delay_message" : "scheduled_tasks";
+        return this == DB_SCHEDULER ? "scheduled_tasks" : "delay_message";
+    }
+
+    public Version version() {
+        return this == RELEASE ? Version.RELEASE : Version.CHECKOUT;
     }
 
     /** Arguments: the constant's name, the broker's address, the JDBC URL, then Spring settings as key=value. */
@@ -35,7 +42,7 @@ public enum Contender {
         String broker = args[1];
         String database = args[2];
         JobServer.<Subject>serve(() -> switch (valueOf(args[0])) {
-            case DELAYWHEEL ->
+            case DELAYWHEEL, RELEASE ->
                 new DelaywheelSubject(broker, database, List.of(args).subList(3, args.length));
             case DB_SCHEDULER -> new DbSchedulerSubject(broker, database);
             case PULSAR_DIRECT -> new PulsarSubject(broker, false);

@@ -25,12 +25,14 @@ final class Cluster implements AutoCloseable {
     final DatabaseServer server;
     final Database database;
     final List<Node> nodes = new ArrayList<>();
+    private final Rollout rollout;
     private final Path logs;
     private @Nullable LocalBroker broker;
 
-    Cluster(DatabaseServer server, Path logs) {
+    Cluster(DatabaseServer server, Rollout rollout, Path logs) {
         this.server = server;
         this.database = server.create();
+        this.rollout = rollout;
         this.logs = logs;
     }
 
@@ -39,7 +41,7 @@ final class Cluster implements AutoCloseable {
         // A look-up answers with the address of the client's listener, so each client stays on its own link.
         StringBuilder listeners = new StringBuilder("direct:pulsar://127.0.0.1:" + builder.servicePort());
         for (int i = 1; i <= NODES; i++) {
-            Node node = new Node("node" + i, database.url(), builder.servicePort(), logs);
+            Node node = new Node("node" + i, database.url(), builder.servicePort(), rollout, logs);
             nodes.add(node);
             listeners.append("," + node.name + ":pulsar://" + node.toBroker.address());
         }
@@ -53,7 +55,12 @@ final class Cluster implements AutoCloseable {
         for (String topic : topics) {
             admin.createPartitioned(topic, PARTITIONS);
         }
-        Parallel.run(NODES, NODES, index -> nodes.get(index).start());
+        // As in an upgrade, the release makes the tables and is at work when the checkout migrates them.
+        int early = rollout.isMixed() ? 1 : 0;
+        if (rollout.isMixed()) {
+            nodes.get(0).start();
+        }
+        Parallel.run(NODES, NODES - early, index -> nodes.get(early + index).start());
     }
 
     LocalBroker broker() {

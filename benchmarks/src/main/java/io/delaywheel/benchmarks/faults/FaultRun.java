@@ -2,6 +2,7 @@ package io.delaywheel.benchmarks.faults;
 
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,8 +22,17 @@ import org.springframework.util.FileSystemUtils;
  *
  * @param messages how many sends must be committed
  * @param seconds the least time over which sends and faults are spread
+ * @param versions one, or the release and then the checkout
  */
-record FaultRun(Mode mode, int messages, int faults, int seconds, long seed, List<Fault> kinds, Path logs) {
+record FaultRun(
+        Mode mode,
+        int messages,
+        int faults,
+        int seconds,
+        long seed,
+        List<Fault> kinds,
+        List<Version> versions,
+        Path logs) {
 
     private static final long STUCK_MILLIS = 60_000;
 
@@ -51,8 +61,12 @@ record FaultRun(Mode mode, int messages, int faults, int seconds, long seed, Lis
         FileSystemUtils.deleteRecursively(logs);
         Files.createDirectories(logs);
         say("starting with the seed " + seed + "; logs are in " + logs);
+        for (Version version : versions) {
+            version.build();
+        }
+        Rollout rollout = new Rollout(versions);
         ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
-        try (Cluster cluster = new Cluster(server, logs)) {
+        try (Cluster cluster = new Cluster(server, rollout, logs)) {
             cluster.start(mode.topics());
             try (Consumers consumers = new Consumers(cluster.broker().serviceUrl(), mode.topics())) {
                 long start = System.currentTimeMillis();
@@ -85,6 +99,9 @@ record FaultRun(Mode mode, int messages, int faults, int seconds, long seed, Lis
                         nemesis.strikes,
                         duringDelivery(nemesis.strikes, copies),
                         nemesis.takeovers,
+                        versions.stream()
+                                .map(version -> VersionShare.of(version, rollout.instances(), calls, copies))
+                                .toList(),
                         millis);
             }
         } finally {

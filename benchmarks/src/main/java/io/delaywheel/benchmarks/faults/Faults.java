@@ -4,6 +4,7 @@ import io.delaywheel.benchmarks.faults.FaultRun.Mode;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Options;
 import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -27,13 +28,17 @@ public final class Faults {
         int seconds = (int) Options.number("faults.seconds", 300, 1, 86_400);
         long seed = (long) Options.number("faults.seed", 1, 0, Integer.MAX_VALUE);
         List<Fault> kinds = kinds();
+        boolean both =
+                Options.choice("faults.versions", List.of("checkout", "both")).equals("both");
+        List<Version> versions = both ? List.of(Version.RELEASE, Version.CHECKOUT) : List.of(Version.CHECKOUT);
         boolean passed = true;
         List<Mode> modes = modes();
         try (DatabaseServer server = DatabaseServer.fromOptions("faults")) {
             for (Mode mode : modes) {
-                String name = "faults-" + server.vendor().label() + "-" + mode.label;
-                Outcome outcome =
-                        new FaultRun(mode, messages, count, seconds, seed, kinds, TARGET.resolve(name)).run(server);
+                String name = "faults-" + server.vendor().label() + "-" + mode.label + (both ? "-both" : "");
+                Outcome outcome = new FaultRun(
+                                mode, messages, count, seconds, seed, kinds, versions, TARGET.resolve(name))
+                        .run(server);
                 String report = "%s %s, seed %d%n%n%s"
                         .formatted(outcome.passed() ? "PASSED" : "FAILED", name, seed, outcome.report());
                 Files.writeString(TARGET.resolve(name + ".md"), report);

@@ -1,6 +1,7 @@
 package io.delaywheel.benchmarks.faults;
 
 import io.delaywheel.benchmarks.rig.Child;
+import io.delaywheel.benchmarks.rig.Version;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -29,16 +30,18 @@ final class Node implements AutoCloseable {
     final Link toDatabase;
     final Link toBroker;
     private final String databaseUrl;
+    private final Rollout rollout;
     private final Path logs;
     private volatile @Nullable Instance instance;
     private int starts;
 
-    Node(String name, String jdbcUrl, int brokerPort, Path logs) throws IOException {
+    Node(String name, String jdbcUrl, int brokerPort, Rollout rollout, Path logs) throws IOException {
         URI database = URI.create(jdbcUrl.substring("jdbc:".length()).split("\\?", 2)[0]);
         if (database.getPort() < 0) {
             throw new IllegalArgumentException("-Dfaults.url must name one host and its port.");
         }
         this.name = name;
+        this.rollout = rollout;
         this.logs = logs;
         toDatabase = new Link(database.getHost(), database.getPort());
         toBroker = new Link("127.0.0.1", brokerPort);
@@ -51,8 +54,10 @@ final class Node implements AutoCloseable {
     void start() throws IOException {
         String label = name + "." + ++starts;
         List<String> arguments = List.of(label, databaseUrl, "pulsar://" + toBroker.address(), name);
-        Child<Application> process =
-                new Child<>(Application.class, JVM_OPTIONS, arguments, logs.resolve(label + ".log"));
+        Version version = rollout.next(name, label);
+        Path log = logs.resolve(label + "-" + version.label() + ".log");
+        Child<Application> process = new Child<>(version, Application.class, JVM_OPTIONS, arguments, log);
+        version.confirm(process);
         instance = new Instance(label, process, new Semaphore(OPEN_TRANSACTIONS));
     }
 

@@ -25,10 +25,11 @@ record Outcome(
         List<Strike> strikes,
         long strikesDuringDelivery,
         List<Takeover> takeovers,
+        List<VersionShare> shares,
         long millis) {
 
     boolean passed() {
-        return verdict.promisesHeld() && left == 0;
+        return verdict.promisesHeld() && left == 0 && VersionShare.allMet(shares);
     }
 
     /** How many calls ended in each way, as in {@code cancel: committed, TOO_LATE}. */
@@ -65,6 +66,7 @@ record Outcome(
         return String.join(
                         "\n", done.toString(), found.toString(), takeoverTimes().toString())
                 + "\n"
+                + (shares.size() > 1 ? VersionShare.report(shares) + "\n" : "")
                 + verdict.examples().stream().map(example -> example + "\n").collect(Collectors.joining());
     }
 

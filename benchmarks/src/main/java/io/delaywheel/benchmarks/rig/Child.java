@@ -10,7 +10,6 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * An application in a JVM of its own, on this JVM's class path, that runs {@link Job}s. Its main method calls {@link
+ * An application in a JVM of its own, on one {@link Version} of Delaywheel, that runs {@link Job}s. Its main method calls {@link
  * JobServer#serve}.
  *
  * @param <C> what it offers to jobs
@@ -47,7 +46,8 @@ public final class Child<C> implements AutoCloseable {
     private volatile boolean ended;
 
     /** Returns once the application is ready. Its output is appended to {@code log}. */
-    public Child(Class<?> main, List<String> jvmOptions, List<String> arguments, Path log) throws IOException {
+    public Child(Version version, Class<?> main, List<String> jvmOptions, List<String> arguments, Path log)
+            throws IOException {
         this.log = log.toAbsolutePath();
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -55,7 +55,7 @@ public final class Child<C> implements AutoCloseable {
         command.addAll(List.of("--add-opens=java.base/sun.net=ALL-UNNAMED", "-Djava.net.preferIPv4Stack=true"));
         command.add("-Dpulsar.client.log=WARN");
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", classPath(jvmOptions.contains(WITH_ACTUATOR)), main.getName()));
+        command.addAll(List.of("-cp", classPath(version, jvmOptions.contains(WITH_ACTUATOR)), main.getName()));
         command.addAll(arguments);
         Files.createDirectories(this.log.getParent());
         CompletableFuture<Object> ready = new CompletableFuture<>();
@@ -67,8 +67,9 @@ public final class Child<C> implements AutoCloseable {
         ready.join();
     }
 
-    private static String classPath(boolean withActuator) {
-        return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+    private static String classPath(Version version, boolean withActuator) {
+        return version.classPath().stream()
+                .map(Path::toString)
                 .filter(entry -> withActuator
                         || !ACTUATOR_JAR.matcher(new File(entry).getName()).matches())
                 .collect(Collectors.joining(File.pathSeparator));

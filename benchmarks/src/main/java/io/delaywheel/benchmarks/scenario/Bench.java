@@ -19,6 +19,8 @@ import java.nio.file.Path;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +43,12 @@ public final class Bench implements AutoCloseable {
     private final BrokerAdmin admin;
     private final PulsarClient client;
     private final Backlogs backlogs = new Backlogs(this);
-    private final Map<String, List<Double>> figures = new LinkedHashMap<>();
+    private final Map<Contender, Map<String, List<Double>>> figures = new EnumMap<>(Contender.class);
+    private final Map<Contender, Warm> warm = new EnumMap<>(Contender.class);
     private Contender contender = Contender.DELAYWHEEL;
     private String scenario = "";
-    private @Nullable Warm warm;
+    private int round;
+    private int runs;
     private @Nullable Child<Subject> withTraffic;
     private int names;
 
@@ -77,30 +81,47 @@ public final class Bench implements AutoCloseable {
         return bucketTracker == (other == Contender.PULSAR_NATIVE_BUCKET);
     }
 
-    /** Runs a scenario, and returns each metric's value in each run. */
-    public Map<String, List<Double>> measure(Scenario next, Contender of) throws Exception {
-        if (of != contender) {
-            discardWarm();
-        }
-        contender = of;
+    /**
+     * Runs a scenario, and returns each system's values of each metric, one for each run. Several systems take turns,
+     * one run at a time, and change places after each round, so that a drift of the machine meets them alike.
+     */
+    public Map<Contender, Map<String, List<Double>>> measure(Scenario next, List<Contender> systems) throws Exception {
+        discardWarmExcept(systems);
         scenario = next.name();
         figures.clear();
-        say("starting");
-        MachineTime before = MachineTime.now();
+        int rounds = systems.size() == 1 ? 1 : plan.runs();
+        runs = plan.runs() / rounds;
+        List<Contender> order = new ArrayList<>(systems);
         try {
-            next.work().run(this);
+            for (round = 0; round < rounds; round++) {
+                for (Contender system : order) {
+                    takeTurn(next, system);
+                }
+                Collections.reverse(order);
+            }
         } catch (Exception e) {
-            discardWarm();
+            discardWarmExcept(List.of());
             throw e;
         }
+        return new EnumMap<>(figures);
+    }
+
+    private void takeTurn(Scenario next, Contender system) throws Exception {
+        contender = system;
+        say("starting");
+        MachineTime before = MachineTime.now();
+        next.work().run(this);
         MachineTime.now().stolenPercentSince(before).ifPresent(percent -> record("stolen_percent", percent));
-        figures.put("scale", List.of(plan.scale()));
-        return new LinkedHashMap<>(figures);
+        ownFigures().put("scale", List.of(plan.scale()));
+    }
+
+    private Map<String, List<Double>> ownFigures() {
+        return figures.computeIfAbsent(contender, unused -> new LinkedHashMap<>());
     }
 
     /** Notes a figure. Call it once a run: the results hold the median and the spread. */
     void record(String metric, double value) {
-        figures.computeIfAbsent(metric, unused -> new ArrayList<>()).add(value);
+        ownFigures().computeIfAbsent(metric, unused -> new ArrayList<>()).add(value);
         say(metric + " " + Table.number(value));
     }
 
@@ -113,8 +134,14 @@ public final class Bench implements AutoCloseable {
         return contender;
     }
 
+    /** How many runs a scenario makes in this turn. */
     int runs() {
-        return plan.runs();
+        return runs;
+    }
+
+    /** Whether this system has been through this scenario in an earlier turn. */
+    boolean isLaterTurn() {
+        return round > 0;
     }
 
     /** A full-size amount, shrunk by the scale but not below {@code least}. */
@@ -153,12 +180,14 @@ public final class Bench implements AutoCloseable {
 
     /** The application that scenarios share. One that leaves messages behind calls {@link #discardWarm()}. */
     Warm warm() throws IOException {
-        if (warm == null) {
+        Warm current = warm.get(contender);
+        if (current == null) {
             Database database = databases.create();
-            warm = new Warm(start(database, List.of(), List.of()), database);
-            warmUp(warm.app(), contender == Contender.DB_SCHEDULER ? 30_000 : 200_000);
+            current = new Warm(start(database, List.of(), List.of()), database);
+            warm.put(contender, current);
+            warmUp(current.app(), contender == Contender.DB_SCHEDULER ? 30_000 : 200_000);
         }
-        return warm;
+        return current;
     }
 
     /** Takes both ways of scheduling, and delivery, through the compiler. */
@@ -181,8 +210,17 @@ public final class Bench implements AutoCloseable {
     }
 
     void discardWarm() {
-        Warm current = warm;
-        warm = null;
+        discardWarm(contender);
+    }
+
+    private void discardWarmExcept(List<Contender> kept) {
+        List.copyOf(warm.keySet()).stream()
+                .filter(system -> !kept.contains(system))
+                .forEach(this::discardWarm);
+    }
+
+    private void discardWarm(Contender system) {
+        Warm current = warm.remove(system);
         if (current != null) {
             current.app().close();
             current.database().close();
@@ -203,7 +241,16 @@ public final class Bench implements AutoCloseable {
         List<String> arguments = new ArrayList<>(List.of(contender.name(), broker.serviceUrl(), database.url()));
         arguments.addAll(settings);
         arguments.addAll(Options.words("bench.spring"));
-        return new Child<>(Contender.class, options, arguments, plan.logs().resolve(name + ".log"));
+        Child<Subject> app = new Child<>(
+                contender.version(),
+                Contender.class,
+                options,
+                arguments,
+                plan.logs().resolve(name + ".log"));
+        if (contender == Contender.RELEASE) {
+            contender.version().confirm(app);
+        }
+        return app;
     }
 
     @Override
@@ -211,7 +258,7 @@ public final class Bench implements AutoCloseable {
         try (broker;
                 client;
                 backlogs) {
-            discardWarm();
+            discardWarmExcept(List.of());
         }
     }
 }

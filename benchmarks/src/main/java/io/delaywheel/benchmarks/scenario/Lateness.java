@@ -22,6 +22,9 @@ final class Lateness {
     /** Live traffic takes other paths than the warm-up's bursts, and compiling them takes much of a core for this long. */
     private static final int SETTLE_MILLIS = 90_000;
 
+    /** For an application that has had this traffic in an earlier turn. */
+    private static final int RESETTLE_MILLIS = 10_000;
+
     private static final double LEAST_LOAD = 0.95;
 
     private Lateness() {}
@@ -61,7 +64,7 @@ final class Lateness {
     static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis) throws IOException {
         long window = bench.scaled(10_000, 2_000);
         long start = System.currentTimeMillis() + LEAD_MILLIS;
-        long first = start + bench.scaled(SETTLE_MILLIS, 2_000);
+        long first = start + bench.scaled(bench.isLaterTurn() ? RESETTLE_MILLIS : SETTLE_MILLIS, 2_000);
         Traffic traffic =
                 new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {

@@ -5,6 +5,7 @@ import static io.delaywheel.benchmarks.app.Contender.DELAYWHEEL;
 import static io.delaywheel.benchmarks.app.Contender.PULSAR_DIRECT;
 import static io.delaywheel.benchmarks.app.Contender.PULSAR_NATIVE;
 import static io.delaywheel.benchmarks.app.Contender.PULSAR_NATIVE_BUCKET;
+import static io.delaywheel.benchmarks.app.Contender.RELEASE;
 
 import io.delaywheel.benchmarks.app.Contender;
 import java.util.List;
@@ -15,11 +16,11 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
     /** In the order of a run: those that share a backlog come last, by the size that they need. */
     public static final List<Scenario> ALL = List.of(
             of("drain", Drain::plain, Contender.values()),
-            of("drain-keyed", Drain::keyed, DELAYWHEEL),
-            of("drain-exactly-once", Drain::exactlyOnce, DELAYWHEEL),
+            of("drain-keyed", Drain::keyed, DELAYWHEEL, RELEASE),
+            of("drain-exactly-once", Drain::exactlyOnce, DELAYWHEEL, RELEASE),
             of("drain-observed", Observed::drain, DELAYWHEEL),
             of("drain-metered", Observed::drainUntraced, DELAYWHEEL),
-            of("lateness", Lateness::plain, DELAYWHEEL, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
+            of("lateness", Lateness::plain, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
             of("cascade", Cascade::run, DELAYWHEEL),
             of("schedule", Schedule::run, DELAYWHEEL, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
             of("dead-destination", Lateness::besideDeadDestination, DELAYWHEEL),

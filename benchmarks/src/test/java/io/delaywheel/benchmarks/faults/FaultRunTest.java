@@ -3,6 +3,7 @@ package io.delaywheel.benchmarks.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.benchmarks.rig.DatabaseServer;
+import io.delaywheel.benchmarks.rig.Version;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -16,8 +17,15 @@ class FaultRunTest {
     @Timeout(value = 420, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void keepsThePromisesUnderOneFaultOfEachKindInBothModes() throws Exception {
         List<Fault> kinds = List.of(Fault.values());
-        FaultRun run =
-                new FaultRun(FaultRun.Mode.MIXED, 20_000, kinds.size(), 20, 1, kinds, Path.of("target", "faults-ci"));
+        FaultRun run = new FaultRun(
+                FaultRun.Mode.MIXED,
+                20_000,
+                kinds.size(),
+                20,
+                1,
+                kinds,
+                List.of(Version.CHECKOUT),
+                Path.of("target", "faults-ci"));
         try (DatabaseServer server = DatabaseServer.fromOptions("faults")) {
             Outcome outcome = run.run(server);
             System.out.println(outcome.report());
