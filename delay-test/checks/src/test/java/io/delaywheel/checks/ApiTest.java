@@ -13,8 +13,10 @@ import java.nio.file.Path;
 import java.util.List;
 import javassist.ClassPool;
 import javassist.CtClass;
+import javassist.CtMethod;
 import javassist.CtNewConstructor;
 import javassist.CtNewMethod;
+import javassist.bytecode.AnnotationDefaultAttribute;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -95,6 +97,27 @@ class ApiTest {
                         DelayedSend.class,
                         type -> type.addMethod(CtNewMethod.make("public abstract int planted();", type))))
                 .anyMatch(line -> line.startsWith("io.delaywheel.spring.DelayedSend.planted: "));
+    }
+
+    @Test
+    void aNewMethodWithADefaultIsNoBreak() throws Exception {
+        assertThat(breaksAfter(Scheduler.class, type -> {
+                    type.addMethod(CtNewMethod.make("public abstract void planted();", type));
+                    type.getDeclaredMethod("planted").setBody("{}");
+                }))
+                .noneMatch(line -> line.contains("planted"));
+    }
+
+    @Test
+    void aNewAttributeOfAnAnnotationWithADefaultIsNoBreak() throws Exception {
+        assertThat(breaksAfter(DelayedSend.class, type -> {
+                    CtMethod planted = CtNewMethod.make("public abstract String planted();", type);
+                    planted.setAttribute(
+                            AnnotationDefaultAttribute.tag,
+                            type.getDeclaredMethod("key").getAttribute(AnnotationDefaultAttribute.tag));
+                    type.addMethod(planted);
+                }))
+                .noneMatch(line -> line.contains("planted"));
     }
 
     @Test
