@@ -18,10 +18,13 @@ final class JavadocScope {
 
     JavadocScope(Path pom) {
         leftOut = Stream.concat(
-                        words(pom, "excludePackageNames")
-                                .map(name -> name.replace('.', '/').replaceFirst("^\\*/", "**/") + "/*.java"),
-                        words(pom, "sourceFileExcludes"))
+                        words(pom, "excludePackageNames").map(JavadocScope::filesOf), words(pom, "sourceFileExcludes"))
                 .toList();
+    }
+
+    /** A wildcard at either end of a package's name stands for any number of folders. */
+    private static String filesOf(String packageName) {
+        return packageName.replace('.', '/').replaceAll("^\\*|\\*$", "**") + "/*.java";
     }
 
     private static Stream<String> words(Path pom, String setting) {
