@@ -166,16 +166,7 @@
         <configuration>
           <skip>${maven.install.skip}</skip>
           <!-- Public only because they span packages or modules. They are no part of the API. -->
-          <excludePackageNames>*.internal:*.cascade:*.delivery:*.lease:*.store:*.wheel:*.aop:*.autoconfigure:*.actuate</excludePackageNames>
-          <sourceFileExcludes>
-            <exclude>**/camel/ContextSslFactory.java</exclude>
-            <exclude>**/payload/KotlinResults.java</exclude>
-            <exclude>**/payload/Proxies.java</exclude>
-            <exclude>**/schema/SchemaCheck.java</exclude>
-            <exclude>**/payload/MessageProperties.java</exclude>
-            <exclude>**/payload/PayloadSchemas.java</exclude>
-            <exclude>**/payload/ReceivedMessages.java</exclude>
-          </sourceFileExcludes>
+          <excludePackageNames>*.internal:*.internal.*:*.autoconfigure:*.actuate</excludePackageNames>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
           <legacyMode>true</legacyMode>

@@ -18,6 +18,7 @@ import org.apache.camel.support.DefaultEndpoint;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
+import io.delaywheel.camel.internal.CompactedConsumer;
 
 /** Receive the latest value of every key of a compacted Pulsar topic, and then every change. */
 @UriEndpoint(
@@ -75,7 +76,7 @@ public final class CompactedEndpoint extends DefaultEndpoint {
 
     @Override
     public Consumer createConsumer(Processor processor) throws Exception {
-        CompactedConsumer<?> consumer = new CompactedConsumer<>(this, processor, schemaToReadWith());
+        CompactedConsumer<?> consumer = new CompactedConsumer<>(this, processor, schemaToReadWith(), this::newTemplate);
         configureConsumer(consumer);
         return consumer;
     }
@@ -90,7 +91,7 @@ public final class CompactedEndpoint extends DefaultEndpoint {
     }
 
     /** A new one, which the caller closes. */
-    CompactedConsumerTemplate newTemplate() {
+    private CompactedConsumerTemplate newTemplate() {
         CompactedConsumerTemplate shared = getComponent().templateToReadWith();
         CompactedOptions options = shared.options();
         if (batchSize != null) {

@@ -1,5 +1,6 @@
 package io.delaywheel.camel;
 
+import io.delaywheel.camel.internal.ComponentParts;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
@@ -8,7 +9,7 @@ import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
-import io.delaywheel.pulsar.schema.SchemaCheck;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
 import org.jspecify.annotations.Nullable;
+import io.delaywheel.camel.internal.ComponentEngine;
 
 /**
  * The {@code delay:} component. It writes to the {@link Scheduler} or {@link Engine} that it is given. Given only a
@@ -67,7 +69,7 @@ public final class DelayComponent extends DefaultComponent {
 
     private DestinationResolver destinations = new DestinationResolver(namespace);
     private Consumer<Destination> destinationObserver = to -> {};
-    private volatile @Nullable OwnEngine own;
+    private volatile @Nullable ComponentEngine own;
     private volatile @Nullable SchemaCheck check;
     private @Nullable PulsarClientSource clientsOfCheck;
 
@@ -86,7 +88,7 @@ public final class DelayComponent extends DefaultComponent {
                 throw new IllegalStateException("The delay component has no database. Set its dataSource, engine or"
                         + " scheduler, or bind exactly one DataSource in the registry.");
             }
-            OwnEngine created = new OwnEngine();
+            ComponentEngine created = new ComponentEngine();
             own = created; // before it opens, so that a failed start is cleaned up too
             created.start(this, dataSource);
         }
@@ -100,7 +102,7 @@ public final class DelayComponent extends DefaultComponent {
 
     @Override
     protected void doStop() throws Exception {
-        OwnEngine running = own;
+        ComponentEngine running = own;
         own = null;
         try (PulsarClientSource last = clientsOfCheck;
                 SchemaCheck second = check) {
@@ -112,27 +114,37 @@ public final class DelayComponent extends DefaultComponent {
         super.doStop();
     }
 
-    Scheduler wheel() {
+    ComponentParts parts() {
+        return new ComponentParts() {
+            @Override
+            public Scheduler wheel() {
+                return currentScheduler();
+            }
+
+            @Override
+            public DestinationResolver destinations() {
+                return destinations;
+            }
+
+            @Override
+            public Optional<SchemaCheck> runningCheck() {
+                return Optional.ofNullable(check);
+            }
+        };
+    }
+
+    private Scheduler currentScheduler() {
         if (scheduler != null) {
             return scheduler;
         }
         if (engine != null) {
             return engine.scheduler();
         }
-        OwnEngine running = own;
+        ComponentEngine running = own;
         if (running == null) {
             throw new IllegalStateException("The delay component is not started. Start its CamelContext first.");
         }
         return running.scheduler();
-    }
-
-    /** Empty where the owner of the scheduler does the checking. */
-    Optional<SchemaCheck> runningCheck() {
-        return Optional.ofNullable(check);
-    }
-
-    DestinationResolver destinations() {
-        return destinations;
     }
 
     void announce(Destination to) {

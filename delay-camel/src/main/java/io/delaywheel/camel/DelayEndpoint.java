@@ -1,5 +1,9 @@
 package io.delaywheel.camel;
 
+import io.delaywheel.camel.internal.draft.DraftRules;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.MessageDraft;
+import io.delaywheel.camel.internal.draft.DraftField;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
@@ -17,6 +21,7 @@ import org.apache.camel.support.DefaultEndpoint;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
+import io.delaywheel.camel.internal.DelayProducer;
 
 /** Schedule, cancel and move delayed Pulsar messages, in the transaction of the route. */
 @UriEndpoint(
@@ -33,6 +38,11 @@ public final class DelayEndpoint extends DefaultEndpoint {
 
     /** The endpoint that names no destination. */
     static final String ANY_URI = "delay:" + ANY;
+
+    private static final DraftErrors ERRORS = new DraftErrors(
+            "The endpoint has no destination. Name a topic in the URI.",
+            "The endpoint has no due time. Give the option delay or at.",
+            "Both delay and at are set. Give one of them.");
 
     @UriPath(description = "The destination topic, or * where a header names it or none is needed.")
     @Metadata(required = true)
@@ -77,10 +87,8 @@ public final class DelayEndpoint extends DefaultEndpoint {
     @UriParam(description = "Whether a reschedule also stores the body as the new payload.")
     private boolean replacePayload;
 
-    private @Nullable Destination destination;
-    private @Nullable Due due;
-    private @Nullable Duration parsedLongestWait;
-    private @Nullable Duration expiry;
+    /** The options that are read from their text once. */
+    private MessageDraft parsed = new MessageDraft(ERRORS);
 
     DelayEndpoint(String uri, DelayComponent component, String to) {
         super(uri, component);
@@ -90,24 +98,41 @@ public final class DelayEndpoint extends DefaultEndpoint {
     @Override
     protected void doInit() throws Exception {
         super.doInit();
-        if (delay != null && at != null) {
-            throw new IllegalArgumentException("Both delay and at are set. Give one of them.");
-        }
         if (schema != null && schemaClass != null) {
             throw new IllegalArgumentException("Both schema and schemaClass are set. Give one of them.");
         }
-        destination = to.equals(ANY) ? null : getComponent().destinations().resolve(to);
-        due = delay != null ? Due.after(Times.duration(delay)) : at != null ? Due.at(Times.instant(at)) : null;
-        parsedLongestWait = longestWait == null ? null : Times.duration(longestWait);
-        expiry = expires == null ? null : Times.duration(expires);
-        if (destination != null && operation == DelayOperation.SEND) {
-            getComponent().announce(destination);
+        parsed = new MessageDraft(ERRORS);
+        if (!to.equals(ANY)) {
+            parsed.to(getComponent().parts().destinations().resolve(to));
         }
+        parse(DraftField.DELAY, delay);
+        parse(DraftField.AT, at);
+        parse(DraftField.LONGEST_WAIT, longestWait);
+        parse(DraftField.EXPIRES, expires);
+        if (operation == DelayOperation.SEND) {
+            parsed.destination().ifPresent(getComponent()::announce);
+        }
+    }
+
+    private void parse(DraftField<?> field, @Nullable String option) {
+        if (option != null) {
+            parsed.set(field, option);
+        }
+    }
+
+    /** What the options say, for each field that an exchange has no header for. */
+    private MessageDraft defaults() {
+        return new MessageDraft(ERRORS)
+                .put(DraftField.KEY, key)
+                .put(DraftField.NAME, name)
+                .put(DraftField.TAG, tag)
+                .put(DraftField.IF_PENDING, ifPending)
+                .orElse(parsed);
     }
 
     @Override
     public Producer createProducer() {
-        return new DelayProducer(this);
+        return new DelayProducer(this, getComponent().parts(), this::defaults);
     }
 
     @Override
@@ -119,26 +144,6 @@ public final class DelayEndpoint extends DefaultEndpoint {
     @Override
     public DelayComponent getComponent() {
         return (DelayComponent) super.getComponent();
-    }
-
-    @Nullable
-    Destination destination() {
-        return destination;
-    }
-
-    @Nullable
-    Due due() {
-        return due;
-    }
-
-    @Nullable
-    Duration longestWait() {
-        return parsedLongestWait;
-    }
-
-    @Nullable
-    Duration expiry() {
-        return expiry;
     }
 
     public String getTo() {

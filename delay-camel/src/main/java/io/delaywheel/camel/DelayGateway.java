@@ -16,21 +16,22 @@ import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
+import io.delaywheel.camel.internal.WheelCommand;
 
 /**
  * Takes an application's calls through the endpoint {@code delay:*}, where Camel's notifiers, tracing and interceptors
  * see them. While Camel is not running, the producer's command is run directly.
  *
- * <p>It is thread-safe. Each call stays on the caller's thread, keeps the promises of the {@link Scheduler} method of
+ * <p>It is thread-safe. Each call stays on the caller's thread, keeps the promises of the {@attachment Scheduler} method of
  * its name, and throws that method's exceptions unwrapped.
  */
 public final class DelayGateway implements AutoCloseable {
 
     private final Scheduler scheduler;
     private volatile @Nullable CamelContext context;
-    private volatile @Nullable Link link;
+    private volatile @Nullable Attachment attachment;
 
-    private record Link(ProducerTemplate template, Endpoint endpoint) {}
+    private record Attachment(ProducerTemplate template, Endpoint endpoint) {}
 
     /** @param scheduler the one that the context's {@code delay} component uses */
     public DelayGateway(Scheduler scheduler) {
@@ -49,39 +50,39 @@ public final class DelayGateway implements AutoCloseable {
     }
 
     public Receipt schedule(DelayedMessage message) {
-        return run(message, Command.send(message));
+        return run(message, WheelCommand.send(message));
     }
 
-    /** As {@link #schedule}, committed on a connection of its own. */
+    /** As {@attachment #schedule}, committed on a connection of its own. */
     public Receipt scheduleIndependently(DelayedMessage message) {
-        return run(message, new Command<>(wheel -> wheel.independent().schedule(message)));
+        return run(message, new WheelCommand<>(wheel -> wheel.independent().schedule(message)));
     }
 
     public List<Receipt> scheduleAll(List<DelayedMessage> messages) {
-        return run(messages, new Command<>(wheel -> wheel.scheduleAll(messages)));
+        return run(messages, new WheelCommand<>(wheel -> wheel.scheduleAll(messages)));
     }
 
     public CancelOutcome cancel(DelayId id) {
-        return run(id, Command.cancel(id));
+        return run(id, WheelCommand.cancel(id));
     }
 
     public CancelOutcome cancel(String name) {
-        return run(name, Command.cancel(name));
+        return run(name, WheelCommand.cancel(name));
     }
 
     public TagCancellation cancelTag(String tag) {
-        return run(tag, new Command<>(wheel -> wheel.cancelTag(tag)));
+        return run(tag, new WheelCommand<>(wheel -> wheel.cancelTag(tag)));
     }
 
     public RescheduleOutcome reschedule(DelayId id, Due due, @Nullable Payload payload) {
-        return run(id, Command.reschedule(id, due, payload));
+        return run(id, WheelCommand.reschedule(id, due, payload));
     }
 
     public RescheduleOutcome reschedule(String name, Due due, @Nullable Payload payload) {
-        return run(name, Command.reschedule(name, due, payload));
+        return run(name, WheelCommand.reschedule(name, due, payload));
     }
 
-    private <T> T run(Object body, Command<T> command) {
+    private <T> T run(Object body, WheelCommand<T> command) {
         CamelContext camel = context;
         if (camel == null || !camel.isStarted()) {
             return command.run(scheduler);
@@ -96,14 +97,14 @@ public final class DelayGateway implements AutoCloseable {
         }
     }
 
-    private <T> T send(CamelContext camel, Object body, Command<T> command) {
-        Link current = link;
+    private <T> T send(CamelContext camel, Object body, WheelCommand<T> command) {
+        Attachment current = attachment;
         if (current == null) {
             current = connect(camel);
         }
         Exchange exchange = current.endpoint().createExchange();
         exchange.getIn().setBody(body);
-        exchange.setProperty(Command.PROPERTY, command);
+        exchange.setProperty(WheelCommand.PROPERTY, command);
         current.template().send(current.endpoint(), exchange);
         Exception failure = exchange.getException();
         if (failure != null) {
@@ -121,12 +122,12 @@ public final class DelayGateway implements AutoCloseable {
         return result;
     }
 
-    private synchronized Link connect(CamelContext camel) {
-        Link current = link;
+    private synchronized Attachment connect(CamelContext camel) {
+        Attachment current = attachment;
         if (current == null) {
             Endpoint endpoint = camel.getEndpoint(DelayEndpoint.ANY_URI);
-            current = new Link(camel.createProducerTemplate(), endpoint);
-            link = current;
+            current = new Attachment(camel.createProducerTemplate(), endpoint);
+            attachment = current;
         }
         return current;
     }
@@ -135,8 +136,8 @@ public final class DelayGateway implements AutoCloseable {
     @Override
     public synchronized void close() {
         context = null;
-        Link current = link;
-        link = null;
+        Attachment current = attachment;
+        attachment = null;
         if (current != null) {
             current.template().stop();
         }

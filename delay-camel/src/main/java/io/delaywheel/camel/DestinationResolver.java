@@ -6,7 +6,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.delaywheel.Destination;
 import io.delaywheel.internal.Text;
-import io.delaywheel.pulsar.payload.Proxies;
+import io.delaywheel.pulsar.internal.payload.Proxies;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

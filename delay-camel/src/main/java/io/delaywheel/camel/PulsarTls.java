@@ -17,6 +17,8 @@ import javax.net.ssl.SSLContext;
 import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.impl.auth.AuthenticationDisabled;
 import org.jspecify.annotations.Nullable;
+import io.delaywheel.camel.internal.tls.CertificateLogin;
+import io.delaywheel.camel.internal.tls.ContextSslFactory;
 
 /**
  * TLS for the Pulsar client that Delaywheel builds from an address. It is immutable. Without Spring Boot, bind one in

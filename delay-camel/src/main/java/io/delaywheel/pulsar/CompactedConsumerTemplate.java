@@ -11,6 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
+import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
+import io.delaywheel.pulsar.internal.compacted.ReadCounters;
+import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
 
 /**
  * Reads a compacted topic without stale values: no value is handed over if the broker had acknowledged a newer one for
@@ -28,7 +31,7 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
 
     private final Supplier<? extends PulsarClient> client;
     private final CompactedOptions options;
-    private final Counts counts;
+    private final ReadCounters counts;
     private final CompactionRisks risks;
     private final Set<AutoCloseable> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
@@ -43,11 +46,11 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
 
     /** The supplier is asked at each use, and not before the first. It is first asked on a caller's own thread. */
     public CompactedConsumerTemplate(Supplier<? extends PulsarClient> client, CompactedOptions options) {
-        this(client, options, new Counts(), new CompactionRisks());
+        this(client, options, new ReadCounters(), new CompactionRisks());
     }
 
     private CompactedConsumerTemplate(
-            Supplier<? extends PulsarClient> client, CompactedOptions options, Counts counts, CompactionRisks risks) {
+            Supplier<? extends PulsarClient> client, CompactedOptions options, ReadCounters counts, CompactionRisks risks) {
         this.client = Objects.requireNonNull(client, "client");
         this.options = Objects.requireNonNull(options, "options");
         this.counts = counts;
@@ -108,10 +111,10 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
     public <T> CompactedListener listen(
             String topic, Schema<T> schema, Collection<String> knownKeys, CompactedHandler<T> handler) {
         Objects.requireNonNull(handler, "handler");
-        Source<T> source = source(topic, schema);
+        ReaderSetup<T> setup = setup(topic, schema);
         // Finding the client may create beans, which another thread must not do while the application starts.
         Objects.requireNonNull(client.get(), "client");
-        CompactedListener listener = register(new CompactedListener(source, knownKeys, handler, open::remove));
+        CompactedListener listener = register(new CompactedListener(setup, knownKeys, handler, open::remove));
         listener.start();
         return listener;
     }
@@ -135,7 +138,7 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
     }
 
     private <T> CompactedReader<T> newReader(String topic, Schema<T> schema, Collection<String> knownKeys) {
-        return register(new CompactedReader<>(source(topic, schema), knownKeys, open::remove));
+        return register(new CompactedReader<>(setup(topic, schema), knownKeys, open::remove));
     }
 
     private <C extends AutoCloseable> C register(C opened) {
@@ -147,13 +150,13 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
         return opened;
     }
 
-    private <T> Source<T> source(String topic, Schema<T> schema) {
+    private <T> ReaderSetup<T> setup(String topic, Schema<T> schema) {
         String fullName = Destination.of(Objects.requireNonNull(topic, "topic"), options.namespace())
                 .topic();
         if (!fullName.startsWith("persistent://")) {
             throw new IllegalArgumentException(
                     Text.quote(topic) + " keeps no messages, so it has no latest values. Use a persistent topic.");
         }
-        return new Source<>(client, fullName, Objects.requireNonNull(schema, "schema"), options, counts, risks);
+        return new ReaderSetup<>(client, fullName, Objects.requireNonNull(schema, "schema"), options, counts, risks);
     }
 }

@@ -1,5 +1,6 @@
 package io.delaywheel.pulsar;
 
+import io.delaywheel.pulsar.internal.listener.FailureStreak;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
+import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
+import io.delaywheel.pulsar.internal.listener.HandlerThread;
+import io.delaywheel.pulsar.internal.listener.KeyRetries;
 
 /**
  * A thread that feeds a {@link CompactedHandler} from a {@link CompactedReader}, with one freshness check before each
@@ -31,7 +35,7 @@ public final class CompactedListener implements AutoCloseable {
     private static final int MAX_WARNINGS_PER_MINUTE = 10;
     private static final Duration CALL_LIMIT = Duration.ofMinutes(5);
 
-    private final Source<?> source;
+    private final ReaderSetup<?> setup;
     private final Loop<?> loop;
     private final HandlerThread calls;
     private final Consumer<AutoCloseable> onClose;
@@ -40,14 +44,14 @@ public final class CompactedListener implements AutoCloseable {
     private volatile boolean caughtUp;
 
     <T> CompactedListener(
-            Source<T> source,
+            ReaderSetup<T> setup,
             Collection<String> knownKeys,
             CompactedHandler<T> handler,
             Consumer<AutoCloseable> onClose) {
-        this.source = source;
+        this.setup = setup;
         this.onClose = onClose;
-        this.calls = new HandlerThread(source.topic(), this::runLoop);
-        this.loop = new Loop<>(new CompactedReader<>(source, knownKeys, reader -> {}, calls), handler);
+        this.calls = new HandlerThread(setup.topic(), this::runLoop);
+        this.loop = new Loop<>(new CompactedReader<>(setup, knownKeys, reader -> {}, calls), handler);
     }
 
     private void runLoop() {
@@ -55,7 +59,7 @@ public final class CompactedListener implements AutoCloseable {
     }
 
     void start() {
-        calls.start(Collections.max(List.of(CALL_LIMIT, source.options().timeout())));
+        calls.start(Collections.max(List.of(CALL_LIMIT, setup.options().timeout())));
     }
 
     /** Replaces the limit of a call, for tests. */
@@ -88,7 +92,7 @@ public final class CompactedListener implements AutoCloseable {
             return;
         }
         try {
-            thread.join(source.options().timeout().toMillis());
+            thread.join(setup.options().timeout().toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -103,18 +107,18 @@ public final class CompactedListener implements AutoCloseable {
     }
 
     private String topic() {
-        return Text.quote(source.topic());
+        return Text.quote(setup.topic());
     }
 
     private final class Loop<T> implements Runnable {
 
         private final CompactedReader<T> reader;
         private final CompactedHandler<T> handler;
-        private final Retries<T> retries = new Retries<>(source.options().firstBackoff());
+        private final KeyRetries<T> retries = new KeyRetries<>(setup.options().firstBackoff());
         private final Queue<Update<T>> batch = new ArrayDeque<>();
         private long minuteStartNanos = System.nanoTime();
         private int failuresThisMinute;
-        private int readFailures;
+        private FailureStreak readFailures = new FailureStreak(setup.options().firstBackoff());
 
         Loop(CompactedReader<T> reader, CompactedHandler<T> handler) {
             this.reader = reader;
@@ -149,10 +153,10 @@ public final class CompactedListener implements AutoCloseable {
             if (batch.isEmpty()) {
                 Duration untilNextRetry = retries.offerDue(reader::offerAgain);
                 batch.addAll(
-                        reader.receiveBatch(source.options().batchSize(), caughtUp ? untilNextRetry : Duration.ZERO));
+                        reader.receiveBatch(setup.options().batchSize(), caughtUp ? untilNextRetry : Duration.ZERO));
             }
-            if (readFailures > 0) {
-                readFailures = 0;
+            if (readFailures.length() > 0) {
+                readFailures = new FailureStreak(setup.options().firstBackoff());
                 log.info("Reading {} again.", topic());
             }
             while (goesOn() && !batch.isEmpty()) {
@@ -165,27 +169,27 @@ public final class CompactedListener implements AutoCloseable {
         }
 
         private void handle(Update<T> update) {
-            int attempt = retries.forget(update.key()) + 1;
+            FailureStreak failures = retries.forget(update.key());
             if (calls.isBusyWith(update.key())) {
-                retries.add(update, attempt);
+                retries.add(update, failures);
             } else if (update.failure().isPresent()) {
                 signal("onUndecodable", update.key(), () -> handler.onUndecodable(update));
             } else {
-                calls.call(update.key(), () -> handler.onUpdate(update), e -> retryLater(update, attempt, e));
+                calls.call(update.key(), () -> handler.onUpdate(update), e -> retryLater(update, failures, e));
             }
         }
 
-        private void retryLater(Update<T> update, int attempt, Throwable failure) {
-            long pauseNanos = retries.add(update, attempt);
-            source.counts().increment(CompactedCount.HANDLER_FAILURES);
+        private void retryLater(Update<T> update, FailureStreak failures, Throwable failure) {
+            Duration pause = retries.add(update, failures);
+            setup.counts().increment(CompactedCount.HANDLER_FAILURES);
             log.atLevel(nextFailureLevel())
                     .setCause(failure)
                     .log(
                             "The handler of {} failed for key {} (attempt {}). It gets the key again in {} ms.",
                             topic(),
                             Text.quote(update.key()),
-                            attempt,
-                            NANOSECONDS.toMillis(pauseNanos));
+                            failures.length(),
+                            pause.toMillis());
         }
 
         /** A handler whose database is down fails for every key, and must not fill the log. */
@@ -202,22 +206,22 @@ public final class CompactedListener implements AutoCloseable {
             if (!goesOn()) {
                 return;
             }
-            long pauseNanos = retries.pauseNanos(++readFailures);
+            Duration pause = readFailures.extend();
             log.warn(
                     "{} The listener tries again in {} ms.",
                     failure instanceof CompactedReadException ? failure.getMessage() : Text.reason(failure),
-                    NANOSECONDS.toMillis(pauseNanos));
+                    pause.toMillis());
             signal("onReadFailure", null, () -> handler.onReadFailure(failure));
             try {
-                stop.await(pauseNanos, NANOSECONDS);
+                stop.await(pause.toNanos(), NANOSECONDS);
             } catch (InterruptedException e) {
                 log.debug("The pause of the listener of {} was cut short.", topic());
             }
         }
 
-        private void signal(String name, @Nullable String key, HandlerThread.Code call) {
+        private void signal(String name, @Nullable String key, HandlerThread.UserCode call) {
             calls.call(key, call, e -> {
-                source.counts().increment(CompactedCount.HANDLER_FAILURES);
+                setup.counts().increment(CompactedCount.HANDLER_FAILURES);
                 log.atLevel(nextFailureLevel()).setCause(e).log("{} of the handler of {} failed.", name, topic());
             });
         }

@@ -1,5 +1,7 @@
 package io.delaywheel.pulsar;
 
+import static java.util.Objects.requireNonNull;
+import io.delaywheel.pulsar.internal.compacted.ScanException;
 import org.jspecify.annotations.Nullable;
 
 /** A compacted topic could not be read. Nothing was lost: the same reader can be called again. */
@@ -26,6 +28,11 @@ public final class CompactedReadException extends RuntimeException {
     CompactedReadException(Reason reason, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.reason = reason;
+    }
+
+    CompactedReadException(ScanException failure) {
+        this(failure.reason(), requireNonNull(failure.getMessage()), failure.getCause());
+        setStackTrace(failure.getStackTrace());
     }
 
     public Reason reason() {

@@ -1,5 +1,7 @@
 package io.delaywheel.pulsar;
 
+import io.delaywheel.pulsar.internal.compacted.KeyState;
+import io.delaywheel.pulsar.internal.compacted.ScanException;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.delaywheel.internal.Text;
@@ -14,6 +16,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import io.delaywheel.pulsar.internal.compacted.CheckDeadline;
+import io.delaywheel.pulsar.internal.compacted.KeyTable;
+import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
+import io.delaywheel.pulsar.internal.compacted.TopicScan;
+import io.delaywheel.pulsar.internal.compacted.ValueDecoder;
+import io.delaywheel.pulsar.internal.listener.HandlerThread;
+import io.delaywheel.pulsar.internal.listener.TimedDecoder;
 
 /**
  * Hands over every live key of a topic and then every change, never a value that the broker had already replaced when
@@ -32,7 +41,7 @@ public final class CompactedReader<T> implements AutoCloseable {
 
     private static final int MAX_WARNINGS_PER_CALL = 10;
 
-    private final Source<T> source;
+    private final ReaderSetup<T> setup;
     private final KeyTable<T> table;
     private final TopicScan<T> scan;
     private final Consumer<AutoCloseable> onClose;
@@ -41,22 +50,26 @@ public final class CompactedReader<T> implements AutoCloseable {
     private volatile boolean closed;
     private volatile boolean caughtUp;
 
-    CompactedReader(Source<T> source, Collection<String> knownKeys, Consumer<AutoCloseable> onClose) {
-        this(source, knownKeys, onClose, null);
+    CompactedReader(ReaderSetup<T> setup, Collection<String> knownKeys, Consumer<AutoCloseable> onClose) {
+        this(setup, knownKeys, onClose, null);
     }
 
     /** @param calls the thread of the listener that is this reader's only caller, if it has one */
     CompactedReader(
-            Source<T> source,
+            ReaderSetup<T> setup,
             Collection<String> knownKeys,
             Consumer<AutoCloseable> onClose,
             @Nullable HandlerThread calls) {
-        Decoder<T> decoder = calls == null
-                ? (key, message) -> Update.decode(source.topic(), key, message)
-                : new TimedDecoder<>(source.topic(), calls, turn, () -> closed, this::readAgain);
-        this.source = source;
-        this.table = new KeyTable<>(source, knownKeys, decoder);
-        this.scan = new TopicScan<>(source, table);
+        ValueDecoder<T> decoder = calls == null
+                ? (key, message) -> KeyState.decode(setup.topic(), key, message)
+                : new TimedDecoder<>(setup.topic(), calls, turn, () -> closed, this::readAgain);
+        this.setup = setup;
+        try {
+            this.table = new KeyTable<>(setup.topic(), setup.options().maxKeys(), knownKeys, decoder);
+        } catch (ScanException e) {
+            throw new CompactedReadException(e);
+        }
+        this.scan = new TopicScan<>(setup, table);
         this.onClose = onClose;
     }
 
@@ -119,9 +132,13 @@ public final class CompactedReader<T> implements AutoCloseable {
 
     private void checkInTurn() {
         if (closed) {
-            throw Patience.closed(source);
+            throw CheckDeadline.closed(setup);
         }
-        scan.check(() -> closed);
+        try {
+            scan.check(() -> closed);
+        } catch (ScanException e) {
+            throw new CompactedReadException(e);
+        }
         caughtUp = table.isCaughtUp();
     }
 
@@ -150,14 +167,15 @@ public final class CompactedReader<T> implements AutoCloseable {
         List<Update<T>> updates = new ArrayList<>();
         int undecodable = 0;
         while (updates.size() < maxUpdates) {
-            Update<T> update = table.take();
-            if (update == null) {
+            KeyState<T> next = table.take();
+            if (next == null) {
                 break;
             }
+            Update<T> update = new Update<>(next);
             updates.add(update);
-            source.counts().increment(CompactedCount.UPDATES);
+            setup.counts().increment(CompactedCount.UPDATES);
             if (update.failure().isPresent()) {
-                source.counts().increment(CompactedCount.UNDECODABLE);
+                setup.counts().increment(CompactedCount.UNDECODABLE);
                 if (undecodable++ < MAX_WARNINGS_PER_CALL) {
                     log.warn("{}", update.failure().get().getMessage());
                 }
@@ -171,7 +189,7 @@ public final class CompactedReader<T> implements AutoCloseable {
         try {
             return closed || wakeUp.tryAcquire(nanos, NANOSECONDS);
         } catch (InterruptedException e) {
-            throw Patience.interrupted(source, e);
+            throw new CompactedReadException(CheckDeadline.interrupted(setup, e));
         }
     }
 
@@ -179,7 +197,7 @@ public final class CompactedReader<T> implements AutoCloseable {
     void offerAgain(Update<T> update) {
         turn.lock();
         try {
-            table.offerAgain(update);
+            table.offerAgain(update.state());
         } finally {
             endTurn();
         }
@@ -198,7 +216,7 @@ public final class CompactedReader<T> implements AutoCloseable {
         } else {
             log.warn(
                     "A read of {} is still running after the close. Its subscriptions stay until it returns.",
-                    Text.quote(source.topic()));
+                    Text.quote(setup.topic()));
         }
         onClose.accept(this);
     }
@@ -206,7 +224,7 @@ public final class CompactedReader<T> implements AutoCloseable {
     private boolean awaitTurn() {
         boolean interrupted = Thread.interrupted();
         try {
-            return turn.tryLock(source.options().timeout().toNanos(), NANOSECONDS);
+            return turn.tryLock(setup.options().timeout().toNanos(), NANOSECONDS);
         } catch (InterruptedException e) {
             interrupted = true;
             return turn.tryLock();

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.slf4j.LoggerFactory;
+import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
 
 @Timeout(120)
 class CompactionRisksTest {

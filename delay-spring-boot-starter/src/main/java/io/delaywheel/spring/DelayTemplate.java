@@ -19,7 +19,7 @@ import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.pulsar.payload.ReceivedMessages;
+import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,6 +30,7 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.backoff.BackOff;
+import io.delaywheel.spring.internal.retry.RetryAttempt;
 
 /**
  * Schedules, cancels and moves delayed messages. It is thread-safe and needs no running broker.
@@ -182,7 +183,7 @@ public class DelayTemplate {
     }
 
     private RetryResult retry(Message<?> message, BackOff backoff, Destination to) {
-        Retry retry = new Retry(message, kept);
+        RetryAttempt retry = new RetryAttempt(message, kept);
         return new RetryResult(retry.attempts(), retry.next(to, backoff).map(gateway::scheduleIndependently));
     }
 

@@ -1,5 +1,10 @@
 package io.delaywheel.spring;
 
+import static java.util.Objects.requireNonNull;
+import io.delaywheel.camel.internal.draft.DraftRules;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.MessageDraft;
+import io.delaywheel.camel.internal.draft.DraftField;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
@@ -26,24 +31,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DelayedMessageBuilder {
 
+    private static final DraftErrors ERRORS = new DraftErrors(
+            "The message has no destination. Call to(topic).",
+            "The message has no due time. Call delay(duration) or at(time).",
+            "Both delay and at are given. Give one of them.");
+
     private final DelayGateway gateway;
     private final PayloadEncoder encoder;
     private final DestinationResolver destinations;
     private final @Nullable Object payload;
     private final Map<String, String> properties = new LinkedHashMap<>();
-    private @Nullable Destination to;
-    private @Nullable Due due;
-    private @Nullable Object key;
-    private byte @Nullable [] orderingKey;
-    private @Nullable Instant eventTime;
-    private @Nullable String name;
-    private @Nullable String tag;
-    private IfPending ifPending = IfPending.KEEP_IF_EQUAL;
-    private @Nullable Duration longestWait;
-    private @Nullable Duration expires;
-    private @Nullable Schema<?> schema;
-    private @Nullable Class<?> schemaClass;
-    private SchemaType schemaType = SchemaType.NONE;
+    private final MessageDraft draft = new MessageDraft(ERRORS);
 
     DelayedMessageBuilder(
             DelayGateway gateway, PayloadEncoder encoder, DestinationResolver destinations, @Nullable Object payload) {
@@ -55,49 +53,43 @@ public final class DelayedMessageBuilder {
 
     /** The topic: a short or full name. It may be left out where Spring Pulsar maps the payload's class to one. */
     public DelayedMessageBuilder to(String to) {
-        this.to = destinations.resolve(to);
+        draft.to(destinations.resolve(to));
         return this;
     }
 
     /** The delay, from zero to 100 years, counted from the send on the database's clock. */
     public DelayedMessageBuilder delay(Duration delay) {
-        return due(Due.after(Times.duration(delay)));
+        draft.set(DraftField.DELAY, delay);
+        return this;
     }
 
     /** The due time: an {@code Instant}, {@code OffsetDateTime} or {@code ZonedDateTime}. A past one means now. */
     public DelayedMessageBuilder at(TemporalAccessor at) {
-        return due(Due.at(Times.instant(at)));
-    }
-
-    private DelayedMessageBuilder due(Due given) {
-        if (due != null && (due instanceof Due.At) != (given instanceof Due.At)) {
-            throw new IllegalArgumentException("Both delay and at are given. Give one of them.");
-        }
-        due = given;
+        draft.set(DraftField.AT, at);
         return this;
     }
 
     /** Pulsar's message key. Messages of one destination and key arrive in due order. */
     public DelayedMessageBuilder key(@Nullable String key) {
-        this.key = key;
+        draft.put(DraftField.KEY, key);
         return this;
     }
 
     /** A binary message key. */
     public DelayedMessageBuilder keyBytes(byte[] key) {
-        this.key = key;
+        draft.put(DraftField.KEY, key);
         return this;
     }
 
     /** Pulsar's ordering key, which Key_Shared subscriptions prefer to the key. */
     public DelayedMessageBuilder orderingKey(byte[] orderingKey) {
-        this.orderingKey = orderingKey;
+        draft.put(DraftField.ORDERING_KEY, orderingKey);
         return this;
     }
 
     /** Pulsar's event time. */
     public DelayedMessageBuilder eventTime(Instant eventTime) {
-        this.eventTime = eventTime;
+        draft.put(DraftField.EVENT_TIME, eventTime);
         return this;
     }
 
@@ -115,19 +107,19 @@ public final class DelayedMessageBuilder {
 
     /** The caller's own handle, unique among pending messages. */
     public DelayedMessageBuilder name(String name) {
-        this.name = Checks.label("name", name);
+        draft.set(DraftField.NAME, name);
         return this;
     }
 
     /** The caller's label for a group of messages. */
     public DelayedMessageBuilder tag(String tag) {
-        this.tag = Checks.label("tag", tag);
+        draft.set(DraftField.TAG, tag);
         return this;
     }
 
     /** What to do when a pending message already has the name. */
     public DelayedMessageBuilder ifPending(IfPending ifPending) {
-        this.ifPending = ifPending;
+        draft.put(DraftField.IF_PENDING, requireNonNull(ifPending, "ifPending"));
         return this;
     }
 
@@ -136,59 +128,40 @@ public final class DelayedMessageBuilder {
      * debounce that would otherwise be put off for ever.
      */
     public DelayedMessageBuilder longestWait(Duration longestWait) {
-        this.longestWait = longestWait;
+        draft.put(DraftField.LONGEST_WAIT, longestWait);
         return this;
     }
 
     /** How late the message may leave before it is dropped instead. */
     public DelayedMessageBuilder expires(Duration expires) {
-        this.expires = expires;
+        draft.put(DraftField.EXPIRES, expires);
         return this;
     }
 
     /** The schema to write with, in place of the inferred one. A {@code byte[]} payload counts as already written. */
     public DelayedMessageBuilder schema(Schema<?> schema) {
-        this.schema = schema;
+        draft.schema(schema);
         return this;
     }
 
     /** The kind of schema to derive from the payload's class, such as {@code AVRO}. */
     public DelayedMessageBuilder schemaType(SchemaType schemaType) {
-        this.schema = null;
-        this.schemaType = schemaType;
+        draft.schemaType(schemaType);
         return this;
     }
 
     /** The class to derive the schema from, in place of the payload's own: the supertype that consumers name. */
     public DelayedMessageBuilder schemaClass(Class<?> schemaClass) {
-        this.schema = null;
-        this.schemaClass = schemaClass;
+        draft.schemaClass(schemaClass);
         return this;
     }
 
     /** Checks and encodes the message without storing it, for {@link DelayTemplate#sendAll}. */
     public DelayedMessage build() {
-        Destination topic = to != null
-                ? to
-                : destinations
-                        .mappedTo(payload)
-                        .orElseThrow(
-                                () -> new IllegalArgumentException("The message has no destination. Call to(topic)."));
-        if (due == null) {
-            throw new IllegalArgumentException("The message has no due time. Call delay(duration) or at(time).");
+        if (draft.destination().isEmpty()) {
+            destinations.mappedTo(payload).ifPresent(draft::to);
         }
-        Encoded encoded =
-                schema != null ? encoder.encode(payload, schema) : encoder.encode(payload, schemaClass, schemaType);
-        return encoded.toMessage(topic, due, key)
-                .orderingKey(orderingKey)
-                .eventTime(eventTime)
-                .properties(properties)
-                .name(name)
-                .tag(tag)
-                .ifPending(ifPending)
-                .longestWait(longestWait)
-                .expires(expires)
-                .build();
+        return draft.put(DraftField.PROPERTIES, properties).build(payload, encoder);
     }
 
     /** Stores the message, as {@link DelayTemplate#send(DelayedMessage)} does. */

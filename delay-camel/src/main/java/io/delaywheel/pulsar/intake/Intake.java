@@ -14,6 +14,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.PulsarClient;
+import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
+import io.delaywheel.pulsar.internal.intake.InboxTopic;
+import io.delaywheel.pulsar.internal.intake.IntakeLoop;
+import io.delaywheel.pulsar.internal.intake.IntakeTopic;
+import io.delaywheel.pulsar.internal.intake.StateReporter;
 
 /**
  * Reads messages that producers delayed with Pulsar's {@code deliverAt} into a wheel, under their Pulsar ids. A message
@@ -41,12 +47,12 @@ public final class Intake implements AutoCloseable {
     private static final Duration START_WAIT = Duration.ofSeconds(5);
     private static final Duration STOP_WAIT = Duration.ofSeconds(10);
 
-    private final Supplier<List<Feed>> newFeeds;
+    private final Supplier<List<IntakeLoop>> newLoops;
     private final List<Thread> threads = new ArrayList<>();
-    private volatile List<Feed> feeds = List.of();
+    private volatile List<IntakeLoop> loops = List.of();
 
-    private Intake(Supplier<List<Feed>> newFeeds) {
-        this.newFeeds = newFeeds;
+    private Intake(Supplier<List<IntakeLoop>> newLoops) {
+        this.newLoops = newLoops;
     }
 
     /** Starts from the defaults. The client is asked for at each subscription, and never closed. */
@@ -59,18 +65,18 @@ public final class Intake implements AutoCloseable {
         if (isRunning()) {
             return;
         }
-        feeds = newFeeds.get();
-        for (Feed feed : feeds) {
+        loops = newLoops.get();
+        for (IntakeLoop loop : loops) {
             Thread thread = new Thread(
-                    feed, "delay-intake-" + feed.topic().substring(feed.topic().lastIndexOf('/') + 1));
+                    loop, "delay-intake-" + loop.topic().substring(loop.topic().lastIndexOf('/') + 1));
             thread.setDaemon(true);
             threads.add(thread);
             thread.start();
         }
         long deadline = System.nanoTime() + START_WAIT.toNanos();
         try {
-            for (Feed feed : feeds) {
-                var unused = feed.tried().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            for (IntakeLoop loop : loops) {
+                var unused = loop.tried().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -79,20 +85,20 @@ public final class Intake implements AutoCloseable {
 
     /** Whether any topic is being read. */
     public boolean isRunning() {
-        return !feeds.isEmpty();
+        return !loops.isEmpty();
     }
 
     /** The state of each topic, or of each of its partitions while it is subscribed; none when stopped. */
     public List<IntakeStatus> statuses() {
-        return feeds.stream()
-                .flatMap(feed -> feed.reporter().statuses().stream())
+        return loops.stream()
+                .flatMap(loop -> loop.reporter().statuses().stream())
                 .toList();
     }
 
     /** Finishes the batches under way. The subscriptions stay, and collect messages for the next start. */
     public synchronized void stop() {
-        feeds.forEach(Feed::stop);
-        feeds = List.of();
+        loops.forEach(IntakeLoop::stop);
+        loops = List.of();
         long deadline = System.nanoTime() + STOP_WAIT.toNanos();
         try {
             for (Thread thread : threads) {
@@ -216,28 +222,28 @@ public final class Intake implements AutoCloseable {
             });
             String rule = threshold.toMillis() + "," + maxMessageBytes;
             Duration probeEvery = grace;
-            List<Supplier<Feed>> feeds = new ArrayList<>();
-            topics.forEach(topic -> feeds.add(filtered(topic, rule)));
-            released.forEach(topic -> feeds.add(filtered(topic, "off")));
+            List<Supplier<IntakeLoop>> loops = new ArrayList<>();
+            topics.forEach(topic -> loops.add(filtered(topic, rule)));
+            released.forEach(topic -> loops.add(filtered(topic, "off")));
             inboxes.forEach((inbox, target) ->
-                    feeds.add(feed(inbox, (reporter, memory) -> new Inbox(target, memory, probeEvery))));
-            return new Intake(() -> feeds.stream().map(Supplier::get).toList());
+                    loops.add(loop(inbox, (reporter, pruner) -> new InboxTopic(target, pruner, probeEvery))));
+            return new Intake(() -> loops.stream().map(Supplier::get).toList());
         }
 
-        private Supplier<Feed> filtered(Destination topic, String rule) {
+        private Supplier<IntakeLoop> filtered(Destination topic, String rule) {
             long since = System.currentTimeMillis();
-            return feed(topic, (reporter, memory) -> new FilteredTopic(rule, since, reporter, memory));
+            return loop(topic, (reporter, pruner) -> new FilteredTopic(rule, since, reporter, pruner));
         }
 
-        private Supplier<Feed> feed(Destination topic, BiFunction<Reporter, Memory, Source> source) {
+        private Supplier<IntakeLoop> loop(Destination topic, BiFunction<StateReporter, AdoptedIdPruner, IntakeTopic> source) {
             List<IntakeListener> told = List.copyOf(listeners);
             Duration remember = grace;
             int most = batchSize;
             return () -> {
-                Reporter reporter = new Reporter(topic.topic(), told);
-                Memory memory = new Memory(adopter, remember);
-                return new Feed(
-                        topic.topic(), () -> source.apply(reporter, memory), client, adopter, most, reporter, memory);
+                StateReporter reporter = new StateReporter(topic.topic(), told);
+                AdoptedIdPruner pruner = new AdoptedIdPruner(adopter, remember);
+                return new IntakeLoop(
+                        topic.topic(), () -> source.apply(reporter, pruner), client, adopter, most, reporter, pruner);
             };
         }
     }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import io.delaywheel.pulsar.internal.payload.MessageProperties;
 
 /**
  * What the retry of a delivered message keeps. The wheel forgets a message once it has left, so these values travel

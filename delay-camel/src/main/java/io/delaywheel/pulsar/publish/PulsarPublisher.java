@@ -31,6 +31,11 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import io.delaywheel.pulsar.internal.publish.AtLeastOnceChannel;
+import io.delaywheel.pulsar.internal.publish.DestinationChannel;
+import io.delaywheel.pulsar.internal.publish.ExactlyOnceChannel;
+import io.delaywheel.pulsar.internal.publish.ProducerFactory;
+import io.delaywheel.pulsar.internal.publish.PublisherThreads;
 
 /**
  * Publishes due messages with Pulsar's own producers, on the application's client. Producers are opened ahead of a
@@ -59,15 +64,15 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     private final AtomicBoolean watching = new AtomicBoolean();
 
     private static final class Used {
-        final Channel channel;
+        final DestinationChannel channel;
         final PublisherThreads.SerialQueue queue;
         final Duration longestTask;
         volatile long atNs = System.nanoTime();
         volatile CompletableFuture<Void> connecting = CompletableFuture.completedFuture(null);
 
-        Used(Producers producers, PublisherThreads.SerialQueue queue) {
+        Used(ProducerFactory producers, PublisherThreads.SerialQueue queue) {
             this.channel =
-                    producers.settings().exactlyOnce() ? new StreamChannel(producers) : new TopicChannel(producers);
+                    producers.settings().exactlyOnce() ? new ExactlyOnceChannel(producers) : new AtLeastOnceChannel(producers);
             this.queue = queue;
             this.longestTask = Collections.max(
                     List.of(LEAST_TASK_WAIT, producers.settings().sendTimeout()));
@@ -174,8 +179,8 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
         }
     }
 
-    private Producers producers(Destination to, Executor executor) {
-        return new Producers(client, to, settings.apply(to), customizer, executor, () -> interceptorCalls(to));
+    private ProducerFactory producers(Destination to, Executor executor) {
+        return new ProducerFactory(client, to, settings.apply(to), customizer, executor, () -> interceptorCalls(to));
     }
 
     private CallbackQueue interceptorCalls(Destination to) {

@@ -27,6 +27,12 @@ import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
+import io.delaywheel.pulsar.internal.intake.EntryMetadata;
+import io.delaywheel.pulsar.internal.intake.EntryUnpacker;
+import io.delaywheel.pulsar.internal.intake.InboxTopic;
+import io.delaywheel.pulsar.internal.intake.IntakeBatch;
+import io.delaywheel.pulsar.internal.intake.OpaqueSchema;
 
 /** An inbox on a broker with no plug-in. */
 class InboxTest {
@@ -62,7 +68,7 @@ class InboxTest {
     @Test
     void messagesReachTheTargetWhenDueUnderTheirInboxIds() throws Exception {
         rig.admin.topics().createPartitionedTopic(inbox.topic(), 2);
-        rig.admin.topics().createSubscription(inbox.topic(), Inbox.SUBSCRIPTION, MessageId.earliest);
+        rig.admin.topics().createSubscription(inbox.topic(), InboxTopic.SUBSCRIPTION, MessageId.earliest);
         Consumer<String> watcher = rig.watch("app");
         Producer<String> producer =
                 producers().batchingMaxPublishDelay(1, HOURS).create();
@@ -89,7 +95,7 @@ class InboxTest {
 
     @Test
     void aDelayedMessageDoesNotPassAnEarlierUndelayedOneInABacklog() throws Exception {
-        rig.admin.topics().createSubscription(inbox.topic(), Inbox.SUBSCRIPTION, MessageId.earliest);
+        rig.admin.topics().createSubscription(inbox.topic(), InboxTopic.SUBSCRIPTION, MessageId.earliest);
         Consumer<String> watcher = rig.watch("app");
         Producer<String> producer = producers().create();
         producer.newMessage().key("k").value("old").send();
@@ -133,7 +139,7 @@ class InboxTest {
             assertThat(copy.getKey()).isEqualTo("k");
             assertThat(copy.getProperty("a")).isEqualTo("b");
             assertThat(OriginalId.of(copy)).hasToString(sent.toString());
-            assertThat(Entries.metadata(copy).getDeliverAtTime()).isEqualTo(due);
+            assertThat(EntryMetadata.metadata(copy).getDeliverAtTime()).isEqualTo(due);
         }
         producers().create().newMessage().value("far").deliverAt(Long.MAX_VALUE).send();
         assertThat(Rig.next(watcher).getValue()).isEqualTo("far");
@@ -157,7 +163,7 @@ class InboxTest {
     @Test
     void chunksOfTwoPartitionsAreNotMixedThoughTheyShareAUuid() throws Exception {
         rig.admin.topics().createPartitionedTopic(inbox.topic(), 2);
-        Consumer<byte[]> chunks = new Unpacker()
+        Consumer<byte[]> chunks = new EntryUnpacker()
                 .consumer(rig.client, inbox.topic(), OpaqueSchema.any())
                 .subscriptionName("chunks")
                 .subscribe();
@@ -168,13 +174,13 @@ class InboxTest {
         for (int i = 0; i < 4; i++) {
             interleaved.add(Rig.next(chunks));
         }
-        interleaved.sort(Comparator.comparing(chunk -> Entries.metadata(chunk).getChunkId()));
+        interleaved.sort(Comparator.comparing(chunk -> EntryMetadata.metadata(chunk).getChunkId()));
         assertThat(interleaved)
-                .extracting(chunk -> Entries.metadata(chunk).getUuid())
+                .extracting(chunk -> EntryMetadata.metadata(chunk).getUuid())
                 .containsOnly("one-0");
 
-        Inbox source = new Inbox(target, new Memory(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
-        Batch batch = new Batch();
+        InboxTopic source = new InboxTopic(target, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
+        IntakeBatch batch = new IntakeBatch();
         interleaved.forEach(chunk -> source.sort(chunk, batch));
 
         assertThat(batch.toForward)
@@ -275,7 +281,7 @@ class InboxTest {
                 .topics()
                 .getStats(inbox.topic(), true)
                 .getSubscriptions()
-                .get(Inbox.SUBSCRIPTION)
+                .get(InboxTopic.SUBSCRIPTION)
                 .getMsgBacklog();
     }
 }

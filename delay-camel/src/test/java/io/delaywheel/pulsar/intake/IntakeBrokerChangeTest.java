@@ -13,6 +13,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** A broker that gains the filter, loses it or dies. A namespace's policy switches the filter here. */
 class IntakeBrokerChangeTest {

@@ -16,6 +16,7 @@ import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import io.delaywheel.pulsar.internal.intake.OpaqueSchema;
 
 /** A copy holds what its original held, whatever the schema. */
 class IntakeCopyTest {

@@ -30,6 +30,17 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.dao.DataAccessResourceFailureException;
+import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
+import io.delaywheel.pulsar.internal.intake.BatchTransfer;
+import io.delaywheel.pulsar.internal.intake.EntryMetadata;
+import io.delaywheel.pulsar.internal.intake.EntryUnpacker;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
+import io.delaywheel.pulsar.internal.intake.InboxTopic;
+import io.delaywheel.pulsar.internal.intake.IntakeBatch;
+import io.delaywheel.pulsar.internal.intake.IntakeTopic;
+import io.delaywheel.pulsar.internal.intake.NativeDelayForwarder;
+import io.delaywheel.pulsar.internal.intake.OpaqueSchema;
+import io.delaywheel.pulsar.internal.intake.StateReporter;
 
 /** Failures of intake and of the database. */
 class IntakeFaultTest {
@@ -175,13 +186,13 @@ class IntakeFaultTest {
         intake.close();
 
         var held = new Adoption.Position(stuck.getLedgerId(), stuck.getEntryId());
-        assertThat(forgotten).isNotEmpty().allMatch(position -> Entries.ORDER.compare(position, held) < 0);
+        assertThat(forgotten).isNotEmpty().allMatch(position -> EntryMetadata.ORDER.compare(position, held) < 0);
     }
 
     @Test
     void aMessageWhoseSchemaCannotBeFetchedWaitsAndBlocksNothing() throws Exception {
         OpaqueSchema schemas = OpaqueSchema.any();
-        Consumer<byte[]> consumer = new Unpacker()
+        Consumer<byte[]> consumer = new EntryUnpacker()
                 .consumer(rig.client, rig.topic, schemas)
                 .subscriptionName("manual")
                 .subscribe();
@@ -194,17 +205,17 @@ class IntakeFaultTest {
                 .value(new byte[1])
                 .deliverAfter(1, HOURS)
                 .send();
-        Batch batch = new Batch();
+        IntakeBatch batch = new IntakeBatch();
         batch.store(Rig.next(consumer));
         batch.store(Rig.next(consumer));
         schemas.setSchemaInfoProvider((SchemaInfoProvider) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {SchemaInfoProvider.class},
                 (proxy, method, args) -> CompletableFuture.failedFuture(new PulsarClientException("no such ledger"))));
-        Reporter reporter = new Reporter(rig.topic, List.of());
-        Source source = new Inbox(topic, new Memory(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
+        StateReporter reporter = new StateReporter(rig.topic, List.of());
+        IntakeTopic source = new InboxTopic(topic, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
 
-        new Transfer(consumer, schemas, source, rig.engine.adopter(), new Forwarder(rig.client), reporter).run(batch);
+        new BatchTransfer(consumer, schemas, source, rig.engine.adopter(), new NativeDelayForwarder(rig.client), reporter).run(batch);
 
         assertThat(rig.isStored(plain)).isTrue();
         assertThat(batch.needsRedelivery).isTrue();
@@ -224,7 +235,7 @@ class IntakeFaultTest {
         Message<String> copy = Rig.next(watcher);
         assertThat(copy.getValue()).isEqualTo(overTheWheelsLimit);
         assertThat(OriginalId.of(copy)).isEqualTo(large);
-        assertThat(Entries.metadata(copy).getDeliverAtTime()).isGreaterThan(System.currentTimeMillis() + 3_000_000);
+        assertThat(EntryMetadata.metadata(copy).getDeliverAtTime()).isGreaterThan(System.currentTimeMillis() + 3_000_000);
         rig.awaitIntake();
         assertThat(List.of(before, after)).allMatch(rig::isStored);
         assertThat(rig.shown(watcher)).isEmpty();

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** The filter on the oldest broker that it supports. */
 @Tag("ci")

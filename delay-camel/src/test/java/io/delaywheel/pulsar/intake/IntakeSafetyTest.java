@@ -21,6 +21,7 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** Each message is either shown to consumers or stored in the wheel: never both, and never neither. */
 class IntakeSafetyTest {

@@ -42,6 +42,7 @@ import org.apache.pulsar.common.policies.data.SubscriptionStats;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.util.ReflectionUtils;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** A wheel, clients and a namespace of its own on a real broker, for one test. */
 final class Rig implements AutoCloseable {

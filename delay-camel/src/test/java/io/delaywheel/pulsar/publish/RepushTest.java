@@ -16,7 +16,7 @@ import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.Receipt;
 import io.delaywheel.StoredMessage;
-import io.delaywheel.pulsar.payload.PayloadSchemas;
+import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.test.broker.LocalBroker;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.delaywheel.spring.actuate;
 
+import org.springframework.beans.factory.ObjectProvider;
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
@@ -16,23 +17,32 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
+import io.delaywheel.spring.internal.endpoint.DelayEndpointProperties;
+import io.delaywheel.spring.internal.endpoint.EndpointWrites;
+import io.delaywheel.spring.internal.endpoint.MessageViews;
+import io.delaywheel.spring.internal.metrics.RecentLateness;
+import io.delaywheel.spring.internal.endpoint.WheelEndpoint;
+import io.delaywheel.spring.internal.endpoint.WheelViews;
+import io.delaywheel.spring.internal.endpoint.WriteGuard;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The endpoint {@code delay} and its dashboard, where actuator exposes it. */
 @AutoConfiguration(after = DelayInspectionAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-@ConditionalOnBean(Examiner.class)
+@ConditionalOnBean(WheelDiagnostics.class)
 @ConditionalOnAvailableEndpoint(endpoint = WheelEndpoint.class)
 @EnableConfigurationProperties(DelayEndpointProperties.class)
 public class DelayEndpointAutoConfiguration {
 
     @Bean
+    @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
     RecentLateness delayRecentLateness() {
         return new RecentLateness(() -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
     }
 
     @Bean
-    Summary delaySummary(Inspection inspection, Examiner examiner, RecentLateness lateness) {
-        return new Summary(inspection, examiner, lateness);
+    WheelViews delaySummary(Inspection inspection, WheelDiagnostics diagnostics, ObjectProvider<RecentLateness> lateness) {
+        return new WheelViews(inspection, diagnostics, lateness.getIfAvailable());
     }
 
     /** A setting for all endpoints, or the old {@code enabled=true}, is not taken for leave to cancel messages. */
@@ -45,7 +55,7 @@ public class DelayEndpointAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     WheelEndpoint delayEndpoint(
-            Summary summary,
+            WheelViews summary,
             WriteGuard guard,
             Inspection inspection,
             Scheduler scheduler,
@@ -55,7 +65,7 @@ public class DelayEndpointAutoConfiguration {
         return new WheelEndpoint(
                 summary,
                 new MessageViews(inspection, scheduler, operations),
-                new Actions(scheduler, operations),
+                new EndpointWrites(scheduler, operations),
                 guard,
                 destinations,
                 properties);

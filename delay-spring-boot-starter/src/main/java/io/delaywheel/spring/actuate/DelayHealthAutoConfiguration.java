@@ -7,10 +7,12 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
+import io.delaywheel.spring.internal.endpoint.HealthIndicatorFactory;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The health indicator {@code delay}, for the health API of Spring Boot 3 or 4. */
 @AutoConfiguration(after = DelayInspectionAutoConfiguration.class)
-@ConditionalOnBean(Examiner.class)
+@ConditionalOnBean(WheelDiagnostics.class)
 @ConditionalOnMissingBean(name = {"delayHealthIndicator", "delayHealthContributor"})
 @ConditionalOnExpression("${management.health.delay.enabled:${management.health.defaults.enabled:true}}")
 public class DelayHealthAutoConfiguration {
@@ -20,13 +22,13 @@ public class DelayHealthAutoConfiguration {
 
     @Bean
     @ConditionalOnClass(name = BOOT_3)
-    static HealthIndicatorFactory delayHealthIndicator(ObjectProvider<Examiner> examiner) {
-        return new HealthIndicatorFactory(BOOT_3, examiner::getObject);
+    static HealthIndicatorFactory delayHealthIndicator(ObjectProvider<WheelDiagnostics> diagnostics) {
+        return new HealthIndicatorFactory(BOOT_3, diagnostics::getObject);
     }
 
     @Bean
     @ConditionalOnClass(name = BOOT_4)
-    static HealthIndicatorFactory delayHealthContributor(ObjectProvider<Examiner> examiner) {
-        return new HealthIndicatorFactory(BOOT_4, examiner::getObject);
+    static HealthIndicatorFactory delayHealthContributor(ObjectProvider<WheelDiagnostics> diagnostics) {
+        return new HealthIndicatorFactory(BOOT_4, diagnostics::getObject);
     }
 }

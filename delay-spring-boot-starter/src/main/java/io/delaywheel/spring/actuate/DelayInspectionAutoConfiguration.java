@@ -3,7 +3,7 @@ package io.delaywheel.spring.actuate;
 import io.delaywheel.Inspection;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.intake.Intake;
-import io.delaywheel.pulsar.schema.SchemaCheck;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -11,6 +11,9 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
+import io.delaywheel.spring.internal.health.DelayHealthProperties;
+import io.delaywheel.spring.internal.health.DownDestinations;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The {@link Inspection} of the wheel, and the view of its troubles that meters, health and the endpoint share. */
 @AutoConfiguration(after = DelayTemplateAutoConfiguration.class)
@@ -30,14 +33,14 @@ public class DelayInspectionAutoConfiguration {
     }
 
     @Bean
-    Examiner delayExaminer(
+    WheelDiagnostics delayExaminer(
             Inspection inspection,
             DownDestinations down,
             ObjectProvider<Intake> intake,
             ObjectProvider<SchemaCheck> schemas,
             Engine engine,
             DelayHealthProperties properties) {
-        return new Examiner(
+        return new WheelDiagnostics(
                 inspection,
                 down,
                 () -> intake.stream().flatMap(one -> one.statuses().stream()).toList(),

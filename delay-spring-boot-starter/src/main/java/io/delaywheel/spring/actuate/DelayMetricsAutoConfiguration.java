@@ -1,5 +1,6 @@
 package io.delaywheel.spring.actuate;
 
+import io.delaywheel.spring.internal.metrics.ReaderMeters;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedCount;
 import io.delaywheel.pulsar.intake.Intake;
@@ -15,6 +16,11 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
+import io.delaywheel.spring.internal.metrics.DelayMetricsProperties;
+import io.delaywheel.spring.internal.metrics.DeliveryMeters;
+import io.delaywheel.spring.internal.metrics.IntakeMeters;
+import io.delaywheel.spring.internal.metrics.StatusGauges;
 
 /** The meters named {@code delay.*}, where there is a {@link MeterRegistry}. */
 @AutoConfiguration(
@@ -30,19 +36,19 @@ import org.springframework.context.annotation.Bean;
 public class DelayMetricsAutoConfiguration {
 
     @Bean
-    @ConditionalOnBean(Examiner.class)
+    @ConditionalOnBean(WheelDiagnostics.class)
     DeliveryMeters delayDeliveryMeters(MeterRegistry registry, DelayMetricsProperties properties) {
         return new DeliveryMeters(registry, properties.maxDestinations());
     }
 
     @Bean
-    @ConditionalOnBean(Examiner.class)
-    StatusGauges delayStatusGauges(Examiner examiner, MeterRegistry registry, DelayMetricsProperties properties) {
-        return new StatusGauges(examiner::examine, registry, properties.refresh());
+    @ConditionalOnBean(WheelDiagnostics.class)
+    StatusGauges delayStatusGauges(WheelDiagnostics diagnostics, MeterRegistry registry, DelayMetricsProperties properties) {
+        return new StatusGauges(diagnostics::diagnose, registry, properties.refresh());
     }
 
     @Bean
-    @ConditionalOnBean(Examiner.class)
+    @ConditionalOnBean(WheelDiagnostics.class)
     IntakeMeters delayIntakeMeters(MeterRegistry registry, DelayMetricsProperties properties) {
         return new IntakeMeters(registry, properties.maxDestinations());
     }
@@ -53,27 +59,8 @@ public class DelayMetricsAutoConfiguration {
             ObjectProvider<CompactedConsumerTemplate> compacted,
             ObjectProvider<Intake> intake) {
         return () -> {
-            compacted.ifUnique(template -> register(registry, template));
-            intake.ifUnique(running -> register(registry, running));
+            compacted.ifUnique(template -> ReaderMeters.register(registry, template));
+            intake.ifUnique(running -> ReaderMeters.register(registry, running));
         };
-    }
-
-    private static void register(MeterRegistry registry, CompactedConsumerTemplate template) {
-        for (CompactedCount count : CompactedCount.values()) {
-            String name =
-                    "delay.compacted." + count.name().toLowerCase(Locale.ROOT).replace('_', '.');
-            FunctionCounter.builder(name, template, counted -> (double) counted.count(count))
-                    .register(registry);
-        }
-    }
-
-    private static void register(MeterRegistry registry, Intake intake) {
-        Gauge.builder(
-                        "delay.intake.faults",
-                        () -> intake.statuses().stream()
-                                .filter(topic -> topic.state().isFault())
-                                .count())
-                .description("Topics and partitions whose intake needs an operator")
-                .register(registry);
     }
 }

@@ -7,6 +7,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
+import io.delaywheel.spring.internal.metrics.SendObserver;
 
 /** The observation {@code delay.send}, where there is an {@link ObservationRegistry}. */
 @AutoConfiguration(

@@ -1,4 +1,4 @@
-/** Meters, tracing, health, and the actuator endpoint with its dashboard. Each part is there if its library is. */
+/** Wires meters, tracing, health and the actuator endpoint. Each part is there if its library is. */
 @NullMarked
 package io.delaywheel.spring.actuate;
 

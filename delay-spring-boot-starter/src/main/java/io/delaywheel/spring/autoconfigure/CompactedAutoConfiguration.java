@@ -21,6 +21,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
+import io.delaywheel.spring.internal.host.HostPulsar;
+import io.delaywheel.spring.internal.settings.CompactedProperties;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
 
 /**
  * {@link CompactedConsumerTemplate} and the {@code compacted:} component. They connect at their first use, and work

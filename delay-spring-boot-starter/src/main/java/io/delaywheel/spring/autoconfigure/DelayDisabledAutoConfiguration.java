@@ -5,6 +5,7 @@ import org.apache.camel.spi.ComponentCustomizer;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
 
 /** With {@code delay.enabled=false}, keeps Camel from finding the component by itself and running an engine after all. */
 @AutoConfiguration

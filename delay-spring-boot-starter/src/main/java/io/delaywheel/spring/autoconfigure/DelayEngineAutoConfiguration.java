@@ -28,6 +28,13 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.util.function.SingletonSupplier;
+import io.delaywheel.spring.internal.callbacks.DeliveryListeners;
+import io.delaywheel.spring.internal.callbacks.InterceptedScheduler;
+import io.delaywheel.spring.internal.lifecycle.EngineLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
+import io.delaywheel.spring.internal.settings.UnknownSettings;
 
 /** The engine on the application's database, with its {@link Scheduler} and {@link Operations}. */
 @AutoConfiguration(

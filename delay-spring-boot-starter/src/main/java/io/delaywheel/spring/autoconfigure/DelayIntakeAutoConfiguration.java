@@ -1,5 +1,6 @@
 package io.delaywheel.spring.autoconfigure;
 
+import io.delaywheel.spring.internal.lifecycle.IntakeLifecycle;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
@@ -18,6 +19,11 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import io.delaywheel.spring.internal.lifecycle.EngineLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
+import io.delaywheel.spring.internal.settings.IntakeProperties;
 
 /** An {@link Intake}, where {@code delay.intake} names a topic. It tells every {@link IntakeListener} bean. */
 @AutoConfiguration(after = {DelayPulsarAutoConfiguration.class, DelayTemplateAutoConfiguration.class})
@@ -47,34 +53,7 @@ public class DelayIntakeAutoConfiguration {
     @Bean
     @Conditional(NamesTopics.class)
     SmartLifecycle delayIntakeLifecycle(Intake intake, PulsarClientSource clients, DelayProperties properties) {
-        return new SmartLifecycle() {
-            @Override
-            public void start() {
-                // A missing address fails the start. A broker that is down does not.
-                clients.client();
-                intake.start();
-            }
-
-            @Override
-            public void stop() {
-                intake.stop();
-            }
-
-            @Override
-            public boolean isRunning() {
-                return intake.isRunning();
-            }
-
-            @Override
-            public boolean isAutoStartup() {
-                return properties.autoStartup();
-            }
-
-            @Override
-            public int getPhase() {
-                return EngineLifecycle.PHASE + 1;
-            }
-        };
+        return new IntakeLifecycle(intake, clients, properties.autoStartup());
     }
 
     static final class NamesTopics implements Condition {

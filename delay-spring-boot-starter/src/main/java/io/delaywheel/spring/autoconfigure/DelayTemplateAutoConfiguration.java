@@ -9,10 +9,10 @@ import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.pulsar.schema.SchemaCheck;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.SchedulerInterceptor;
-import io.delaywheel.spring.aop.DelayAnnotationPostProcessor;
+import io.delaywheel.spring.internal.annotation.DelayAnnotationPostProcessor;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
@@ -27,6 +27,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
+import io.delaywheel.spring.internal.host.SpringPulsarBeans;
+import io.delaywheel.spring.internal.lifecycle.SchemaCheckLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.PayloadProperties;
 
 /** The ways in: the {@code delay:} component, {@link DelayTemplate} and the annotations. */
 @AutoConfiguration(after = DelayEngineAutoConfiguration.class)
@@ -38,7 +43,7 @@ public class DelayTemplateAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     DestinationResolver delayDestinationResolver(DelayProperties properties, ConfigurableListableBeanFactory beans) {
-        SpringPulsar host = new SpringPulsar(beans);
+        SpringPulsarBeans host = new SpringPulsarBeans(beans);
         String namespace = Optional.ofNullable(properties.pulsar().namespace())
                 .or(host::namespace)
                 .orElse(Destination.DEFAULT_NAMESPACE);

@@ -5,6 +5,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import io.delaywheel.spring.internal.host.SpringPulsarBeans;
 
 /** The {@link PayloadEncoder}. It stays when the wheel is switched off, since compacted reads take its schemas. */
 @Configuration(proxyBeanMethods = false)
@@ -13,7 +14,7 @@ class PayloadEncoderConfiguration {
     @Bean
     @ConditionalOnMissingBean
     PayloadEncoder delayPayloadEncoder(ConfigurableListableBeanFactory beans) {
-        SpringPulsar host = new SpringPulsar(beans);
+        SpringPulsarBeans host = new SpringPulsarBeans(beans);
         return new PayloadEncoder(host::schema).withJsonSchemas(host::jsonSchema);
     }
 }

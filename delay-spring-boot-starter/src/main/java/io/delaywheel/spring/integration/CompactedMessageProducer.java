@@ -74,7 +74,7 @@ public class CompactedMessageProducer<T> extends MessageProducerSupport {
     @Override
     protected void doStart() {
         listener = requireNonNull(template, "The adapter is not initialised. Make it a bean.")
-                .listen(topic, schema, knownKeys.get(), new Handler());
+                .listen(topic, schema, knownKeys.get(), new ChannelHandler());
     }
 
     @Override
@@ -98,7 +98,7 @@ public class CompactedMessageProducer<T> extends MessageProducerSupport {
                 .build();
     }
 
-    private final class Handler implements CompactedHandler<T> {
+    private final class ChannelHandler implements CompactedHandler<T> {
 
         @Override
         public void onUpdate(Update<T> update) {

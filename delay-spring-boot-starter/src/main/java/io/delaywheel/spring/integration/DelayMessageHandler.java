@@ -1,11 +1,17 @@
 package io.delaywheel.spring.integration;
 
+import java.util.HashSet;
+import java.util.Set;
+import io.delaywheel.camel.internal.draft.DraftRules;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.MessageDraft;
+import io.delaywheel.camel.internal.draft.DraftField;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Payload;
 import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.Times;
-import io.delaywheel.pulsar.payload.MessageProperties;
+import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;
 import java.util.function.BiConsumer;
@@ -23,6 +29,10 @@ import org.springframework.messaging.Message;
  * given here are read, so a sender's headers cannot steer a message. {@link Delay} is the short way to make one.
  */
 public class DelayMessageHandler extends AbstractMessageHandler {
+
+    private static final String ONE_DUE_TIME = "A delay handler needs exactly one of delay and at.";
+    private static final DraftErrors ERRORS =
+            new DraftErrors("The destination is null. Give a topic name.", ONE_DUE_TIME, ONE_DUE_TIME);
 
     private final Expression to;
     private @Nullable Expression delay;
@@ -88,9 +98,14 @@ public class DelayMessageHandler extends AbstractMessageHandler {
     @Override
     protected void onInit() {
         super.onInit();
-        if ((delay == null) == (at == null)) {
-            throw new IllegalArgumentException("A delay handler needs exactly one of delay and at.");
+        Set<DraftField<?>> given = new HashSet<>();
+        if (delay != null) {
+            given.add(DraftField.DELAY);
         }
+        if (at != null) {
+            given.add(DraftField.AT);
+        }
+        DraftRules.requireDueTime(given, ERRORS);
         if (template == null) {
             template = getBeanFactory().getBean(DelayTemplate.class);
         }
@@ -108,7 +123,7 @@ public class DelayMessageHandler extends AbstractMessageHandler {
                 .message(delete ? null : message.getPayload());
         String topic = text(to, message);
         if (topic == null) {
-            throw new IllegalArgumentException("The destination is null. Give a topic name.");
+            throw new IllegalArgumentException(ERRORS.noDestination());
         }
         builder.to(topic);
         if (delay != null) {

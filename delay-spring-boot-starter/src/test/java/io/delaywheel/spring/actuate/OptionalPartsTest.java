@@ -39,19 +39,4 @@ class OptionalPartsTest {
                 .rootCause()
                 .hasMessageContaining("stalled-after has no unit");
     }
-
-    @Test
-    void theDashboardsLatenessForgetsWhatIsOld() {
-        AtomicLong nowMs = new AtomicLong();
-        RecentLateness lateness = new RecentLateness(nowMs::get);
-        lateness.delivered(null, Duration.ofSeconds(9));
-        nowMs.set(Duration.ofMinutes(14).toMillis());
-        lateness.delivered(null, Duration.ofMillis(10));
-        assertThat(lateness.json().fields()).containsEntry("maxMs", 9_000L);
-
-        nowMs.set(Duration.ofMinutes(15).toMillis());
-
-        assertThat(lateness.json().fields()).containsEntry("maxMs", 10L);
-        assertThat(lateness.json().fields().get("buckets").toString()).startsWith("[{upToMs=10, count=1}");
-    }
 }

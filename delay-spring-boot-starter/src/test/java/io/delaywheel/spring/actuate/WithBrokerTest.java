@@ -35,6 +35,7 @@ import org.springframework.boot.actuate.health.HealthEndpoint;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import io.delaywheel.spring.internal.metrics.IntakeMeters;
 
 class WithBrokerTest {
     private static final String INBOX = "inbox-" + UUID.randomUUID();

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import example.springpulsar.Timeouts.OrderTimeout;
 import io.delaywheel.camel.PulsarClientSource;
-import io.delaywheel.pulsar.schema.SchemaCheck;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.DelayTemplate;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.delaywheel.test;
 
+import io.delaywheel.test.internal.CapturedMessage;
+import io.delaywheel.test.internal.SteppedWheel;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
@@ -15,6 +17,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.assertj.core.api.AssertProvider;
+import io.delaywheel.test.internal.CapturingPublisher;
+import io.delaywheel.test.internal.SteppedClock;
+import io.delaywheel.test.internal.WheelTables;
 
 /**
  * The application's wheel in a test with {@link AutoConfigureTestWheel}. Nothing is delivered until the test moves the
@@ -34,17 +39,18 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
     private static final long SHORTEST_PACED_STEP_MS = 100;
 
     private final Engine engine;
-    private final Tables tables;
+    private final WheelTables tables;
     private final SteppedClock clock;
-    private final Capture capture;
+    private final CapturingPublisher capture;
     private final DestinationResolver destinations;
 
-    TestWheel(Engine engine, Tables tables, SteppedClock clock, Capture capture, DestinationResolver destinations) {
-        this.engine = engine;
-        this.tables = tables;
-        this.clock = clock;
-        this.capture = capture;
-        this.destinations = destinations;
+    /** Spring calls it. */
+    TestWheel(SteppedWheel wheel) {
+        this.engine = wheel.engine();
+        this.tables = wheel.tables();
+        this.clock = wheel.clock();
+        this.capture = wheel.capture();
+        this.destinations = wheel.destinations();
     }
 
     /** The time on the stepped clock, in whole milliseconds. */
@@ -97,12 +103,12 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
 
     /** The messages delivered in this test: by time of delivery, then due time, then order of scheduling. */
     public List<TestMessage> delivered() {
-        return capture.delivered();
+        return show(capture.delivered());
     }
 
     /** The messages dropped in this test for being too late, in due order. */
     public List<TestMessage> expired() {
-        return capture.expired();
+        return show(capture.expired());
     }
 
     /** The messages that wait in the tables, in due order. Inside a transaction its own are among them. */
@@ -120,29 +126,10 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         return destinations.resolve(to);
     }
 
-    void reset() {
-        Operations operations = engine.operations();
-        for (DelayId id : tables.ids()) {
-            engine.scheduler().cancel(id);
-            operations.discardParked(id);
-        }
-        tables.deleteMessages();
-        for (Destination to : tables.controlledDestinations()) {
-            operations.resume(to);
-            operations.removeRateLimit(to);
-        }
-        capture.clear();
-        clock.set(System.currentTimeMillis());
-    }
-
-    void rest() {
-        engine.stop();
-    }
-
-    /** Spring calls it by name. */
-    void close() throws SQLException {
-        rest();
-        tables.dropOwnSchema();
+    private List<TestMessage> show(List<CapturedMessage> captured) {
+        return captured.stream()
+                .map(one -> new TestMessage(one.message(), one.deliveredAt(), capture.schemas()))
+                .toList();
     }
 
     private Optional<TestMessage> pending(DelayId id) {
@@ -150,7 +137,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         return scheduler
                 .find(id)
                 .filter(stored -> stored.state() == StoredMessage.State.PENDING)
-                .flatMap(stored -> scheduler.payload(id).map(payload -> capture.pending(stored, payload)));
+                .flatMap(stored -> scheduler.payload(id).map(payload -> new TestMessage(stored, payload, capture.schemas())));
     }
 
     private Instant after(Duration time) {

@@ -25,6 +25,9 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import io.delaywheel.test.internal.KitCustomizerFactory;
+import io.delaywheel.test.internal.LocalBrokerCustomizer;
+import io.delaywheel.test.internal.TestWheelCustomizer;
 
 /** Which tables the kit uses, and the set-ups that it refuses. */
 class SetUpTest {

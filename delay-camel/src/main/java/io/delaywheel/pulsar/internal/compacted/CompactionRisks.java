@@ -1,0 +1,49 @@
+package io.delaywheel.pulsar.internal.compacted;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.delaywheel.internal.Text;
+import java.util.Collections;
+import java.util.Set;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageIdAdv;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Warns, once for each topic, of messages that Pulsar's compactor gets wrong. They are read rightly until a compaction,
+ * and no reader can see afterwards what that has removed.
+ */
+public final class CompactionRisks {
+
+    private static final Logger log = LoggerFactory.getLogger(CompactionRisks.class);
+    private static final int REMEMBERED = 20_000;
+
+    private record Warning(String topic, String risk) {}
+
+    private final Set<Warning> given = Collections.newSetFromMap(Caffeine.newBuilder()
+            .maximumSize(REMEMBERED)
+            .executor(Runnable::run)
+            .<Warning, Boolean>build()
+            .asMap());
+
+    void inspect(String topic, Message<?> message) {
+        if (message.getMessageId() instanceof MessageIdAdv id && id.getFirstChunkMessageId() != null) {
+            warn(
+                    topic,
+                    "a chunked value, and Pulsar's compaction loses those. Switch chunking off in its producers, and"
+                            + " publish such keys again with values that fit one message.");
+        }
+        if (EncryptedMessages.isOfEncryptedBatch(message)) {
+            warn(
+                    topic,
+                    "an encrypted batch. Pulsar's compaction cannot see its keys, and may keep an old value and drop"
+                            + " the latest. Switch batching off in its producers, and publish its keys again.");
+        }
+    }
+
+    private void warn(String topic, String risk) {
+        if (given.add(new Warning(topic, risk))) {
+            log.warn("The topic {} holds {}", Text.quote(topic), risk);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.delaywheel.pulsar.internal.compacted;
+
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.SchemaSerializationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one write says of its key: a value, a delete, or a value that does not decode. It copies what it needs, since
+ * Pulsar's message is several times as large as a typical value.
+ *
+ * @param publishMillis zero if unknown
+ * @param eventMillis zero if unknown
+ */
+public record KeyState<T>(
+        String topic,
+        String key,
+        boolean isDeleted,
+        @Nullable T value,
+        @Nullable RuntimeException decodingError,
+        Map<String, String> properties,
+        long publishMillis,
+        long eventMillis) {
+
+    /** The delete of a key that the topic holds no trace of. */
+    static <T> KeyState<T> gone(String topic, String key) {
+        return new KeyState<>(topic, key, true, null, null, Map.of(), 0, 0);
+    }
+
+    /** Fails only if the broker cannot be asked for the value's schema version. */
+    public static <T> KeyState<T> decode(String topic, String key, Message<T> message) throws PulsarClientException {
+        if (isDelete(message)) {
+            return of(topic, key, message, null, null);
+        }
+        if (EncryptedMessages.isStillEncrypted(message)) {
+            return of(topic, key, message, null, new EncryptedMessages.NoKeyToDecryptException());
+        }
+        try {
+            T value = message.getValue();
+            return value != null
+                    ? of(topic, key, message, value, null)
+                    : of(topic, key, message, null, new SchemaSerializationException("It decodes to null."));
+        } catch (OutOfMemoryError e) {
+            throw e;
+        } catch (Throwable e) {
+            if (isBrokerFault(e)) {
+                throw CheckDeadline.asClientException(e);
+            }
+            // A schema of the user's can throw anything for one value, and would do so at every read.
+            return undecodable(
+                    topic,
+                    key,
+                    message,
+                    e instanceof RuntimeException known ? known : new SchemaSerializationException(e));
+        }
+    }
+
+    public static <T> KeyState<T> undecodable(String topic, String key, Message<T> message, RuntimeException cause) {
+        return of(topic, key, message, null, cause);
+    }
+
+    /** The compactor's own rule. */
+    static boolean isDelete(Message<?> message) {
+        return message.size() == 0;
+    }
+
+    private static boolean isBrokerFault(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof PulsarClientException
+                    || cause instanceof TimeoutException
+                    || cause instanceof InterruptedException) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static <T> KeyState<T> of(
+            String topic, String key, Message<T> message, @Nullable T value, @Nullable RuntimeException decodingError) {
+        return new KeyState<>(topic, key, isDelete(message), value, decodingError, message.getProperties(), message.getPublishTime(), message.getEventTime());
+    }
+}

@@ -1,0 +1,48 @@
+package io.delaywheel.pulsar.internal.compacted;
+
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.pulsar.client.api.ConsumerBuilder;
+import org.apache.pulsar.client.api.CryptoKeyReader;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.ReaderBuilder;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.SubscriptionMode;
+import io.delaywheel.pulsar.CompactedOptions;
+
+/** The topic that a reader reads, by its full name, with the client, schema, options and counters to use. */
+public record ReaderSetup<T>(
+        Supplier<? extends PulsarClient> client,
+        String topic,
+        Schema<T> schema,
+        CompactedOptions options,
+        ReadCounters counts,
+        CompactionRisks risks) {
+
+    ReaderBuilder<T> newReader(String partition) {
+        ReaderBuilder<T> reader = client.get()
+                .newReader(schema)
+                .topic(partition)
+                .subscriptionName(newSubscriptionName())
+                .cryptoFailureAction(EncryptedMessages.ON_FAILURE)
+                .receiverQueueSize(options.receiverQueueSize());
+        CryptoKeyReader keys = options.cryptoKeyReader();
+        return keys == null ? reader : reader.cryptoKeyReader(keys);
+    }
+
+    ConsumerBuilder<T> newConsumer(String partition) {
+        ConsumerBuilder<T> consumer = client.get()
+                .newConsumer(schema)
+                .topic(partition)
+                .subscriptionName(newSubscriptionName())
+                .subscriptionMode(SubscriptionMode.NonDurable)
+                .cryptoFailureAction(EncryptedMessages.ON_FAILURE)
+                .receiverQueueSize(options.receiverQueueSize());
+        CryptoKeyReader keys = options.cryptoKeyReader();
+        return keys == null ? consumer : MarkingDecrypter.install(consumer, partition, keys);
+    }
+
+    private String newSubscriptionName() {
+        return options.subscriptionPrefix() + "-" + UUID.randomUUID();
+    }
+}

@@ -1,0 +1,106 @@
+package io.delaywheel.pulsar.internal.compacted;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.apache.pulsar.client.api.PulsarClientException;
+import io.delaywheel.pulsar.CompactedCount;
+
+/** The freshness check: brings the {@subscriptions KeyTable} up to the end of every partition that the topic has now. */
+public final class TopicScan<T> {
+
+    private final ReaderSetup<T> setup;
+    private final KeyTable<T> table;
+    private final Map<String, PartitionScan<T>> partitions = new LinkedHashMap<>();
+
+    public TopicScan(ReaderSetup<T> setup, KeyTable<T> table) {
+        this.setup = setup;
+        this.table = table;
+    }
+
+    public void check(BooleanSupplier closed) {
+        CheckDeadline deadline = new CheckDeadline(setup, closed);
+        try {
+            while (true) {
+                try {
+                    attempt(deadline);
+                    break;
+                } catch (PulsarClientException e) {
+                    deadline.beforeRetry(e);
+                } catch (InterruptedException e) {
+                    throw CheckDeadline.interrupted(setup, e);
+                }
+            }
+        } catch (ScanException e) {
+            setup.counts().increment(CompactedCount.FAILED_CHECKS);
+            throw e;
+        }
+        table.settle();
+        setup.counts().increment(CompactedCount.CHECKS);
+    }
+
+    private void attempt(CheckDeadline deadline) throws PulsarClientException, InterruptedException {
+        Set<String> asked = new HashSet<>();
+        partitions.forEach((name, scan) -> {
+            if (scan.isConnected()) {
+                scan.askForFence();
+                asked.add(name);
+            }
+        });
+        // Partitions can be added at any time, but a topic without any cannot get them while it is connected.
+        if (!asked.contains(setup.topic())) {
+            adopt(deadline.await(setup.client().get().getPartitionsForTopic(setup.topic(), true)));
+            partitions.forEach((name, scan) -> {
+                if (!asked.contains(name)) {
+                    scan.askForFence();
+                }
+            });
+        }
+        for (PartitionScan<T> scan : partitions.values()) {
+            scan.catchUp(deadline);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the partition is deleted, and its subscriptions with it
+    private void adopt(List<String> names) {
+        Set<String> gone = new HashSet<>(partitions.keySet());
+        for (String name : names) {
+            gone.remove(name);
+            partitions.computeIfAbsent(name, added -> new PartitionScan<>(setup, added, table));
+        }
+        for (String name : gone) {
+            PartitionScan<T> scan = partitions.remove(name);
+            if (scan != null) {
+                scan.close();
+            }
+        }
+        if (names.size() > 1) {
+            table.expectSeveralPartitions();
+        }
+    }
+
+    /** Makes the next check read every partition from its start. */
+    public void disconnect() {
+        partitions.values().forEach(PartitionScan::disconnect);
+    }
+
+    public void whenReadable(Runnable signal) {
+        partitions.values().forEach(scan -> scan.whenReadable(signal));
+    }
+
+    /** A subscription that cannot be closed in time ends with its connection. */
+    public void close() {
+        CompletableFuture.allOf(
+                        partitions.values().stream().map(PartitionScan::close).toArray(CompletableFuture<?>[]::new))
+                .orTimeout(setup.options().timeout().toMillis(), MILLISECONDS)
+                .exceptionally(failure -> null)
+                .join();
+        partitions.clear();
+    }
+}

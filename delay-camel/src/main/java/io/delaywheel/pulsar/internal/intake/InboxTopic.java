@@ -1,0 +1,134 @@
+package io.delaywheel.pulsar.internal.intake;
+
+import io.delaywheel.Destination;
+import io.delaywheel.spi.Adoption.Position;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.ConsumerBuilder;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageIdAdv;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.SubscriptionInitialPosition;
+import org.apache.pulsar.client.api.SubscriptionMode;
+import org.apache.pulsar.common.api.proto.MessageMetadata;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.delaywheel.pulsar.intake.IntakeState;
+
+/** A topic that only intake reads. Every message in it is meant for one target topic, and no plug-in is needed. */
+public final class InboxTopic implements IntakeTopic {
+
+    static final String SUBSCRIPTION = "delaywheel-inbox";
+
+    private static final Logger LOG = LoggerFactory.getLogger(InboxTopic.class);
+    private static final int MAX_INCOMPLETE_MESSAGES = 100;
+    private static final int PROBE_SECONDS = 1;
+
+    private final Destination target;
+    private final AdoptedIdPruner pruner;
+    private final long probeEveryNanos;
+    private final Map<String, List<Message<byte[]>>> incomplete = new LinkedHashMap<>();
+
+    /** The last stored position of each partition that may still have remembered ids. */
+    private final Map<String, Position> lastStored = new HashMap<>();
+
+    private long nextProbeNanos;
+
+    public InboxTopic(Destination target, AdoptedIdPruner pruner, Duration probeEvery) {
+        this.target = target;
+        this.pruner = pruner;
+        probeEveryNanos = probeEvery.toNanos();
+        nextProbeNanos = System.nanoTime() + probeEveryNanos;
+    }
+
+    @Override
+    public ConsumerBuilder<byte[]> configure(ConsumerBuilder<byte[]> consumer) {
+        return consumer.subscriptionName(SUBSCRIPTION)
+                .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest);
+    }
+
+    @Override
+    public IntakeState initialState() {
+        return IntakeState.ACTIVE;
+    }
+
+    @Override
+    public Destination destination(String partition) {
+        return target;
+    }
+
+    @Override
+    public void sort(Message<byte[]> message, IntakeBatch batch) {
+        MessageMetadata metadata = EntryMetadata.metadata(message);
+        if (metadata.hasChunkId()) {
+            gather(message, metadata, batch);
+        } else if (metadata.getEncryptionKeysCount() > 0 || metadata.isNullPartitionKey()) {
+            batch.toForward.add(List.of(message));
+        } else {
+            batch.store(message);
+            lastStored.put(message.getTopicName(), EntryMetadata.position(message));
+        }
+    }
+
+    private void gather(Message<byte[]> chunk, MessageMetadata metadata, IntakeBatch batch) {
+        // A producer has one name on all partitions and counts from zero on each, so its uuids repeat across them.
+        String whole = chunk.getTopicName() + " " + metadata.getUuid();
+        List<Message<byte[]>> chunks = incomplete.computeIfAbsent(whole, unseen -> new ArrayList<>());
+        chunks.add(chunk);
+        if (NativeDelayForwarder.distinct(chunks).size() == metadata.getNumChunksFromMsg()) {
+            incomplete.remove(whole);
+            batch.toForward.add(chunks);
+        } else if (incomplete.size() > MAX_INCOMPLETE_MESSAGES) {
+            incomplete.remove(incomplete.keySet().iterator().next());
+            batch.needsRedelivery = true;
+        }
+    }
+
+    /**
+     * Finds out which ids can be forgotten. No client is told where a cursor is stored, but the broker deletes an entry
+     * only once every cursor is durably past it.
+     */
+    @Override
+    public void upkeep(PulsarClient client) {
+        if (System.nanoTime() - nextProbeNanos < 0) {
+            return;
+        }
+        lastStored.entrySet().removeIf(last -> probe(client, last.getKey(), last.getValue()));
+        nextProbeNanos = System.nanoTime() + probeEveryNanos;
+    }
+
+    /** Returns whether everything up to {@code last} is deleted. */
+    private boolean probe(PulsarClient client, String partition, Position last) {
+        EntryUnpacker unpacker = new EntryUnpacker();
+        try (Consumer<byte[]> probe = unpacker.consumer(client, partition, OpaqueSchema.any())
+                .subscriptionName("delaywheel-probe-" + UUID.randomUUID())
+                .subscriptionMode(SubscriptionMode.NonDurable)
+                .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
+                .receiverQueueSize(1)
+                .subscribe()) {
+            boolean empty = ((MessageIdAdv) probe.getLastMessageIds().get(0)).getEntryId() < 0;
+            Message<byte[]> first = probe.receive(PROBE_SECONDS, TimeUnit.SECONDS);
+            if ((first == null && !empty) || unpacker.hasFailed()) {
+                return false;
+            }
+            Position deleted = first == null ? last : before(EntryMetadata.position(first));
+            pruner.passed(partition, deleted);
+            return EntryMetadata.ORDER.compare(deleted, last) >= 0;
+        } catch (PulsarClientException e) {
+            LOG.warn("Cannot find the first entry of {}, so its ids are remembered for longer", partition, e);
+            return false;
+        }
+    }
+
+    private static Position before(Position position) {
+        return new Position(position.ledger(), position.entry() - 1);
+    }
+}

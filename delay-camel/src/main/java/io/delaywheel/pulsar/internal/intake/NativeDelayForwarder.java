@@ -1,0 +1,126 @@
+package io.delaywheel.pulsar.internal.intake;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.Destination;
+import io.delaywheel.PayloadSchema;
+import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
+import java.io.ByteArrayOutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageRoutingMode;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.TypedMessageBuilder;
+import org.apache.pulsar.client.impl.TypedMessageBuilderImpl;
+import org.apache.pulsar.common.api.proto.MessageMetadata;
+import org.apache.pulsar.common.schema.SchemaInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Passes a message that the wheel cannot hold on to its topic, unread and with its {@code deliverAt}. */
+final class NativeDelayForwarder implements AutoCloseable {
+
+    /** Tells the filter to leave the message to Pulsar. */
+    static final String NATIVE_PROPERTY = "DELAY_NATIVE";
+
+    private final PulsarClient client;
+    private final Map<Route, Producer<byte[]>> producers = new HashMap<>();
+
+    private record Route(Destination to, @Nullable PayloadSchema schema, boolean chunking) {}
+
+    NativeDelayForwarder(PulsarClient client) {
+        this.client = client;
+    }
+
+    /** The chunks of a message in order, without those that were sent twice. */
+    static List<Message<byte[]>> distinct(List<Message<byte[]>> chunks) {
+        Map<Integer, Message<byte[]>> byNumber = new TreeMap<>();
+        chunks.forEach(chunk -> byNumber.put(EntryMetadata.metadata(chunk).getChunkId(), chunk));
+        return List.copyOf(byNumber.values());
+    }
+
+    /** @param parts one entry, or all chunks of a message */
+    void forward(List<Message<byte[]>> parts, Destination to, @Nullable SchemaInfo schema)
+            throws PulsarClientException {
+        Message<byte[]> first = parts.get(0);
+        boolean encrypted = EntryMetadata.metadata(first).getEncryptionKeysCount() > 0;
+        // Each chunk is encrypted by itself, so encrypted bytes can be neither joined nor cut anew.
+        Producer<byte[]> producer = producer(to, schema, !encrypted);
+        if (!EntryMetadata.metadata(first).hasChunkId()) {
+            TypedMessageBuilder<byte[]> copy =
+                    copy(producer, first, first.getMessageId().toString());
+            if (!encrypted) {
+                metadata(copy).clearCompression().clearUncompressedSize().clearNumMessagesInBatch();
+            }
+            copy.value(first.getData()).send();
+            return;
+        }
+        List<Message<byte[]>> chunks = distinct(parts);
+        String id = chunks.get(0).getMessageId() + ";"
+                + chunks.get(chunks.size() - 1).getMessageId();
+        if (encrypted) {
+            for (Message<byte[]> chunk : chunks) {
+                copy(producer, chunk, id).value(chunk.getData()).send();
+            }
+            return;
+        }
+        ByteArrayOutputStream whole = new ByteArrayOutputStream();
+        chunks.forEach(chunk -> whole.writeBytes(chunk.getData()));
+        TypedMessageBuilder<byte[]> copy = copy(producer, first, id);
+        metadata(copy).clearUuid().clearChunkId().clearNumChunksFromMsg().clearTotalChunkMsgSize();
+        copy.value(whole.toByteArray()).send();
+    }
+
+    /** Keeps all metadata except what belongs to the first producer and topic. */
+    private static TypedMessageBuilder<byte[]> copy(Producer<byte[]> producer, Message<byte[]> original, String id) {
+        TypedMessageBuilder<byte[]> copy = producer.newMessage();
+        metadata(copy)
+                .copyFrom(EntryMetadata.metadata(original))
+                .clearProducerName()
+                .clearPublishTime()
+                .clearSequenceId()
+                .clearHighestSequenceId()
+                .clearSchemaVersion()
+                .clearReplicatedFrom()
+                .clearTxnidMostBits()
+                .clearTxnidLeastBits()
+                .clearProperties();
+        Map<String, String> properties = new HashMap<>(original.getProperties());
+        properties.put(DelayId.PROPERTY, id);
+        properties.put(NATIVE_PROPERTY, "true");
+        return copy.properties(properties);
+    }
+
+    private static MessageMetadata metadata(TypedMessageBuilder<byte[]> message) {
+        return ((TypedMessageBuilderImpl<byte[]>) message).getMetadataBuilder();
+    }
+
+    private Producer<byte[]> producer(Destination to, @Nullable SchemaInfo schema, boolean chunking)
+            throws PulsarClientException {
+        Route route = new Route(to, PayloadSchemas.of(schema), chunking);
+        Producer<byte[]> producer = producers.get(route);
+        if (producer == null) {
+            producer = client.newProducer(schema == null ? Schema.BYTES : new OpaqueSchema(schema))
+                    .topic(to.topic())
+                    .enableBatching(false)
+                    .enableChunking(chunking)
+                    // Encrypted chunks are sent one by one, and must stay together though they have no key.
+                    .messageRoutingMode(
+                            chunking ? MessageRoutingMode.RoundRobinPartition : MessageRoutingMode.SinglePartition)
+                    .create();
+            producers.put(route, producer);
+        }
+        return producer;
+    }
+
+    @Override
+    public void close() {
+        producers.values().forEach(producer -> {
+            var unused = producer.closeAsync();
+        });
+    }
+}

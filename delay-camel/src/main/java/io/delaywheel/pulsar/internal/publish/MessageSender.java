@@ -1,0 +1,123 @@
+package io.delaywheel.pulsar.internal.publish;
+
+import io.delaywheel.Metadata;
+import io.delaywheel.PayloadSchema;
+import io.delaywheel.spi.Delivery;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.pulsar.client.api.MessageId;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.TypedMessageBuilder;
+
+/**
+ * One Pulsar producer, and what the broker has been seen to accept through it.
+ *
+ * <p>Messages are sent in a pipeline, so a message that the broker turns down is passed by those behind it. That is
+ * why one with a new schema, or larger than any before, goes alone and the rest wait for its result.
+ */
+final class MessageSender {
+
+    /** Entries up to this size are taken to pass any topic's size limit. */
+    static final long SMALL_BYTES = 4 * 1024;
+
+    private final Producer<byte[]> producer;
+    private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
+    private final AtomicLong acceptedBytes = new AtomicLong(SMALL_BYTES);
+    private volatile boolean refusesBatches;
+    private volatile boolean closed;
+
+    MessageSender(Producer<byte[]> producer, Set<Optional<PayloadSchema>> accepted) {
+        this.producer = producer;
+        acceptedSchemas.addAll(accepted);
+    }
+
+    boolean isConnected() {
+        return !closed && producer.isConnected();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    long lastSequence() {
+        return producer.getLastSequenceId();
+    }
+
+    /** Fails every pending send, so that the client cannot resend it later. */
+    CompletableFuture<Void> close() {
+        closed = true;
+        return producer.closeAsync().exceptionally(error -> null);
+    }
+
+    /** Whether the broker has accepted this message's schema, and an entry of its size. */
+    boolean isProven(Delivery message, long bytes) {
+        return bytes <= acceptedBytes.get() && (isPlainDelete(message) || acceptedSchemas.contains(schemaOf(message)));
+    }
+
+    /** Whether an entry has run into the topic's or the broker's size limit, so that messages go one to an entry. */
+    boolean refusesBatches() {
+        return refusesBatches;
+    }
+
+    void accepted(Delivery message, long bytes) {
+        acceptedBytes.accumulateAndGet(bytes, Math::max);
+        if (!isPlainDelete(message)) {
+            acceptedSchemas.add(schemaOf(message));
+        }
+    }
+
+    void refusedAsTooLarge() {
+        refusesBatches = true;
+        acceptedBytes.set(SMALL_BYTES);
+    }
+
+    void flush() {
+        producer.flushAsync().exceptionally(reportedBySends -> null);
+    }
+
+    CompletableFuture<MessageId> send(Delivery message) {
+        TypedMessageBuilder<byte[]> builder;
+        try {
+            builder = build(message);
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(new PublishFailures.UnsendableException(e));
+        }
+        return builder.sendAsync();
+    }
+
+    @SuppressWarnings("NullAway") // Pulsar takes a null value for a delete
+    private TypedMessageBuilder<byte[]> build(Delivery message) {
+        TypedMessageBuilder<byte[]> builder = isPlainDelete(message)
+                ? producer.newMessage()
+                : producer.newMessage(StoredSchema.of(message.payload().schema()));
+        Metadata metadata = message.metadata();
+        if (metadata.key() != null && metadata.binaryKey()) {
+            builder.keyBytes(Base64.getDecoder().decode(metadata.key()));
+        } else if (metadata.key() != null) {
+            builder.key(metadata.key());
+        }
+        if (metadata.orderingKey() != null) {
+            builder.orderingKey(metadata.orderingKey());
+        }
+        if (metadata.eventTime() != null) {
+            builder.eventTime(metadata.eventTime().toEpochMilli());
+        }
+        if (message.stamp() != null) {
+            builder.sequenceId(message.stamp().sequence());
+        }
+        return builder.properties(message.properties()).value(message.payload().bytes());
+    }
+
+    /** A delete that names no schema fits whichever the producer has. */
+    private static boolean isPlainDelete(Delivery message) {
+        return message.payload().bytes() == null && message.payload().schema() == null;
+    }
+
+    private static Optional<PayloadSchema> schemaOf(Delivery message) {
+        return Optional.ofNullable(message.payload().schema());
+    }
+}

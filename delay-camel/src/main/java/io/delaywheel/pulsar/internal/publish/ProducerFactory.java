@@ -1,0 +1,143 @@
+package io.delaywheel.pulsar.internal.publish;
+
+import io.delaywheel.Destination;
+import io.delaywheel.PayloadSchema;
+import io.delaywheel.internal.CallbackQueue;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.pulsar.client.api.BatcherBuilder;
+import org.apache.pulsar.client.api.HashingScheme;
+import org.apache.pulsar.client.api.ProducerAccessMode;
+import org.apache.pulsar.client.api.ProducerBuilder;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.impl.ProducerBuilderImpl;
+import org.apache.pulsar.client.impl.conf.ProducerConfigurationData;
+import org.jspecify.annotations.Nullable;
+import io.delaywheel.pulsar.publish.DestinationSettings;
+import io.delaywheel.pulsar.publish.ProducerCustomizer;
+
+/**
+ * Builds the producers of one destination, and refuses settings that would break a promise.
+ *
+ * @param executor where the customizer may run
+ * @param callbacks where interceptors hear of acknowledgements; asked only if there is one
+ */
+public record ProducerFactory(
+        Supplier<PulsarClient> client,
+        Destination to,
+        DestinationSettings settings,
+        ProducerCustomizer customizer,
+        Executor executor,
+        Supplier<CallbackQueue> callbacks) {
+
+    /** Batches are flushed by hand at the end of each claim. This is how often keyless messages change partition. */
+    private static final int BATCH_DELAY_MS = 20;
+
+    /** A producer for the whole topic. */
+    CompletableFuture<MessageSender> forTopic(@Nullable PayloadSchema schema) {
+        return open(schema, builder -> builder);
+    }
+
+    /** A named producer for one partition. */
+    CompletableFuture<MessageSender> forStream(String partition, String name, @Nullable PayloadSchema schema) {
+        return open(schema, builder -> builder.topic(partition).producerName(name));
+    }
+
+    /** Where the schema is refused, the producer takes the topic's own, and only such messages are turned down. */
+    private CompletableFuture<MessageSender> open(
+            @Nullable PayloadSchema schema, UnaryOperator<ProducerBuilder<byte[]>> finish) {
+        Supplier<CompletableFuture<MessageSender>> withTopicsSchema = () -> finish.apply(builder(Schema.AUTO_PRODUCE_BYTES()))
+                .createAsync()
+                .thenApply(producer -> new MessageSender(producer, Set.of()));
+        Schema<byte[]> stored;
+        try {
+            stored = StoredSchema.of(schema);
+        } catch (RuntimeException reportedBySend) {
+            return withTopicsSchema.get();
+        }
+        return finish.apply(builder(stored))
+                .createAsync()
+                .thenApply(producer -> new MessageSender(producer, Set.of(Optional.ofNullable(schema))))
+                .exceptionallyComposeAsync(
+                        error -> PublishFailures.isBadSchema(error)
+                                ? withTopicsSchema.get()
+                                : CompletableFuture.failedFuture(error),
+                        executor);
+    }
+
+    /** @throws IllegalArgumentException if the customizer breaks a promise */
+    public void validate() {
+        builder(Schema.BYTES);
+    }
+
+    private ProducerBuilder<byte[]> builder(Schema<byte[]> schema) {
+        // Batches by key keep Key_Shared correct, but not the order of sequence ids, which exactly-once mode needs.
+        BatcherBuilder batcher = settings.exactlyOnce() ? BatcherBuilder.DEFAULT : BatcherBuilder.KEY_BASED;
+        ProducerBuilder<byte[]> builder = client.get()
+                .newProducer(schema)
+                .topic(to.topic())
+                .compressionType(settings.compression())
+                .hashingScheme(settings.hashingScheme())
+                .sendTimeout((int) settings.sendTimeout().toMillis(), TimeUnit.MILLISECONDS)
+                .batcherBuilder(batcher)
+                .batchingMaxPublishDelay(BATCH_DELAY_MS, TimeUnit.MILLISECONDS)
+                .roundRobinRouterBatchingPartitionSwitchFrequency(1)
+                .maxPendingMessages(0)
+                .blockIfQueueFull(false);
+        customizer.customize(to, builder);
+        if (builder instanceof ProducerBuilderImpl<byte[]> built) {
+            check(built.getConf(), batcher);
+            if (built.getInterceptorList() != null) {
+                built.getInterceptorList()
+                        .replaceAll(interceptor -> new GuardedInterceptor(interceptor, callbacks.get()));
+            }
+        }
+        return builder;
+    }
+
+    private void check(ProducerConfigurationData conf, BatcherBuilder batcher) {
+        refuse(!to.topic().equals(conf.getTopicName()), "topic", "messages would go elsewhere");
+        refuse(
+                conf.getProducerName() != null,
+                "producerName",
+                "instances would clash, and deduplication would drop messages");
+        refuse(conf.getInitialSequenceId() != null, "initialSequenceId", "deduplication would drop messages");
+        refuse(conf.getAccessMode() != ProducerAccessMode.Shared, "accessMode", "it would lock other instances out");
+        refuse(conf.isBlockIfQueueFull(), "blockIfQueueFull", "a slow destination would delay the others");
+        refuse(conf.getSendTimeoutMs() <= 0, "sendTimeout(0)", "a lost publish would never be repeated");
+        refuse(!conf.isMultiSchema(), "enableMultiSchema(false)", "messages would lose their schema");
+        refuse(
+                conf.isLazyStartPartitionedProducers(),
+                "enableLazyStartPartitionedProducers",
+                "a dead partition would look reachable");
+        refuse(
+                conf.isBatchingEnabled() && !batcher.equals(conf.getBatcherBuilder()),
+                "batcherBuilder",
+                "keys would be mixed or reordered");
+        if (settings.exactlyOnce()) {
+            HashingScheme scheme = conf.getHashingScheme();
+            refuse(
+                    conf.getCustomMessageRouter() != null,
+                    "messageRouter",
+                    "exactly-once mode picks the partition itself");
+            refuse(
+                    scheme != settings.hashingScheme(),
+                    "hashingScheme",
+                    "exactly-once mode takes it from the destination's settings");
+            refuse(conf.isChunkingEnabled(), "enableChunking", "a replay of some chunks cannot be deduplicated");
+        }
+    }
+
+    private void refuse(boolean broken, String setting, String reason) {
+        if (broken) {
+            throw new IllegalArgumentException("The producer setting " + setting + " is refused for " + to + ": "
+                    + reason + ". Remove it from the ProducerCustomizer.");
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package io.delaywheel.spring.internal.endpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.Limits;
+import io.delaywheel.MessageQuery;
+import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.Times;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.Principal;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.dao.DataAccessException;
+import org.springframework.lang.Nullable;
+import org.springframework.util.MimeType;
+import org.springframework.util.MimeTypeUtils;
+
+/** The actuator endpoint {@code delay} and its dashboard. */
+// Spring's Nullable is the one that marks an optional parameter under both Spring Boot 3 and 4. Parameters are text,
+// so that a bad one gets an answer that names its cause.
+@WebEndpoint(id = WheelEndpoint.ID, defaultAccess = Access.READ_ONLY)
+public final class WheelEndpoint {
+
+    public static final String ID = "delay";
+
+    /** Operators route the record of writes by this name. */
+    private static final Logger log = LoggerFactory.getLogger("io.delaywheel.spring.actuate.WheelEndpoint");
+
+    private static final Pattern FILE = Pattern.compile("[a-z]+\\.(html|js|css)");
+    private static final int DEFAULT_PAGE_SIZE = 50;
+
+    private final WheelViews summary;
+    private final MessageViews messages;
+    private final EndpointWrites actions;
+    private final WriteGuard guard;
+    private final DestinationResolver destinations;
+    private final DelayEndpointProperties properties;
+
+    public WheelEndpoint(
+            WheelViews summary,
+            MessageViews messages,
+            EndpointWrites actions,
+            WriteGuard guard,
+            DestinationResolver destinations,
+            DelayEndpointProperties properties) {
+        this.summary = summary;
+        this.messages = messages;
+        this.actions = actions;
+        this.guard = guard;
+        this.destinations = destinations;
+        this.properties = properties;
+    }
+
+    /** What is stored, what is late, and why. */
+    @ReadOperation
+    public WebEndpointResponse<Object> summary() {
+        return answer(summary::summary);
+    }
+
+    /** One of the views, each of which takes the parameters that it needs. */
+    @ReadOperation(produces = {"application/json", "text/html"})
+    public WebEndpointResponse<Object> view(
+            SecurityContext security,
+            @Selector String view,
+            @Nullable String id,
+            @Nullable String name,
+            @Nullable String tag,
+            @Nullable String to,
+            @Nullable String from,
+            @Nullable String before,
+            @Nullable String range,
+            @Nullable String cursor,
+            @Nullable String size) {
+        if (view.equals("dashboard")) {
+            return file("index.html");
+        }
+        return answer(() -> switch (view) {
+            case "summary" -> summary.summary();
+            case "timeline" -> summary.timeline(range, from);
+            case "messages" ->
+                messages.search(
+                        new MessageQuery(
+                                read(id, DelayId::of),
+                                name,
+                                tag,
+                                read(to, destinations::resolve),
+                                read(from, Times::instant),
+                                read(before, Times::instant)),
+                        cursor,
+                        pageSize(size));
+            case "message" ->
+                messages.one(
+                        DelayId.of(Checks.label("id", id)),
+                        properties.showValues().isShown(security, properties.roles()));
+            case "parked" -> messages.parked(read(to, destinations::resolve), cursor, pageSize(size));
+            case "access" -> guard.access();
+            default ->
+                throw new RefusedRequestException(
+                        404,
+                        "There is no view " + Text.quote(view)
+                                + ". Use dashboard, summary, timeline, messages, message, parked or access.");
+        });
+    }
+
+    /** A script or style sheet of the dashboard. */
+    @ReadOperation(produces = {"text/javascript", "text/css"})
+    public WebEndpointResponse<Object> asset(@Selector String view, @Selector String file) {
+        return view.equals("assets") && !file.endsWith(".html") ? file(file) : new WebEndpointResponse<>(404);
+    }
+
+    /** One of the actions, each of which takes the parameters that it needs. */
+    @WriteOperation
+    public WebEndpointResponse<Object> write(
+            SecurityContext security,
+            @Selector String action,
+            @Nullable String id,
+            @Nullable String to,
+            @Nullable String at,
+            @Nullable String delay,
+            @Nullable String outOfOrder) {
+        return answer(() -> {
+            guard.check();
+            JsonAnswer result = actions.perform(
+                    action,
+                    new EndpointWrites.Request(read(id, DelayId::of), read(to, destinations::resolve), at, delay, outOfOrder));
+            Principal user = security.getPrincipal();
+            log.info(
+                    "{} of {} by {}: {}",
+                    action,
+                    Text.quote(id == null ? to : id),
+                    user == null ? "an unnamed user" : Text.quote(user.getName()),
+                    result.fields());
+            return result;
+        });
+    }
+
+    @Nullable
+    private static <T> T read(@Nullable String text, Function<String, T> reader) {
+        return text == null ? null : reader.apply(text);
+    }
+
+    private static int pageSize(@Nullable String size) {
+        try {
+            return size == null ? DEFAULT_PAGE_SIZE : Integer.parseInt(size);
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException(
+                    "The page size is " + Text.quote(size) + ". Give a number from 1 to " + Limits.MAX_PAGE_SIZE + ".",
+                    e);
+        }
+    }
+
+    private static WebEndpointResponse<Object> answer(Supplier<JsonAnswer> work) {
+        try {
+            return json(200, work.get());
+        } catch (IllegalArgumentException e) {
+            return json(400, JsonAnswer.of("error", e.getMessage()));
+        } catch (RefusedRequestException e) {
+            return json(e.status(), JsonAnswer.of("error", e.getMessage()));
+        } catch (DataAccessException e) {
+            return json(503, JsonAnswer.of("error", "The database did not answer: " + Text.reason(e)));
+        }
+    }
+
+    private static WebEndpointResponse<Object> json(int status, JsonAnswer body) {
+        return new WebEndpointResponse<>(
+                OperationResponseBody.of(body.fields()), status, MimeTypeUtils.APPLICATION_JSON);
+    }
+
+    private static WebEndpointResponse<Object> file(String name) {
+        Matcher parts = FILE.matcher(name);
+        ClassPathResource resource = new ClassPathResource("dashboard/" + name, WheelEndpoint.class);
+        if (!parts.matches() || !resource.exists()) {
+            return new WebEndpointResponse<>(404);
+        }
+        try {
+            String type = parts.group(1).equals("js") ? "javascript" : parts.group(1);
+            return new WebEndpointResponse<>(resource.getContentAsByteArray(), new MimeType("text", type, UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

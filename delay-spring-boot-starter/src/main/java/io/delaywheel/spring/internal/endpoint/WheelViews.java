@@ -1,0 +1,151 @@
+package io.delaywheel.spring.internal.endpoint;
+
+import java.util.ArrayList;
+import java.util.function.Supplier;
+import io.delaywheel.spring.internal.health.LatenessHistogram;
+import io.delaywheel.Destination;
+import io.delaywheel.Inspection;
+import io.delaywheel.Inspection.Count;
+import io.delaywheel.Operations;
+import io.delaywheel.WheelStatus;
+import io.delaywheel.WheelStatus.DestinationStatus;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.delaywheel.spring.internal.health.Diagnosis;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
+
+/** The endpoint's answers about the wheel as a whole. */
+public final class WheelViews {
+
+    private static final int MOST_DESTINATIONS = 200;
+
+    private final Inspection inspection;
+    private final WheelDiagnostics diagnostics;
+    private final @Nullable Supplier<LatenessHistogram> lateness;
+
+    /** The state of a destination, most urgent first. */
+    private enum State {
+        DOWN,
+        STALLED,
+        PAUSED,
+        PACED,
+        OK
+    }
+
+    /** @param lateness null in an application without Micrometer */
+    public WheelViews(Inspection inspection, WheelDiagnostics diagnostics, @Nullable Supplier<LatenessHistogram> lateness) {
+        this.inspection = inspection;
+        this.diagnostics = diagnostics;
+        this.lateness = lateness;
+    }
+
+    static List<JsonAnswer> findings(Diagnosis diagnosis) {
+        return diagnosis.findings().stream()
+                .map(finding -> JsonAnswer.of("kind", finding.kind().label())
+                        .with("fault", finding.kind().isFault())
+                        .with("topic", finding.subject().isEmpty() ? null : finding.subject())
+                        .with("text", finding.text()))
+                .toList();
+    }
+
+    JsonAnswer summary() {
+        Diagnosis diagnosis = diagnostics.diagnose();
+        WheelStatus status = diagnosis.status();
+        Map<Destination, Count> overdue = inspection.overdue();
+        return JsonAnswer.of("now", status.now())
+                .with("status", diagnosis.verdict())
+                .with("findings", findings(diagnosis))
+                .with(
+                        "overdueMs",
+                        status.overdueAge(Operations.Flow.FREE::equals).toMillis())
+                .with("parked", status.parked())
+                .with(
+                        "levels",
+                        status.levels().stream()
+                                .map(level -> JsonAnswer.of("name", level.name()).with("pending", level.pending()))
+                                .toList())
+                .with("lateness", lateness == null ? null : histogram(lateness.get()))
+                .with(
+                        "destinations",
+                        status.destinations().stream()
+                                .sorted(Comparator.comparing(destination -> state(diagnosis, destination)))
+                                .limit(MOST_DESTINATIONS)
+                                .map(destination ->
+                                        destination(diagnosis, destination, overdue.get(destination.to())))
+                                .toList())
+                .with("shards", status.shards())
+                .with("shardsUnowned", status.unownedShards())
+                .with(
+                        "instances",
+                        status.instances().stream().map(WheelViews::instance).toList());
+    }
+
+    JsonAnswer timeline(@Nullable String range, @Nullable String from) {
+        return switch (range == null ? "hour" : range) {
+            case "hour" -> timeline(from, Duration.ofMinutes(1), 60);
+            case "day" -> timeline(from, Duration.ofMinutes(30), 48);
+            case "month" -> timeline(from, Duration.ofDays(1), 31);
+            default ->
+                throw new IllegalArgumentException("The range is " + Text.quote(range) + ". Give hour, day or month.");
+        };
+    }
+
+    private JsonAnswer timeline(@Nullable String from, Duration width, int bars) {
+        Instant start = from == null ? inspection.status().now() : Times.instant(from);
+        Inspection.Timeline timeline = inspection.timeline(start, width, bars);
+        return JsonAnswer.of("from", start)
+                .with("widthMs", width.toMillis())
+                .with("accuracy", timeline.accuracy())
+                .with("counts", timeline.counts());
+    }
+
+    private JsonAnswer destination(Diagnosis diagnosis, DestinationStatus destination, @Nullable Count overdue) {
+        Duration age = Diagnosis.overdue(diagnosis.status(), destination);
+        return JsonAnswer.of("to", destination.to())
+                .with("state", state(diagnosis, destination))
+                .with("reason", diagnosis.down().get(destination.to()))
+                .with("perSecond", destination.flow().perSecond())
+                .with("overdue", age.isZero() ? null : overdue)
+                .with("overdueMs", age.toMillis())
+                .with("parked", destination.parked());
+    }
+
+    private State state(Diagnosis diagnosis, DestinationStatus destination) {
+        if (destination.flow().paused()) {
+            return State.PAUSED;
+        }
+        if (diagnosis.down().containsKey(destination.to())) {
+            return State.DOWN;
+        }
+        if (diagnostics.isStalled(diagnosis.status(), destination)) {
+            return State.STALLED;
+        }
+        return destination.flow().perSecond() == null ? State.OK : State.PACED;
+    }
+
+    private static JsonAnswer instance(WheelStatus.InstanceStatus instance) {
+        return JsonAnswer.of("id", instance.id())
+                .with("name", instance.name())
+                .with("self", instance.self())
+                .with("alive", instance.alive())
+                .with("seen", instance.seen())
+                .with("shards", instance.shards());
+    }
+
+    private static JsonAnswer histogram(LatenessHistogram lateness) {
+        List<JsonAnswer> buckets = new ArrayList<>();
+        for (int i = 0; i < lateness.counts().size(); i++) {
+            Long upToMs = i < LatenessHistogram.BOUNDS.size() ? LatenessHistogram.BOUNDS.get(i).toMillis() : null;
+            buckets.add(JsonAnswer.of("upToMs", upToMs).with("count", lateness.counts().get(i)));
+        }
+        return JsonAnswer.of("minutes", LatenessHistogram.WINDOW.toMinutes())
+                .with("maxMs", lateness.max().toMillis())
+                .with("buckets", buckets);
+    }
+}

@@ -1,0 +1,62 @@
+package io.delaywheel.spring.internal.health;
+
+import io.delaywheel.Destination;
+import io.delaywheel.WheelStatus;
+import io.delaywheel.WheelStatus.DestinationStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * A wheel's status, and the faults and warnings that were found in it.
+ *
+ * @param down the reason for each destination that this instance cannot publish to
+ * @param findings what an operator should know, faults first
+ */
+public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<Finding> findings) {
+
+    /** The kinds of finding, worst first. */
+    enum Kind {
+        UNOWNED_SHARDS(true),
+        DOWN(true),
+        STALLED(true),
+        INTAKE(true),
+        SCHEMA(true),
+        PARKED(false),
+        PAUSED(false),
+        PACED(false);
+
+        private final boolean fault;
+
+        Kind(boolean fault) {
+            this.fault = fault;
+        }
+
+        boolean isFault() {
+            return fault;
+        }
+
+        String label() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    /**
+     * @param subject the topic that it is about, or empty
+     * @param text what is the matter, and what to do about it
+     */
+    public record Finding(Kind kind, String subject, String text) {}
+
+    /** Actuator leaves a status that it does not know out of the overall health, so DEGRADED fails no probe. */
+    public String verdict() {
+        return findings.stream().anyMatch(finding -> finding.kind().isFault()) ? "DEGRADED" : "UP";
+    }
+
+    /** How late the oldest message of a destination is. */
+    public static Duration overdue(WheelStatus status, DestinationStatus destination) {
+        Instant oldest = destination.oldestOverdue();
+        return oldest == null ? Duration.ZERO : Duration.between(oldest, status.now());
+    }
+}

@@ -1,0 +1,5 @@
+/** The meters and the observation of a send. */
+@NullMarked
+package io.delaywheel.spring.internal.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,21 @@
+package io.delaywheel.spring.internal.metrics;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+
+class MetersByTopicTest {
+
+    @Test
+    void theFirstTopicsKeepTheirTagAndLaterOnesShareOne() {
+        MetersByTopic<String> meters = new MetersByTopic<>(2, tag -> tag);
+
+        assertThat(Stream.of("a", "b", "c", "a", "d", "b").map(meters::of))
+                .containsExactly("a", "b", "other", "a", "other", "b");
+    }
+
+    @Test
+    void withALimitOfZeroAllShareOneTag() {
+        assertThat(new MetersByTopic<>(0, tag -> tag).of("a")).isEqualTo("other");
+    }
+}

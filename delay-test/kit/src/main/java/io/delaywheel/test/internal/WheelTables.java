@@ -1,0 +1,111 @@
+package io.delaywheel.test.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.delaywheel.DelayId;
+import io.delaywheel.Destination;
+import io.delaywheel.internal.SchemaName;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Reads whole tables, which suits a test and is why the wheel itself offers no such queries. */
+final class WheelTables {
+
+    private final DataSource dataSource;
+    private final JdbcTemplate jdbc;
+    private final @Nullable String schema;
+    private final boolean ownSchema;
+
+    /** @param schema the setting, as {@code EngineSettings} has it */
+    WheelTables(DataSource dataSource, @Nullable String schema, boolean ownSchema) {
+        this.dataSource = dataSource;
+        this.jdbc = new JdbcTemplate(dataSource);
+        this.schema = schema == null
+                ? null
+                : jdbc.execute((Connection connection) ->
+                        SchemaName.of(schema, connection.getMetaData()).quoted());
+        this.ownSchema = ownSchema;
+    }
+
+    /** The id of every stored message, in due order. */
+    List<DelayId> ids() {
+        return jdbc.query(
+                "SELECT source_id, id FROM " + table("delay_message") + " ORDER BY due, id", (row, index) -> id(row));
+    }
+
+    /** The destinations that have been paused or given a rate. */
+    List<Destination> controlledDestinations() {
+        return jdbc.query(
+                "SELECT DISTINCT d.topic FROM " + table("delay_destination") + " d JOIN " + table("delay_flow")
+                        + " f ON f.destination = d.id",
+                (row, index) -> new Destination(text(row.getObject(1))));
+    }
+
+    Optional<Long> firstDueMsAfter(long nowMs) {
+        return Optional.ofNullable(jdbc.queryForObject(
+                "SELECT MIN(due) FROM " + table("delay_message") + " WHERE due > ?", Long.class, nowMs));
+    }
+
+    /** The highest rate among the destinations whose rate limit holds due messages back. */
+    Optional<Double> fastestBacklog(long nowMs) {
+        return Optional.ofNullable(jdbc.queryForObject(
+                "SELECT MAX(f.per_second) FROM " + table("delay_flow") + " f JOIN " + table("delay_message")
+                        + " m ON m.destination = f.destination WHERE NOT f.paused AND m.due <= ?",
+                Double.class,
+                nowMs));
+    }
+
+    /** Deletes the attempted messages that a killed run leaves, which no cancel may. The wheel drops their pointers. */
+    void deleteMessages() {
+        new TransactionTemplate(new JdbcTransactionManager(dataSource))
+                .executeWithoutResult(status -> jdbc.update("DELETE FROM " + table("delay_message")));
+    }
+
+    void dropOwnSchema() throws SQLException {
+        if (!ownSchema) {
+            return;
+        }
+        try (Connection connection = dataSource.getConnection();
+                Statement statement = connection.createStatement()) {
+            // To MySQL and MariaDB a schema is a database, which always goes with its tables.
+            boolean cascades =
+                    !connection.getMetaData().getDatabaseProductName().matches("MySQL|MariaDB");
+            statement.execute("DROP SCHEMA IF EXISTS " + schema + (cascades ? " CASCADE" : ""));
+            if (!connection.getAutoCommit()) {
+                connection.commit();
+            }
+        }
+    }
+
+    private String table(String name) {
+        return schema == null ? name : schema + "." + name;
+    }
+
+    private static DelayId id(ResultSet row) throws SQLException {
+        Object adopted = row.getObject(1);
+        if (adopted != null) {
+            return DelayId.of(text(adopted));
+        }
+        Object own = row.getObject(2);
+        if (own instanceof byte[] bytes) {
+            ByteBuffer halves = ByteBuffer.wrap(bytes);
+            own = new UUID(halves.getLong(), halves.getLong());
+        }
+        return DelayId.of(own.toString());
+    }
+
+    private static String text(Object column) {
+        return column instanceof byte[] bytes ? new String(bytes, UTF_8) : column.toString();
+    }
+}
