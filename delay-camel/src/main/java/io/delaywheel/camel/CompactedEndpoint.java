@@ -2,6 +2,7 @@ package io.delaywheel.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.delaywheel.camel.internal.CompactedConsumer;
 import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
@@ -18,7 +19,6 @@ import org.apache.camel.support.DefaultEndpoint;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.internal.CompactedConsumer;
 
 /** Receive the latest value of every key of a compacted Pulsar topic, and then every change. */
 @UriEndpoint(

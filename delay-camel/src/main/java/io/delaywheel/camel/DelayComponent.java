@@ -1,15 +1,16 @@
 package io.delaywheel.camel;
 
-import io.delaywheel.camel.internal.ComponentParts;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
+import io.delaywheel.camel.internal.ComponentEngine;
+import io.delaywheel.camel.internal.ComponentParts;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
-import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +21,6 @@ import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.internal.ComponentEngine;
 
 /**
  * The {@code delay:} component. It writes to the {@link Scheduler} or {@link Engine} that it is given. Given only a

@@ -1,14 +1,10 @@
 package io.delaywheel.camel;
 
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
-import io.delaywheel.camel.internal.draft.DraftField;
-import io.delaywheel.Destination;
-import io.delaywheel.Due;
 import io.delaywheel.IfPending;
-import io.delaywheel.internal.Times;
-import java.time.Duration;
+import io.delaywheel.camel.internal.DelayProducer;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.DraftField;
+import io.delaywheel.camel.internal.draft.MessageDraft;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
 import org.apache.camel.Processor;
@@ -21,7 +17,6 @@ import org.apache.camel.support.DefaultEndpoint;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.internal.DelayProducer;
 
 /** Schedule, cancel and move delayed Pulsar messages, in the transaction of the route. */
 @UriEndpoint(

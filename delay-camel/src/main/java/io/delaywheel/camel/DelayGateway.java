@@ -9,6 +9,7 @@ import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.Scheduler;
 import io.delaywheel.TagCancellation;
+import io.delaywheel.camel.internal.WheelCommand;
 import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -16,13 +17,12 @@ import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.internal.WheelCommand;
 
 /**
  * Takes an application's calls through the endpoint {@code delay:*}, where Camel's notifiers, tracing and interceptors
  * see them. While Camel is not running, the producer's command is run directly.
  *
- * <p>It is thread-safe. Each call stays on the caller's thread, keeps the promises of the {@attachment Scheduler} method of
+ * <p>It is thread-safe. Each call stays on the caller's thread, keeps the promises of the {@link Scheduler} method of
  * its name, and throws that method's exceptions unwrapped.
  */
 public final class DelayGateway implements AutoCloseable {
@@ -53,7 +53,7 @@ public final class DelayGateway implements AutoCloseable {
         return run(message, WheelCommand.send(message));
     }
 
-    /** As {@attachment #schedule}, committed on a connection of its own. */
+    /** As {@link #schedule}, committed on a connection of its own. */
     public Receipt scheduleIndependently(DelayedMessage message) {
         return run(message, new WheelCommand<>(wheel -> wheel.independent().schedule(message)));
     }

@@ -2,6 +2,8 @@ package io.delaywheel.camel;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.delaywheel.camel.internal.tls.CertificateLogin;
+import io.delaywheel.camel.internal.tls.ContextSslFactory;
 import io.delaywheel.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,8 +19,6 @@ import javax.net.ssl.SSLContext;
 import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.impl.auth.AuthenticationDisabled;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.internal.tls.CertificateLogin;
-import io.delaywheel.camel.internal.tls.ContextSslFactory;
 
 /**
  * TLS for the Pulsar client that Delaywheel builds from an address. It is immutable. Without Spring Boot, bind one in

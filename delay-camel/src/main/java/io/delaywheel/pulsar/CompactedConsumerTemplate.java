@@ -2,6 +2,9 @@ package io.delaywheel.pulsar;
 
 import io.delaywheel.Destination;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
+import io.delaywheel.pulsar.internal.compacted.ReadCounters;
+import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -11,9 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
-import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
-import io.delaywheel.pulsar.internal.compacted.ReadCounters;
-import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
 
 /**
  * Reads a compacted topic without stale values: no value is handed over if the broker had acknowledged a newer one for
@@ -50,7 +50,10 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
     }
 
     private CompactedConsumerTemplate(
-            Supplier<? extends PulsarClient> client, CompactedOptions options, ReadCounters counts, CompactionRisks risks) {
+            Supplier<? extends PulsarClient> client,
+            CompactedOptions options,
+            ReadCounters counts,
+            CompactionRisks risks) {
         this.client = Objects.requireNonNull(client, "client");
         this.options = Objects.requireNonNull(options, "options");
         this.counts = counts;

@@ -1,10 +1,13 @@
 package io.delaywheel.pulsar;
 
-import io.delaywheel.pulsar.internal.listener.FailureStreak;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
+import io.delaywheel.pulsar.internal.listener.FailureStreak;
+import io.delaywheel.pulsar.internal.listener.HandlerThread;
+import io.delaywheel.pulsar.internal.listener.KeyRetries;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -17,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
-import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
-import io.delaywheel.pulsar.internal.listener.HandlerThread;
-import io.delaywheel.pulsar.internal.listener.KeyRetries;
 
 /**
  * A thread that feeds a {@link CompactedHandler} from a {@link CompactedReader}, with one freshness check before each

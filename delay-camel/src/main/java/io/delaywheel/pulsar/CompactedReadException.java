@@ -1,6 +1,7 @@
 package io.delaywheel.pulsar;
 
 import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.pulsar.internal.compacted.ScanException;
 import org.jspecify.annotations.Nullable;
 

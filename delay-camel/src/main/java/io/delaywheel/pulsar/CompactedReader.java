@@ -1,10 +1,17 @@
 package io.delaywheel.pulsar;
 
-import io.delaywheel.pulsar.internal.compacted.KeyState;
-import io.delaywheel.pulsar.internal.compacted.ScanException;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.compacted.CheckDeadline;
+import io.delaywheel.pulsar.internal.compacted.KeyState;
+import io.delaywheel.pulsar.internal.compacted.KeyTable;
+import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
+import io.delaywheel.pulsar.internal.compacted.ScanException;
+import io.delaywheel.pulsar.internal.compacted.TopicScan;
+import io.delaywheel.pulsar.internal.compacted.ValueDecoder;
+import io.delaywheel.pulsar.internal.listener.HandlerThread;
+import io.delaywheel.pulsar.internal.listener.TimedDecoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,13 +23,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.internal.compacted.CheckDeadline;
-import io.delaywheel.pulsar.internal.compacted.KeyTable;
-import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
-import io.delaywheel.pulsar.internal.compacted.TopicScan;
-import io.delaywheel.pulsar.internal.compacted.ValueDecoder;
-import io.delaywheel.pulsar.internal.listener.HandlerThread;
-import io.delaywheel.pulsar.internal.listener.TimedDecoder;
 
 /**
  * Hands over every live key of a topic and then every change, never a value that the broker had already replaced when

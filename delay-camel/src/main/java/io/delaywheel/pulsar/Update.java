@@ -1,18 +1,13 @@
 package io.delaywheel.pulsar;
 
-import io.delaywheel.pulsar.internal.compacted.KeyState;
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
+import io.delaywheel.pulsar.internal.compacted.EncryptedMessages;
+import io.delaywheel.pulsar.internal.compacted.KeyState;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeoutException;
-import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.client.api.PulsarClientException;
-import org.apache.pulsar.client.api.SchemaSerializationException;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.pulsar.internal.compacted.CheckDeadline;
-import io.delaywheel.pulsar.internal.compacted.EncryptedMessages;
 
 /** The latest state of one key: a value, a delete, or a value that does not decode. */
 public final class Update<T> {

@@ -67,10 +67,10 @@ class PlainCamelTest {
             camel.createProducerTemplate().sendBody("delay:plain-texts?delay=30d", 7);
 
             await().atMost(Duration.ofSeconds(30))
-                    .untilAsserted(
-                            () -> assertThat(delay.runningCheck().orElseThrow().refusals())
-                                    .extracting(refusal -> refusal.to().topic())
-                                    .containsExactly("persistent://public/default/plain-texts"));
+                    .untilAsserted(() -> assertThat(
+                                    delay.parts().runningCheck().orElseThrow().refusals())
+                            .extracting(refusal -> refusal.to().topic())
+                            .containsExactly("persistent://public/default/plain-texts"));
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
 import java.util.List;
 import java.util.Map;
 import org.apache.pulsar.client.api.CryptoKeyReader;
@@ -18,7 +19,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
 
 @Timeout(120)
 class CompactionRisksTest {

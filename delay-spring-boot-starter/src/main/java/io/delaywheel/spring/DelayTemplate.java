@@ -17,9 +17,10 @@ import io.delaywheel.StoredMessage;
 import io.delaywheel.TagCancellation;
 import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
+import io.delaywheel.spring.internal.retry.RetryAttempt;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,7 +31,6 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.backoff.BackOff;
-import io.delaywheel.spring.internal.retry.RetryAttempt;
 
 /**
  * Schedules, cancels and moves delayed messages. It is thread-safe and needs no running broker.

@@ -1,20 +1,15 @@
 package io.delaywheel.spring;
 
 import static java.util.Objects.requireNonNull;
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
-import io.delaywheel.camel.internal.draft.DraftField;
+
 import io.delaywheel.DelayedMessage;
-import io.delaywheel.Destination;
-import io.delaywheel.Due;
 import io.delaywheel.IfPending;
 import io.delaywheel.Receipt;
 import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
-import io.delaywheel.internal.Checks;
-import io.delaywheel.internal.Times;
-import io.delaywheel.pulsar.payload.Encoded;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.DraftField;
+import io.delaywheel.camel.internal.draft.MessageDraft;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,12 +1,14 @@
 package io.delaywheel.camel.internal;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNullElse;
 
+import io.delaywheel.camel.CompactedEndpoint;
+import io.delaywheel.camel.CompactedHeaders;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedHandler;
 import io.delaywheel.pulsar.Update;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.camel.CamelExchangeException;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
@@ -14,8 +16,6 @@ import org.apache.camel.Processor;
 import org.apache.camel.support.DefaultConsumer;
 import org.apache.pulsar.client.api.Schema;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.CompactedEndpoint;
-import io.delaywheel.camel.CompactedHeaders;
 
 /** Runs a route as the handler of a listener. A failed exchange has its key tried again, with the then-latest value. */
 public final class CompactedConsumer<T> extends DefaultConsumer {
@@ -26,7 +26,11 @@ public final class CompactedConsumer<T> extends DefaultConsumer {
     private @Nullable CompactedConsumerTemplate template;
 
     /** @param newTemplate makes a template at each start, which this consumer closes */
-    public CompactedConsumer(CompactedEndpoint endpoint, Processor processor, Schema<T> schema, Supplier<CompactedConsumerTemplate> newTemplate) {
+    public CompactedConsumer(
+            CompactedEndpoint endpoint,
+            Processor processor,
+            Schema<T> schema,
+            Supplier<CompactedConsumerTemplate> newTemplate) {
         super(endpoint, processor);
         this.endpoint = endpoint;
         this.schema = schema;
@@ -38,7 +42,10 @@ public final class CompactedConsumer<T> extends DefaultConsumer {
         super.doStart();
         template = newTemplate.get();
         template.listen(
-                endpoint.getTopic(), schema, requireNonNullElse(endpoint.getKnownKeys(), List.of()), new RouteHandler());
+                endpoint.getTopic(),
+                schema,
+                requireNonNullElse(endpoint.getKnownKeys(), List.of()),
+                new RouteHandler());
     }
 
     @Override

@@ -3,14 +3,14 @@ package io.delaywheel.camel.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Scheduler;
+import io.delaywheel.camel.DelayComponent;
+import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
 import javax.sql.DataSource;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.DelayComponent;
-import io.delaywheel.camel.PulsarClientSource;
 
 /** The engine that a component runs when it is given only a database, with its publisher and client. */
 public final class ComponentEngine {

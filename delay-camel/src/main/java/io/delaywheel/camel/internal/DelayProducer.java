@@ -1,18 +1,15 @@
 package io.delaywheel.camel.internal;
 
-import java.util.function.Supplier;
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
-import io.delaywheel.camel.internal.draft.DraftField;
 import io.delaywheel.Receipt;
 import io.delaywheel.Scheduler;
+import io.delaywheel.camel.DelayEndpoint;
+import io.delaywheel.camel.DelayHeaders;
+import io.delaywheel.camel.internal.draft.MessageDraft;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.support.DefaultProducer;
-import io.delaywheel.camel.DelayEndpoint;
-import io.delaywheel.camel.DelayHeaders;
 
 /** Writes to the wheel on the caller's thread, and so in the caller's transaction. */
 public final class DelayProducer extends DefaultProducer {
@@ -38,7 +35,9 @@ public final class DelayProducer extends DefaultProducer {
             result = prepared.run(scheduler);
         } else {
             List.of(DelayHeaders.ID, DelayHeaders.DUE, DelayHeaders.OUTCOME).forEach(message::removeHeader);
-            result = new ExchangeReader(endpoint, parts, defaults.get(), exchange).read().run(scheduler);
+            result = new ExchangeReader(endpoint, parts, defaults.get(), exchange)
+                    .read()
+                    .run(scheduler);
             // Only after success: a redelivery needs the same headers.
             ExchangeReader.HEADERS.forEach(message::removeHeader);
         }

@@ -1,34 +1,23 @@
 package io.delaywheel.camel.internal;
 
-import java.util.stream.Stream;
-import java.util.Objects;
-import io.delaywheel.camel.internal.draft.EnumNames;
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
-import io.delaywheel.camel.internal.draft.DraftField;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
-import io.delaywheel.Destination;
 import io.delaywheel.Due;
-import io.delaywheel.IfPending;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
+import io.delaywheel.camel.DelayEndpoint;
+import io.delaywheel.camel.DelayHeaders;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.DraftField;
+import io.delaywheel.camel.internal.draft.EnumNames;
+import io.delaywheel.camel.internal.draft.MessageDraft;
 import io.delaywheel.internal.Checks;
-import io.delaywheel.internal.Text;
-import io.delaywheel.internal.Times;
-import io.delaywheel.pulsar.payload.Encoded;
-import io.delaywheel.pulsar.internal.payload.MessageProperties;
-import io.delaywheel.pulsar.payload.PayloadEncoder;
 import java.io.InputStream;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.StreamCache;
@@ -36,8 +25,6 @@ import org.apache.camel.WrappedFile;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.DelayEndpoint;
-import io.delaywheel.camel.DelayHeaders;
 
 /** Reads the command of one exchange: each value from its header or, where that is absent, from the endpoint. */
 final class ExchangeReader {

@@ -8,10 +8,10 @@ import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.Scheduler;
+import io.delaywheel.camel.DelayGateway;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.camel.DelayGateway;
 
 /** One write to the wheel, checked and ready to run. Routes and {@link DelayGateway} both end in one. */
 public final class WheelCommand<T> {

@@ -2,6 +2,12 @@ package io.delaywheel.pulsar.intake;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Limits;
+import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
+import io.delaywheel.pulsar.internal.intake.FilteredTopic;
+import io.delaywheel.pulsar.internal.intake.InboxTopic;
+import io.delaywheel.pulsar.internal.intake.IntakeLoop;
+import io.delaywheel.pulsar.internal.intake.IntakeTopic;
+import io.delaywheel.pulsar.internal.intake.StateReporter;
 import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,12 +20,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.PulsarClient;
-import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
-import io.delaywheel.pulsar.internal.intake.FilteredTopic;
-import io.delaywheel.pulsar.internal.intake.InboxTopic;
-import io.delaywheel.pulsar.internal.intake.IntakeLoop;
-import io.delaywheel.pulsar.internal.intake.IntakeTopic;
-import io.delaywheel.pulsar.internal.intake.StateReporter;
 
 /**
  * Reads messages that producers delayed with Pulsar's {@code deliverAt} into a wheel, under their Pulsar ids. A message
@@ -235,7 +235,8 @@ public final class Intake implements AutoCloseable {
             return loop(topic, (reporter, pruner) -> new FilteredTopic(rule, since, reporter, pruner));
         }
 
-        private Supplier<IntakeLoop> loop(Destination topic, BiFunction<StateReporter, AdoptedIdPruner, IntakeTopic> source) {
+        private Supplier<IntakeLoop> loop(
+                Destination topic, BiFunction<StateReporter, AdoptedIdPruner, IntakeTopic> source) {
             List<IntakeListener> told = List.copyOf(listeners);
             Duration remember = grace;
             int most = batchSize;

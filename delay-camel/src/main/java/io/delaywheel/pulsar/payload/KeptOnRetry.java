@@ -3,11 +3,11 @@ package io.delaywheel.pulsar.payload;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Metadata;
 import io.delaywheel.internal.Checks;
+import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.pulsar.internal.payload.MessageProperties;
 
 /**
  * What the retry of a delivered message keeps. The wheel forgets a message once it has left, so these values travel

@@ -7,6 +7,12 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
+import io.delaywheel.pulsar.internal.payload.JsonTrees;
+import io.delaywheel.pulsar.internal.payload.KotlinResults;
+import io.delaywheel.pulsar.internal.payload.MappedJson;
+import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
+import io.delaywheel.pulsar.internal.payload.Proxies;
+import io.delaywheel.pulsar.internal.payload.SchemaInference;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -22,12 +28,6 @@ import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
-import io.delaywheel.pulsar.internal.payload.JsonTrees;
-import io.delaywheel.pulsar.internal.payload.KotlinResults;
-import io.delaywheel.pulsar.internal.payload.MappedJson;
-import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
-import io.delaywheel.pulsar.internal.payload.Proxies;
-import io.delaywheel.pulsar.internal.payload.SchemaInference;
 
 /**
  * Encodes values as Pulsar's own producer would. It is thread-safe, needs no broker, and derives each schema once.

@@ -3,6 +3,11 @@ package io.delaywheel.pulsar.publish;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
+import io.delaywheel.pulsar.internal.publish.AtLeastOnceChannel;
+import io.delaywheel.pulsar.internal.publish.DestinationChannel;
+import io.delaywheel.pulsar.internal.publish.ExactlyOnceChannel;
+import io.delaywheel.pulsar.internal.publish.ProducerFactory;
+import io.delaywheel.pulsar.internal.publish.PublisherThreads;
 import io.delaywheel.spi.Deduplication;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
@@ -31,11 +36,6 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.internal.publish.AtLeastOnceChannel;
-import io.delaywheel.pulsar.internal.publish.DestinationChannel;
-import io.delaywheel.pulsar.internal.publish.ExactlyOnceChannel;
-import io.delaywheel.pulsar.internal.publish.ProducerFactory;
-import io.delaywheel.pulsar.internal.publish.PublisherThreads;
 
 /**
  * Publishes due messages with Pulsar's own producers, on the application's client. Producers are opened ahead of a
@@ -71,8 +71,9 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
         volatile CompletableFuture<Void> connecting = CompletableFuture.completedFuture(null);
 
         Used(ProducerFactory producers, PublisherThreads.SerialQueue queue) {
-            this.channel =
-                    producers.settings().exactlyOnce() ? new ExactlyOnceChannel(producers) : new AtLeastOnceChannel(producers);
+            this.channel = producers.settings().exactlyOnce()
+                    ? new ExactlyOnceChannel(producers)
+                    : new AtLeastOnceChannel(producers);
             this.queue = queue;
             this.longestTask = Collections.max(
                     List.of(LEAST_TASK_WAIT, producers.settings().sendTimeout()));

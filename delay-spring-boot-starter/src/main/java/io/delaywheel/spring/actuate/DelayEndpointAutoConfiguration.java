@@ -1,11 +1,19 @@
 package io.delaywheel.spring.actuate;
 
-import org.springframework.beans.factory.ObjectProvider;
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.spring.internal.endpoint.DelayEndpointProperties;
+import io.delaywheel.spring.internal.endpoint.EndpointWrites;
+import io.delaywheel.spring.internal.endpoint.MessageViews;
+import io.delaywheel.spring.internal.endpoint.WheelEndpoint;
+import io.delaywheel.spring.internal.endpoint.WheelViews;
+import io.delaywheel.spring.internal.endpoint.WriteGuard;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
+import io.delaywheel.spring.internal.metrics.RecentLateness;
 import java.util.concurrent.TimeUnit;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
@@ -17,14 +25,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
-import io.delaywheel.spring.internal.endpoint.DelayEndpointProperties;
-import io.delaywheel.spring.internal.endpoint.EndpointWrites;
-import io.delaywheel.spring.internal.endpoint.MessageViews;
-import io.delaywheel.spring.internal.metrics.RecentLateness;
-import io.delaywheel.spring.internal.endpoint.WheelEndpoint;
-import io.delaywheel.spring.internal.endpoint.WheelViews;
-import io.delaywheel.spring.internal.endpoint.WriteGuard;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The endpoint {@code delay} and its dashboard, where actuator exposes it. */
 @AutoConfiguration(after = DelayInspectionAutoConfiguration.class)
@@ -41,7 +41,8 @@ public class DelayEndpointAutoConfiguration {
     }
 
     @Bean
-    WheelViews delaySummary(Inspection inspection, WheelDiagnostics diagnostics, ObjectProvider<RecentLateness> lateness) {
+    WheelViews delaySummary(
+            Inspection inspection, WheelDiagnostics diagnostics, ObjectProvider<RecentLateness> lateness) {
         return new WheelViews(inspection, diagnostics, lateness.getIfAvailable());
     }
 

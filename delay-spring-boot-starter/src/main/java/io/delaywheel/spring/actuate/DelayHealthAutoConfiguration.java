@@ -1,5 +1,7 @@
 package io.delaywheel.spring.actuate;
 
+import io.delaywheel.spring.internal.endpoint.HealthIndicatorFactory;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -7,8 +9,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
-import io.delaywheel.spring.internal.endpoint.HealthIndicatorFactory;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The health indicator {@code delay}, for the health API of Spring Boot 3 or 4. */
 @AutoConfiguration(after = DelayInspectionAutoConfiguration.class)

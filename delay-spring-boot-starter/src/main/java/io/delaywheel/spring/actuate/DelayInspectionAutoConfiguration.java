@@ -5,15 +5,15 @@ import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
+import io.delaywheel.spring.internal.health.DelayHealthProperties;
+import io.delaywheel.spring.internal.health.DownDestinations;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
-import io.delaywheel.spring.internal.health.DelayHealthProperties;
-import io.delaywheel.spring.internal.health.DownDestinations;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The {@link Inspection} of the wheel, and the view of its troubles that meters, health and the endpoint share. */
 @AutoConfiguration(after = DelayTemplateAutoConfiguration.class)

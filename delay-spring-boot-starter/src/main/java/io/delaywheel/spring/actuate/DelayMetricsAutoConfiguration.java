@@ -1,13 +1,14 @@
 package io.delaywheel.spring.actuate;
 
-import io.delaywheel.spring.internal.metrics.ReaderMeters;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
-import io.delaywheel.pulsar.CompactedCount;
 import io.delaywheel.pulsar.intake.Intake;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
+import io.delaywheel.spring.internal.metrics.DelayMetricsProperties;
+import io.delaywheel.spring.internal.metrics.DeliveryMeters;
+import io.delaywheel.spring.internal.metrics.IntakeMeters;
+import io.delaywheel.spring.internal.metrics.ReaderMeters;
+import io.delaywheel.spring.internal.metrics.StatusGauges;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Locale;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -16,11 +17,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
-import io.delaywheel.spring.internal.metrics.DelayMetricsProperties;
-import io.delaywheel.spring.internal.metrics.DeliveryMeters;
-import io.delaywheel.spring.internal.metrics.IntakeMeters;
-import io.delaywheel.spring.internal.metrics.StatusGauges;
 
 /** The meters named {@code delay.*}, where there is a {@link MeterRegistry}. */
 @AutoConfiguration(
@@ -43,7 +39,8 @@ public class DelayMetricsAutoConfiguration {
 
     @Bean
     @ConditionalOnBean(WheelDiagnostics.class)
-    StatusGauges delayStatusGauges(WheelDiagnostics diagnostics, MeterRegistry registry, DelayMetricsProperties properties) {
+    StatusGauges delayStatusGauges(
+            WheelDiagnostics diagnostics, MeterRegistry registry, DelayMetricsProperties properties) {
         return new StatusGauges(diagnostics::diagnose, registry, properties.refresh());
     }
 

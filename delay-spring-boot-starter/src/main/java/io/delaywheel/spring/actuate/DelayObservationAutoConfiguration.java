@@ -2,12 +2,12 @@ package io.delaywheel.spring.actuate;
 
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
+import io.delaywheel.spring.internal.metrics.SendObserver;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
-import io.delaywheel.spring.internal.metrics.SendObserver;
 
 /** The observation {@code delay.send}, where there is an {@link ObservationRegistry}. */
 @AutoConfiguration(

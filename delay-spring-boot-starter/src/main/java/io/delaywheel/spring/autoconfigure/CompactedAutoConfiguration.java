@@ -9,6 +9,11 @@ import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
+import io.delaywheel.spring.internal.host.HostPulsar;
+import io.delaywheel.spring.internal.settings.CompactedProperties;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -21,11 +26,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
-import io.delaywheel.spring.internal.host.HostPulsar;
-import io.delaywheel.spring.internal.settings.CompactedProperties;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
-import io.delaywheel.spring.internal.settings.DurationUnits;
 
 /**
  * {@link CompactedConsumerTemplate} and the {@code compacted:} component. They connect at their first use, and work

@@ -1,11 +1,11 @@
 package io.delaywheel.spring.autoconfigure;
 
 import io.delaywheel.camel.DelayComponent;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
 import org.apache.camel.spi.ComponentCustomizer;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
 
 /** With {@code delay.enabled=false}, keeps Camel from finding the component by itself and running an engine after all. */
 @AutoConfiguration

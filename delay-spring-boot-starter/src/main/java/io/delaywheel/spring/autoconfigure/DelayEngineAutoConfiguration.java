@@ -9,6 +9,13 @@ import io.delaywheel.spi.Publisher;
 import io.delaywheel.spring.DelayDataSource;
 import io.delaywheel.spring.EngineCustomizer;
 import io.delaywheel.spring.SchedulerInterceptor;
+import io.delaywheel.spring.internal.callbacks.DeliveryListeners;
+import io.delaywheel.spring.internal.callbacks.InterceptedScheduler;
+import io.delaywheel.spring.internal.lifecycle.EngineLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
+import io.delaywheel.spring.internal.settings.UnknownSettings;
 import java.util.Arrays;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -28,13 +35,6 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.util.function.SingletonSupplier;
-import io.delaywheel.spring.internal.callbacks.DeliveryListeners;
-import io.delaywheel.spring.internal.callbacks.InterceptedScheduler;
-import io.delaywheel.spring.internal.lifecycle.EngineLifecycle;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
-import io.delaywheel.spring.internal.settings.DurationUnits;
-import io.delaywheel.spring.internal.settings.UnknownSettings;
 
 /** The engine on the application's database, with its {@link Scheduler} and {@link Operations}. */
 @AutoConfiguration(

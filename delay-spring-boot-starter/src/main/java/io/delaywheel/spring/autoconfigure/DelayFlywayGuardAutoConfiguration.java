@@ -1,8 +1,8 @@
 package io.delaywheel.spring.autoconfigure;
 
+import io.delaywheel.spring.internal.host.FlywayGuard;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
-import io.delaywheel.spring.internal.host.FlywayGuard;
 
 /**
  * Keeps Boot's own Flyway off in an application that does not use Flyway. Our dependency on it would switch that on,

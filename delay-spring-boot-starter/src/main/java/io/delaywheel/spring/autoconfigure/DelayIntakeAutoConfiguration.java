@@ -1,11 +1,15 @@
 package io.delaywheel.spring.autoconfigure;
 
-import io.delaywheel.spring.internal.lifecycle.IntakeLifecycle;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.pulsar.intake.IntakeListener;
+import io.delaywheel.spring.internal.lifecycle.IntakeLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
+import io.delaywheel.spring.internal.settings.IntakeProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -19,11 +23,6 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
-import io.delaywheel.spring.internal.lifecycle.EngineLifecycle;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
-import io.delaywheel.spring.internal.settings.DurationUnits;
-import io.delaywheel.spring.internal.settings.IntakeProperties;
 
 /** An {@link Intake}, where {@code delay.intake} names a topic. It tells every {@link IntakeListener} bean. */
 @AutoConfiguration(after = {DelayPulsarAutoConfiguration.class, DelayTemplateAutoConfiguration.class})

@@ -8,6 +8,10 @@ import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
 import io.delaywheel.spi.Publisher;
 import io.delaywheel.spring.internal.annotation.DelayAnnotationPostProcessor;
+import io.delaywheel.spring.internal.host.HostPulsar;
+import io.delaywheel.spring.internal.lifecycle.DestinationCheck;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.BeanFactory;
@@ -23,10 +27,6 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
-import io.delaywheel.spring.internal.host.HostPulsar;
-import io.delaywheel.spring.internal.lifecycle.DestinationCheck;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
 
 /** The way to the broker. Nothing here connects until the application starts, and no {@code PulsarClient} is a bean. */
 @AutoConfiguration(

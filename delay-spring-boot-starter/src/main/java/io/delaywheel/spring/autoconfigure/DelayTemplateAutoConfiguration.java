@@ -7,12 +7,17 @@ import io.delaywheel.camel.DelayComponent;
 import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.SchedulerInterceptor;
 import io.delaywheel.spring.internal.annotation.DelayAnnotationPostProcessor;
+import io.delaywheel.spring.internal.host.SpringPulsarBeans;
+import io.delaywheel.spring.internal.lifecycle.SchemaCheckLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.PayloadProperties;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
@@ -27,11 +32,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
-import io.delaywheel.spring.internal.host.SpringPulsarBeans;
-import io.delaywheel.spring.internal.lifecycle.SchemaCheckLifecycle;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
-import io.delaywheel.spring.internal.settings.PayloadProperties;
 
 /** The ways in: the {@code delay:} component, {@link DelayTemplate} and the annotations. */
 @AutoConfiguration(after = DelayEngineAutoConfiguration.class)

@@ -1,19 +1,18 @@
 package io.delaywheel.spring.integration;
 
-import java.util.HashSet;
-import java.util.Set;
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
-import io.delaywheel.camel.internal.draft.DraftField;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Payload;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.DraftField;
+import io.delaywheel.camel.internal.draft.DraftRules;
 import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.EvaluationContext;

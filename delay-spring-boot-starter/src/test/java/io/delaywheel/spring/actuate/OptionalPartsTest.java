@@ -7,7 +7,6 @@ import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.TestApp;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 

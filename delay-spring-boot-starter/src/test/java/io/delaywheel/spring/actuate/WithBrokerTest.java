@@ -13,6 +13,7 @@ import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.TestApp;
+import io.delaywheel.spring.internal.metrics.IntakeMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -35,7 +36,6 @@ import org.springframework.boot.actuate.health.HealthEndpoint;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
-import io.delaywheel.spring.internal.metrics.IntakeMeters;
 
 class WithBrokerTest {
     private static final String INBOX = "inbox-" + UUID.randomUUID();

@@ -37,21 +37,48 @@ class ArchitectureTest {
             entry("cascade", "wheel store lease"),
             entry("delivery", "wheel store lease"),
             entry("engine", "wheel store lease cascade delivery"),
-            entry("pulsar", ""),
-            entry("pulsar.payload", ""),
+            entry("pulsar.internal.compacted", ""),
+            entry("pulsar.internal.listener", "pulsar.internal.compacted"),
+            entry("pulsar", "pulsar.internal.compacted pulsar.internal.listener"),
+            entry("pulsar.internal.payload", ""),
+            entry("pulsar.payload", "pulsar.internal.payload"),
             entry("pulsar.schema", ""),
-            entry("pulsar.publish", ""),
-            entry("pulsar.intake", "pulsar.payload"),
-            entry("camel", "engine pulsar pulsar.payload pulsar.schema pulsar.publish"),
-            entry("spring", "engine pulsar.payload camel"),
-            entry("spring.aop", "pulsar.payload camel spring"),
-            entry("spring.integration", "pulsar pulsar.payload spring"),
-            entry(
-                    "spring.autoconfigure",
-                    "engine pulsar pulsar.payload pulsar.schema pulsar.publish pulsar.intake camel spring spring.aop"),
-            entry("spring.actuate", "engine pulsar pulsar.schema pulsar.intake camel spring spring.autoconfigure"),
+            entry("pulsar.internal.schema", "pulsar.schema"),
+            entry("pulsar.internal.publish", ""),
+            entry("pulsar.publish", "pulsar.internal.publish"),
+            entry("pulsar.internal.intake", "pulsar.internal.payload"),
+            entry("pulsar.intake", "pulsar.internal.intake"),
+            entry("camel.internal.draft", "pulsar.payload pulsar.internal.payload"),
+            entry("camel.internal.tls", ""),
+            entry("camel.internal", "engine pulsar pulsar.payload pulsar.publish pulsar.internal.schema camel.internal.draft"),
+            entry("camel", "engine pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.internal.schema" + " pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
+            entry("spring.internal.retry", "pulsar.payload pulsar.internal.payload"),
+            entry("spring", "engine pulsar.payload pulsar.internal.payload camel camel.internal.draft spring.internal.retry"),
+            entry("spring.integration", "pulsar pulsar.internal.payload camel.internal.draft spring"),
+            entry("spring.internal.annotation", "pulsar.payload pulsar.internal.payload camel camel.internal.draft spring"),
+            entry("spring.internal.callbacks", "pulsar.payload pulsar.internal.payload spring"),
+            entry("spring.internal.settings", "pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.publish pulsar.intake camel"),
+            entry("spring.internal.host", "camel spring.internal.settings"),
+            entry("spring.internal.lifecycle", "engine pulsar.internal.schema pulsar.publish pulsar.intake camel spring"),
+            entry("spring.internal.health", "pulsar.internal.schema pulsar.intake"),
+            entry("spring.internal.metrics", "pulsar pulsar.intake spring spring.internal.health"),
+            entry("spring.internal.endpoint", "camel spring.internal.health"),
+            entry("spring.autoconfigure", "engine pulsar pulsar.payload pulsar.schema pulsar.internal.schema pulsar.publish pulsar.intake" + " camel spring spring.internal.annotation spring.internal.callbacks" + " spring.internal.settings spring.internal.host spring.internal.lifecycle"),
+            entry("spring.actuate", "engine pulsar pulsar.internal.schema pulsar.intake camel spring.autoconfigure" + " spring.internal.health spring.internal.metrics spring.internal.endpoint"),
             entry("test.broker", ""),
-            entry("test", "engine pulsar.payload camel spring test.broker"));
+            entry("test.internal", "engine pulsar.payload camel spring test.broker"),
+            entry("test", "engine pulsar.payload camel test.broker test.internal"));
+
+    /** The one way back: the insides of an API package use its options, listeners and values, which cannot move. */
+    private static final Map<String, String> API_OF_INSIDES = Map.of(
+            "pulsar.internal.compacted", "pulsar",
+            "pulsar.internal.listener", "pulsar",
+            "pulsar.internal.payload", "pulsar.payload",
+            "pulsar.internal.publish", "pulsar.publish",
+            "pulsar.internal.intake", "pulsar.intake",
+            "camel.internal", "camel",
+            "spring.internal.retry", "spring",
+            "test.internal", "test");
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -72,6 +99,7 @@ class ArchitectureTest {
             List<String> given = List.of(one.getValue().split(" "));
             assertThat(order.subList(0, order.indexOf(one.getKey()) + 1)).containsAll(given);
             String[] forbidden = full(order.stream()
+                    .filter(other -> !other.equals(API_OF_INSIDES.get(one.getKey())))
                     .filter(other -> !other.equals(one.getKey()) && !BASE.contains(other) && !given.contains(other)));
             forbid(one.getKey(), forbidden);
         }
@@ -97,11 +125,57 @@ class ArchitectureTest {
         forbid("wheel", "org.springframework..", "java.util.concurrent..");
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + ".store", ROOT + ".test")
+                .resideOutsideOfPackages(ROOT + ".store", ROOT + ".test.internal")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("java\\.sql\\.(Connection|\\w*Statement|ResultSet)|org\\.flywaydb\\..*")
                 .check(CLASSES);
+    }
+
+    @Test
+    void theInsidesOfPulsarNeverCallTheTypesThatDriveThem() {
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT + ".pulsar.internal..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        ".*\\.(Compacted(Reader|Listener|ConsumerTemplate)|Intake|PulsarPublisher|PayloadEncoder)")
+                .check(CLASSES);
+    }
+
+    @Test
+    void everyWayInBuildsItsMessageThroughTheDraft() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(full(
+                        Stream.of("camel", "camel.internal", "spring", "spring.integration", "spring.internal.annotation")))
+                .should()
+                .dependOnClassesThat()
+                .haveFullyQualifiedName(ROOT + ".DelayedMessage$Builder")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theAutoConfigurationsOnlyWire() {
+        assertThat(CLASSES.that(resideInAnyPackage(full(Stream.of("spring.autoconfigure", "spring.actuate")))))
+                .filteredOn(JavaClass::isTopLevelClass)
+                .extracting(JavaClass::getSimpleName)
+                .isNotEmpty()
+                .allMatch(name -> name.matches("\\w+Configuration|ConditionalOn\\w+|package-info"));
+    }
+
+    @Test
+    void theApiOutsideTheCoreShowsNoInternalType() {
+        assertThat(CLASSES.that(resideInAnyPackage(full(Stream.of("pulsar..", "camel..", "spring..", "test")))).stream()
+                        .filter(type -> !type.getPackageName().matches(".*\\.(internal|autoconfigure|actuate)\\b.*"))
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(type -> type.getMembers().stream())
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC)
+                                || member.getModifiers().contains(JavaModifier.PROTECTED)))
+                .isNotEmpty()
+                .noneMatch(member ->
+                        member.getAllInvolvedRawTypes().stream().anyMatch(resideInAnyPackage(ROOT + "..internal..")));
     }
 
     @Test

@@ -1,25 +1,23 @@
 package io.delaywheel.test;
 
-import io.delaywheel.test.internal.CapturedMessage;
-import io.delaywheel.test.internal.SteppedWheel;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
-import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.engine.Engine;
-import java.sql.SQLException;
+import io.delaywheel.test.internal.CapturedMessage;
+import io.delaywheel.test.internal.CapturingPublisher;
+import io.delaywheel.test.internal.SteppedClock;
+import io.delaywheel.test.internal.SteppedWheel;
+import io.delaywheel.test.internal.WheelTables;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.assertj.core.api.AssertProvider;
-import io.delaywheel.test.internal.CapturingPublisher;
-import io.delaywheel.test.internal.SteppedClock;
-import io.delaywheel.test.internal.WheelTables;
 
 /**
  * The application's wheel in a test with {@link AutoConfigureTestWheel}. Nothing is delivered until the test moves the
@@ -137,7 +135,8 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         return scheduler
                 .find(id)
                 .filter(stored -> stored.state() == StoredMessage.State.PENDING)
-                .flatMap(stored -> scheduler.payload(id).map(payload -> new TestMessage(stored, payload, capture.schemas())));
+                .flatMap(stored ->
+                        scheduler.payload(id).map(payload -> new TestMessage(stored, payload, capture.schemas())));
     }
 
     private Instant after(Duration time) {

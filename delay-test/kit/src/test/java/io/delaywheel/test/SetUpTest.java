@@ -12,6 +12,9 @@ import io.delaywheel.engine.Engine;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.autoconfigure.DelayEngineAutoConfiguration;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
+import io.delaywheel.test.internal.KitCustomizerFactory;
+import io.delaywheel.test.internal.LocalBrokerCustomizer;
+import io.delaywheel.test.internal.TestWheelCustomizer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +28,6 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import io.delaywheel.test.internal.KitCustomizerFactory;
-import io.delaywheel.test.internal.LocalBrokerCustomizer;
-import io.delaywheel.test.internal.TestWheelCustomizer;
 
 /** Which tables the kit uses, and the set-ups that it refuses. */
 class SetUpTest {

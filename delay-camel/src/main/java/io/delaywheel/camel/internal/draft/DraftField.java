@@ -2,6 +2,7 @@ package io.delaywheel.camel.internal.draft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
@@ -32,7 +33,9 @@ public final class DraftField<T> {
 
     public static final DraftField<byte[]> ORDERING_KEY = optional(
             "orderingKey",
-            value -> value instanceof byte[] bytes ? bytes : String.valueOf(value).getBytes(UTF_8),
+            value -> value instanceof byte[] bytes
+                    ? bytes
+                    : String.valueOf(value).getBytes(UTF_8),
             DelayedMessage.Builder::orderingKey);
     public static final DraftField<Instant> EVENT_TIME =
             optional("eventTime", Times::instant, DelayedMessage.Builder::eventTime);
@@ -41,7 +44,11 @@ public final class DraftField<T> {
     public static final DraftField<String> NAME = label("name", DelayedMessage.Builder::name);
     public static final DraftField<String> TAG = label("tag", DelayedMessage.Builder::tag);
     public static final DraftField<IfPending> IF_PENDING = new DraftField<>(
-            "ifPending", false, value -> EnumNames.parse(IfPending.class, value), value -> {}, DelayedMessage.Builder::ifPending);
+            "ifPending",
+            false,
+            value -> EnumNames.parse(IfPending.class, value),
+            value -> {},
+            DelayedMessage.Builder::ifPending);
     public static final DraftField<Duration> LONGEST_WAIT =
             duration("longestWait", Duration.ZERO, DelayedMessage.Builder::longestWait);
     public static final DraftField<Duration> EXPIRES =

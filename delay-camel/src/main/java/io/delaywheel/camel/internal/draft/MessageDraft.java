@@ -1,6 +1,7 @@
 package io.delaywheel.camel.internal.draft;
 
 import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;

@@ -128,8 +128,7 @@ public final class CheckDeadline {
 
     public static ScanException interrupted(ReaderSetup<?> setup, InterruptedException e) {
         Thread.currentThread().interrupt();
-        return new ScanException(
-                Reason.INTERRUPTED, "Interrupted while reading " + Text.quote(setup.topic()) + ".", e);
+        return new ScanException(Reason.INTERRUPTED, "Interrupted while reading " + Text.quote(setup.topic()) + ".", e);
     }
 
     public static IllegalStateException closed(ReaderSetup<?> setup) {

@@ -17,15 +17,19 @@ final class CompactionPoint {
     private CompactionPoint() {}
 
     /** A position before which every delete has been compacted away, with the values that it deleted; or none. */
-    static MessagePosition find(ReaderSetup<?> setup, String partition, PartitionSubscriptions<?> subscriptions, CheckDeadline deadline)
+    static MessagePosition find(
+            ReaderSetup<?> setup, String partition, PartitionSubscriptions<?> subscriptions, CheckDeadline deadline)
             throws PulsarClientException {
-        MessagePosition readable = MessagePosition.of(deadline.await(subscriptions.lastReadable(), subscriptions::isBroken));
+        MessagePosition readable =
+                MessagePosition.of(deadline.await(subscriptions.lastReadable(), subscriptions::isBroken));
         MessagePosition end = MessagePosition.of(deadline.await(subscriptions.endOfLog(), subscriptions::isBroken));
         if (end.isNone()) {
             return readable;
         }
         // Asked again, because the first answer may be from before the last write.
-        if (end.isAfter(readable) && end.isAfter(MessagePosition.of(deadline.await(subscriptions.lastReadable(), subscriptions::isBroken)))) {
+        if (end.isAfter(readable)
+                && end.isAfter(
+                        MessagePosition.of(deadline.await(subscriptions.lastReadable(), subscriptions::isBroken)))) {
             return end;
         }
         for (int window : WINDOWS) {
@@ -44,7 +48,9 @@ final class CompactionPoint {
                 }
             }
             if (!afterGap.isNone()) {
-                return isCompactionsWork(beforeGap, afterGap, setup, partition, deadline) ? afterGap : MessagePosition.NONE;
+                return isCompactionsWork(beforeGap, afterGap, setup, partition, deadline)
+                        ? afterGap
+                        : MessagePosition.NONE;
             }
             if (firstEntry == 0 || count > ENOUGH_MESSAGES) {
                 break;
@@ -55,7 +61,11 @@ final class CompactionPoint {
 
     /** True only if it is proven that a message stood between the two. */
     private static boolean isCompactionsWork(
-            MessagePosition before, MessagePosition after, ReaderSetup<?> setup, String partition, CheckDeadline deadline)
+            MessagePosition before,
+            MessagePosition after,
+            ReaderSetup<?> setup,
+            String partition,
+            CheckDeadline deadline)
             throws PulsarClientException {
         if (after.splitsBatchAfter(before)) {
             return true;

@@ -45,7 +45,8 @@ final class IdGaps {
     }
 
     /** False only if it is proven that no message was passed over. */
-    boolean mayHideMessages(ReaderSetup<?> setup, String partition, CheckDeadline deadline) throws PulsarClientException {
+    boolean mayHideMessages(ReaderSetup<?> setup, String partition, CheckDeadline deadline)
+            throws PulsarClientException {
         for (int i = 0; !certain && i < spans.size(); i++) {
             certain = !isHarmless(spans.get(i), setup, partition, deadline);
         }

@@ -79,6 +79,14 @@ public record KeyState<T>(
 
     private static <T> KeyState<T> of(
             String topic, String key, Message<T> message, @Nullable T value, @Nullable RuntimeException decodingError) {
-        return new KeyState<>(topic, key, isDelete(message), value, decodingError, message.getProperties(), message.getPublishTime(), message.getEventTime());
+        return new KeyState<>(
+                topic,
+                key,
+                isDelete(message),
+                value,
+                decodingError,
+                message.getProperties(),
+                message.getPublishTime(),
+                message.getEventTime());
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The latest write of every key, and the queue of those that the caller has yet to be given. A value is held only until
- * it is handed over. Between a {@subscriptions #fold} and the next {@subscriptions #settle} the table may be stale.
+ * it is handed over. Between a {@link #fold} and the next {@link #settle} the table may be stale.
  */
 public final class KeyTable<T> {
 

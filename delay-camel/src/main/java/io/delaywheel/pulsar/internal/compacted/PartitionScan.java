@@ -1,5 +1,6 @@
 package io.delaywheel.pulsar.internal.compacted;
 
+import io.delaywheel.pulsar.CompactedCount;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -8,10 +9,9 @@ import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.pulsar.CompactedCount;
 
 /**
- * Folds one partition into the {@subscriptions KeyTable}, up to where its log ends: the fence.
+ * Folds one partition into the {@link KeyTable}, up to where its log ends: the fence.
  *
  * <p>Reading to the fence is enough while message ids follow each other without a gap. Where they do not, a compaction
  * may have overtaken the reader, with two effects. Take the log {@code A=1, B=1, delete A | B=2}, the fence at the bar,
@@ -154,9 +154,13 @@ final class PartitionScan<T> {
     }
 
     /** All that is left is compacted. Deletes may have come and gone since the last message read, without a trace. */
-    private void readTrimmedLog(IdGaps gaps, CheckDeadline deadline) throws PulsarClientException, InterruptedException {
+    private void readTrimmedLog(IdGaps gaps, CheckDeadline deadline)
+            throws PulsarClientException, InterruptedException {
         PartitionSubscriptions<T> subscriptions = subscriptions(deadline);
-        readTo(MessagePosition.of(deadline.await(subscriptions.lastReadable(), subscriptions::isBroken)), gaps, deadline);
+        readTo(
+                MessagePosition.of(deadline.await(subscriptions.lastReadable(), subscriptions::isBroken)),
+                gaps,
+                deadline);
         Message<T> prefetched = subscriptions(deadline).next(0);
         if (prefetched != null) {
             fold(prefetched, gaps);
@@ -181,8 +185,9 @@ final class PartitionScan<T> {
         PartitionSubscriptions<T> subscriptions = subscriptions(deadline);
         subscriptions.resume();
         for (int count = 1; target.isAfter(reached); count++) {
-            Message<T> message =
-                    count > LONG_BACKLOG ? subscriptions.nextOfMany(FIRST_WAIT_MILLIS) : subscriptions.next(FIRST_WAIT_MILLIS);
+            Message<T> message = count > LONG_BACKLOG
+                    ? subscriptions.nextOfMany(FIRST_WAIT_MILLIS)
+                    : subscriptions.next(FIRST_WAIT_MILLIS);
             if (message == null) {
                 message = awaitNext(subscriptions, deadline);
             }

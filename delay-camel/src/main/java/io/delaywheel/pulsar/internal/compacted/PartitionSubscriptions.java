@@ -2,6 +2,7 @@ package io.delaywheel.pulsar.internal.compacted;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.delaywheel.pulsar.CompactedOptions;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -12,7 +13,6 @@ import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.pulsar.CompactedOptions;
 
 /**
  * Two temporary subscriptions on one partition. A compacted reader brings the messages from the start. A plain consumer
@@ -38,7 +38,7 @@ final class PartitionSubscriptions<T> {
         this.mayNap = options.receiverQueueSize() >= ROOMY_QUEUE;
     }
 
-    /** Nothing is fetched before {@subscriptions #resume()}. */
+    /** Nothing is fetched before {@link #resume()}. */
     static <T> CompletableFuture<PartitionSubscriptions<T>> open(ReaderSetup<T> setup, String partition) {
         ConsumerBuilder<T> fenceBuilder = setup.newConsumer(partition).receiverQueueSize(0);
         // Not Pulsar's Reader, which cannot start paused and spends time on acknowledging each message.
@@ -104,7 +104,7 @@ final class PartitionSubscriptions<T> {
         }
     }
 
-    /** As {@subscriptions #next}, for a long backlog: a nap lets messages gather, where each would otherwise wake this thread. */
+    /** As {@link #next}, for a long backlog: a nap lets messages gather, where each would otherwise wake this thread. */
     @Nullable
     Message<T> nextOfMany(int waitMillis) throws PulsarClientException, InterruptedException {
         if (mayNap) {
@@ -117,7 +117,7 @@ final class PartitionSubscriptions<T> {
         return next(waitMillis);
     }
 
-    /** Runs {@code signal} once {@subscriptions #next} has a message. */
+    /** Runs {@code signal} once {@link #next} has a message. */
     void whenReadable(Runnable signal) {
         if (awaited == null) {
             awaited = reader.receiveAsync();

@@ -31,14 +31,17 @@ final class PositionProbe implements AutoCloseable {
     }
 
     /** What a compacted reader gets, from an entry on. */
-    static PositionProbe compacted(ReaderSetup<?> setup, String partition, long ledger, long entry, CheckDeadline deadline) {
+    static PositionProbe compacted(
+            ReaderSetup<?> setup, String partition, long ledger, long entry, CheckDeadline deadline) {
         return new PositionProbe(setup.newReader(partition).readCompacted(true), ledger, entry, deadline);
     }
 
     /** What was published and is not yet trimmed, from the entry of {@code from} on. */
-    static PositionProbe log(ReaderSetup<?> setup, String partition, MessagePosition from, long expected, CheckDeadline deadline) {
+    static PositionProbe log(
+            ReaderSetup<?> setup, String partition, MessagePosition from, long expected, CheckDeadline deadline) {
         int queue = (int) Math.min(expected, MAX_QUEUE);
-        return new PositionProbe(setup.newReader(partition).receiverQueueSize(queue), from.ledger(), from.entry(), deadline);
+        return new PositionProbe(
+                setup.newReader(partition).receiverQueueSize(queue), from.ledger(), from.entry(), deadline);
     }
 
     /** The next message's position, or null if none comes soon, which proves nothing. */
@@ -56,7 +59,7 @@ final class PositionProbe implements AutoCloseable {
         return message == null ? null : MessagePosition.of(message.getMessageId());
     }
 
-    /** As {@subscriptions #next}, passing over what lies before {@code position}. */
+    /** As {@link #next}, passing over what lies before {@code position}. */
     @Nullable
     MessagePosition skipTo(MessagePosition position) throws PulsarClientException {
         MessagePosition read = next();

@@ -1,7 +1,7 @@
 package io.delaywheel.pulsar.internal.compacted;
 
-import java.util.concurrent.atomic.AtomicLongArray;
 import io.delaywheel.pulsar.CompactedCount;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /** The counters of one template. */
 public final class ReadCounters {

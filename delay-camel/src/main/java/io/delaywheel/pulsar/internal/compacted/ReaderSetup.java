@@ -1,5 +1,6 @@
 package io.delaywheel.pulsar.internal.compacted;
 
+import io.delaywheel.pulsar.CompactedOptions;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.ConsumerBuilder;
@@ -8,7 +9,6 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.ReaderBuilder;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionMode;
-import io.delaywheel.pulsar.CompactedOptions;
 
 /** The topic that a reader reads, by its full name, with the client, schema, options and counters to use. */
 public record ReaderSetup<T>(

@@ -2,6 +2,7 @@ package io.delaywheel.pulsar.internal.compacted;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.delaywheel.pulsar.CompactedCount;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,9 +11,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.apache.pulsar.client.api.PulsarClientException;
-import io.delaywheel.pulsar.CompactedCount;
 
-/** The freshness check: brings the {@subscriptions KeyTable} up to the end of every partition that the topic has now. */
+/** The freshness check: brings the {@link KeyTable} up to the end of every partition that the topic has now. */
 public final class TopicScan<T> {
 
     private final ReaderSetup<T> setup;

@@ -8,6 +8,7 @@ import io.delaywheel.IfPending;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
 import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
 import io.delaywheel.spi.Adopter;
@@ -24,7 +25,6 @@ import org.apache.pulsar.common.schema.SchemaInfo;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.DuplicateKeyException;
-import io.delaywheel.pulsar.intake.IntakeState;
 
 /** Moves one consumer's messages out of their topic. Each is acknowledged only when it is safe somewhere else. */
 final class BatchTransfer {
@@ -122,7 +122,8 @@ final class BatchTransfer {
         return lastSchema;
     }
 
-    private void forward(List<Message<byte[]>> parts, IntakeBatch batch) throws PulsarClientException, InterruptedException {
+    private void forward(List<Message<byte[]>> parts, IntakeBatch batch)
+            throws PulsarClientException, InterruptedException {
         Message<byte[]> first = parts.get(0);
         Destination to = source.destination(first.getTopicName());
         try {

@@ -1,13 +1,13 @@
 package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.Destination;
+import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.spi.Adoption.Position;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
-import io.delaywheel.pulsar.intake.IntakeState;
 
 /**
  * A business topic, whose broker runs {@code delay-broker-filter}.
@@ -61,7 +61,8 @@ public final class FilteredTopic implements IntakeTopic {
         String partition = message.getTopicName();
         Position position = EntryMetadata.position(message);
         if (position.ledger() == NOTICE_LEDGER) {
-            vouchers.put(partition, new Voucher(EntryMetadata.connection(message), parse(message.getProperty("vouched"))));
+            vouchers.put(
+                    partition, new Voucher(EntryMetadata.connection(message), parse(message.getProperty("vouched"))));
             pruner.passed(partition, parse(message.getProperty("durable")));
             reporter.partitionIs(
                     partition, IntakeState.valueOf(message.getProperty("state")), message.getProperty("reason"));

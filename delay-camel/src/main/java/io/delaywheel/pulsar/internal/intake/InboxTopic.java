@@ -1,6 +1,7 @@
 package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.Destination;
+import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.spi.Adoption.Position;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,6 @@ import org.apache.pulsar.client.api.SubscriptionMode;
 import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.intake.IntakeState;
 
 /** A topic that only intake reads. Every message in it is meant for one target topic, and no plug-in is needed. */
 public final class InboxTopic implements IntakeTopic {

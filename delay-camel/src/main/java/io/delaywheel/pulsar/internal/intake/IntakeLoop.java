@@ -1,10 +1,9 @@
 package io.delaywheel.pulsar.internal.intake;
 
-import org.springframework.util.backoff.ExponentialBackOff;
-import org.springframework.util.backoff.BackOffExecution;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +17,8 @@ import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SubscriptionType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.intake.IntakeState;
+import org.springframework.util.backoff.BackOffExecution;
+import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * The loop of one topic: subscribe, read a batch, transfer it. After any failure it starts over with a new consumer,
@@ -150,7 +150,11 @@ public final class IntakeLoop implements Runnable {
     }
 
     private void read(
-            PulsarClient client, Consumer<byte[]> consumer, EntryUnpacker unpacker, IntakeTopic source, BatchTransfer transfer)
+            PulsarClient client,
+            Consumer<byte[]> consumer,
+            EntryUnpacker unpacker,
+            IntakeTopic source,
+            BatchTransfer transfer)
             throws PulsarClientException, InterruptedException {
         long began = System.nanoTime();
         long lastTurn = began;

@@ -1,10 +1,10 @@
 package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.Destination;
+import io.delaywheel.pulsar.intake.IntakeState;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClient;
-import io.delaywheel.pulsar.intake.IntakeState;
 
 /** A kind of topic that intake reads. An instance lasts as long as one consumer, and belongs to its thread. */
 public interface IntakeTopic {

@@ -2,15 +2,15 @@ package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.internal.CallbackQueue;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.intake.IntakeListener;
+import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.intake.IntakeStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.intake.IntakeListener;
-import io.delaywheel.pulsar.intake.IntakeState;
-import io.delaywheel.pulsar.intake.IntakeStatus;
 
 /** Keeps one topic's state, and tells the log and the listeners. Only {@link #statuses()} is for other threads. */
 public final class StateReporter {

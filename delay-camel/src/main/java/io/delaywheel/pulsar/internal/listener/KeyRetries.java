@@ -1,5 +1,6 @@
 package io.delaywheel.pulsar.internal.listener;
 
+import io.delaywheel.pulsar.Update;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -7,7 +8,6 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import io.delaywheel.pulsar.Update;
 
 /** The keys for which a listener's handler threw, and when each is to be tried again. */
 public final class KeyRetries<T> {
@@ -19,8 +19,9 @@ public final class KeyRetries<T> {
     private final Duration firstPause;
     private final long startNanos = System.nanoTime();
     private final Map<String, PendingRetry<T>> byKey = new HashMap<>();
-    private final NavigableSet<PendingRetry<T>> pausing = new TreeSet<>(Comparator.<PendingRetry<T>>comparingLong(PendingRetry::dueNanos)
-            .thenComparing(retry -> retry.update().key()));
+    private final NavigableSet<PendingRetry<T>> pausing =
+            new TreeSet<>(Comparator.<PendingRetry<T>>comparingLong(PendingRetry::dueNanos)
+                    .thenComparing(retry -> retry.update().key()));
 
     public KeyRetries(Duration firstPause) {
         this.firstPause = firstPause;

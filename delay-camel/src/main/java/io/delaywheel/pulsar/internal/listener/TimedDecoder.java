@@ -1,5 +1,7 @@
 package io.delaywheel.pulsar.internal.listener;
 
+import io.delaywheel.pulsar.internal.compacted.KeyState;
+import io.delaywheel.pulsar.internal.compacted.ValueDecoder;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
@@ -8,8 +10,6 @@ import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SchemaSerializationException;
-import io.delaywheel.pulsar.internal.compacted.KeyState;
-import io.delaywheel.pulsar.internal.compacted.ValueDecoder;
 
 /**
  * Decodes for a listener, within the limit of its {@link HandlerThread}. A value that runs into the limit is undecodable.

@@ -1,5 +1,7 @@
 package io.delaywheel.pulsar.internal.payload;
 
+import io.delaywheel.pulsar.payload.JsonReader;
+import io.delaywheel.pulsar.payload.JsonWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -8,11 +10,10 @@ import org.apache.pulsar.client.api.SchemaSerializationException;
 import org.apache.pulsar.client.api.schema.SchemaDefinition;
 import org.apache.pulsar.client.api.schema.SchemaReader;
 import org.apache.pulsar.client.api.schema.SchemaWriter;
-import io.delaywheel.pulsar.payload.JsonReader;
-import io.delaywheel.pulsar.payload.JsonWriter;
 
 /** The JSON of one class, written and read by the application's mapper. */
-public record MappedJson<T>(Class<T> type, JsonWriter writer, JsonReader reader) implements SchemaWriter<T>, SchemaReader<T> {
+public record MappedJson<T>(Class<T> type, JsonWriter writer, JsonReader reader)
+        implements SchemaWriter<T>, SchemaReader<T> {
 
     /** Its definition is that of {@code Schema.JSON(type)}, so topics take the one where they take the other. */
     public Schema<T> schema() {

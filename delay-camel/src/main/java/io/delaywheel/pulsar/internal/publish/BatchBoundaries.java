@@ -42,7 +42,10 @@ final class BatchBoundaries {
         boolean separate = last != null
                 && (sender.refusesBatches()
                         || (message.stamp() == null ? regroupsKey(message.metadata()) : breaksStream(last, message)));
-        if (ordered && count > 1 && openBytes > MessageSender.SMALL_BYTES && (separate || openBytes + bytes > BATCH_BYTES)) {
+        if (ordered
+                && count > 1
+                && openBytes > MessageSender.SMALL_BYTES
+                && (separate || openBytes + bytes > BATCH_BYTES)) {
             return false;
         }
         boolean full = ordered

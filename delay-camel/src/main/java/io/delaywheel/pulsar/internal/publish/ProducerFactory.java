@@ -3,6 +3,8 @@ package io.delaywheel.pulsar.internal.publish;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
+import io.delaywheel.pulsar.publish.DestinationSettings;
+import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,8 +21,6 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.impl.ProducerBuilderImpl;
 import org.apache.pulsar.client.impl.conf.ProducerConfigurationData;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.pulsar.publish.DestinationSettings;
-import io.delaywheel.pulsar.publish.ProducerCustomizer;
 
 /**
  * Builds the producers of one destination, and refuses settings that would break a promise.
@@ -52,9 +52,10 @@ public record ProducerFactory(
     /** Where the schema is refused, the producer takes the topic's own, and only such messages are turned down. */
     private CompletableFuture<MessageSender> open(
             @Nullable PayloadSchema schema, UnaryOperator<ProducerBuilder<byte[]>> finish) {
-        Supplier<CompletableFuture<MessageSender>> withTopicsSchema = () -> finish.apply(builder(Schema.AUTO_PRODUCE_BYTES()))
-                .createAsync()
-                .thenApply(producer -> new MessageSender(producer, Set.of()));
+        Supplier<CompletableFuture<MessageSender>> withTopicsSchema =
+                () -> finish.apply(builder(Schema.AUTO_PRODUCE_BYTES()))
+                        .createAsync()
+                        .thenApply(producer -> new MessageSender(producer, Set.of()));
         Schema<byte[]> stored;
         try {
             stored = StoredSchema.of(schema);

@@ -8,6 +8,7 @@ import io.delaywheel.Destination;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,7 +26,6 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delaywheel.pulsar.schema.SchemaCheckMode;
 
 /**
  * Watches each pair of a topic and a schema that this instance sends, on a thread of its own. A new pair is checked

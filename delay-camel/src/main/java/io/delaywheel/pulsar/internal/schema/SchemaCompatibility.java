@@ -1,13 +1,13 @@
 package io.delaywheel.pulsar.internal.schema;
 
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.pulsar.client.internal.DefaultImplementation;
 import org.apache.pulsar.common.schema.KeyValue;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
-import io.delaywheel.pulsar.schema.SchemaCheckMode;
 
 /** Compares two schemas by the broker's rules. */
 final class SchemaCompatibility {

@@ -1,13 +1,13 @@
 package io.delaywheel.pulsar.internal.schema;
 
 import io.delaywheel.PayloadSchema;
+import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.pulsar.schema.SchemaCheckMode;
 
 /**
  * What a topic would now do with a message of one schema.

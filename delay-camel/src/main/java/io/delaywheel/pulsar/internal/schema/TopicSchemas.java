@@ -43,10 +43,12 @@ record TopicSchemas(PulsarClient client, Destination topic) {
         for (long number = 0; number < MAX_VERSIONS; number++) {
             byte[] version = ByteBuffer.allocate(Long.BYTES).putLong(number).array();
             Optional<SchemaInfo> found = await(lookup().getSchema(TopicName.get(topic.topic()), version));
-            if (found.filter(earlier -> SchemaCompatibility.isSame(earlier, latest)).isPresent()) {
+            if (found.filter(earlier -> SchemaCompatibility.isSame(earlier, latest))
+                    .isPresent()) {
                 break;
             }
-            if (found.filter(earlier -> SchemaCompatibility.isSame(earlier, schema)).isPresent()) {
+            if (found.filter(earlier -> SchemaCompatibility.isSame(earlier, schema))
+                    .isPresent()) {
                 return true;
             }
         }

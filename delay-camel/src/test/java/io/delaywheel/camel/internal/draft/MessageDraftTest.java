@@ -1,7 +1,5 @@
 package io.delaywheel.camel.internal.draft;
 
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.delaywheel.camel.internal.draft.DraftField.AT;
 import static io.delaywheel.camel.internal.draft.DraftField.DELAY;
 import static io.delaywheel.camel.internal.draft.DraftField.EVENT_TIME;
@@ -13,8 +11,10 @@ import static io.delaywheel.camel.internal.draft.DraftField.NAME;
 import static io.delaywheel.camel.internal.draft.DraftField.ORDERING_KEY;
 import static io.delaywheel.camel.internal.draft.DraftField.PROPERTIES;
 import static io.delaywheel.camel.internal.draft.DraftField.TAG;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
@@ -27,6 +27,7 @@ import java.util.Set;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 
 class MessageDraftTest {
 
@@ -51,7 +52,10 @@ class MessageDraftTest {
                 .build("v", ENCODER);
 
         assertThat(message)
-                .isEqualTo(DelayedMessage.builder(ORDERS, Due.after(Duration.ofHours(1)), ENCODER.encode("v", Schema.STRING).payload())
+                .isEqualTo(DelayedMessage.builder(
+                                ORDERS,
+                                Due.after(Duration.ofHours(1)),
+                                ENCODER.encode("v", Schema.STRING).payload())
                         .key("42")
                         .orderingKey(new byte[] {'k'})
                         .eventTime(NINE)
@@ -66,7 +70,11 @@ class MessageDraftTest {
 
     @Test
     void bytesMakeABinaryKey() {
-        assertThat(hourly().set(KEY, new byte[] {1}).build("v", ENCODER).metadata().binaryKey()).isTrue();
+        assertThat(hourly().set(KEY, new byte[] {1})
+                        .build("v", ENCODER)
+                        .metadata()
+                        .binaryKey())
+                .isTrue();
     }
 
     @Test
@@ -127,9 +135,15 @@ class MessageDraftTest {
         Order order = new Order("A-1");
         Schema<Order> json = Schema.JSON(Order.class);
 
-        assertThat(hourly().schemaType(SchemaType.AVRO).schema(json).build(order, ENCODER).payload())
+        assertThat(hourly().schemaType(SchemaType.AVRO)
+                        .schema(json)
+                        .build(order, ENCODER)
+                        .payload())
                 .isEqualTo(ENCODER.encode(order, json).payload());
-        assertThat(hourly().schema(json).schemaType(SchemaType.AVRO).build(order, ENCODER).payload())
+        assertThat(hourly().schema(json)
+                        .schemaType(SchemaType.AVRO)
+                        .build(order, ENCODER)
+                        .payload())
                 .isEqualTo(ENCODER.encode(order, SchemaType.AVRO).payload());
     }
 
@@ -152,7 +166,8 @@ class MessageDraftTest {
         assertRefused(() -> DraftRules.checkCombination(Set.of(), IfPending.KEEP, false), "needs a name");
         assertRefused(() -> DraftRules.checkCombination(Set.of(NAME, LONGEST_WAIT), IfPending.KEEP, false), "REPLACE");
         assertThatNoException()
-                .isThrownBy(() -> DraftRules.checkCombination(Set.of(KEY, NAME, LONGEST_WAIT), IfPending.REPLACE, true));
+                .isThrownBy(
+                        () -> DraftRules.checkCombination(Set.of(KEY, NAME, LONGEST_WAIT), IfPending.REPLACE, true));
     }
 
     private static MessageDraft empty() {

@@ -1,9 +1,9 @@
 package io.delaywheel.pulsar.internal.compacted;
 
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
 import io.delaywheel.pulsar.CompactedReadException.Reason;
 import io.delaywheel.pulsar.internal.compacted.KeyTable.Pass;
 import java.util.List;
@@ -14,6 +14,7 @@ import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.impl.MessageImpl;
 import org.apache.pulsar.common.api.proto.MessageMetadata;
+import org.junit.jupiter.api.Test;
 
 /** A write is {@code key=value} here, and {@code key=} is a delete. */
 class KeyTableTest {
@@ -160,7 +161,8 @@ class KeyTableTest {
     }
 
     private static KeyTable<String> table(int maxKeys, String... knownKeys) {
-        return new KeyTable<>(TOPIC, maxKeys, List.of(knownKeys), (key, message) -> KeyState.decode(TOPIC, key, message));
+        return new KeyTable<>(
+                TOPIC, maxKeys, List.of(knownKeys), (key, message) -> KeyState.decode(TOPIC, key, message));
     }
 
     private void append(String... writes) {
@@ -173,7 +175,10 @@ class KeyTableTest {
     private boolean fold(Pass reading, long entry, long publishMillis, String write) {
         String[] keyAndValue = write.split("=", -1);
         Message<String> message = MessageImpl.create(
-                new MessageMetadata().setPublishTime(publishMillis), UTF_8.encode(keyAndValue[1]), Schema.STRING, TOPIC);
+                new MessageMetadata().setPublishTime(publishMillis),
+                UTF_8.encode(keyAndValue[1]),
+                Schema.STRING,
+                TOPIC);
         try {
             return table.fold(reading, keyAndValue[0], new MessagePosition(1, entry, 0, true), message);
         } catch (PulsarClientException e) {

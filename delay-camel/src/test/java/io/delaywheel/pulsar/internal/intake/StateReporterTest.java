@@ -2,12 +2,12 @@ package io.delaywheel.pulsar.internal.intake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.delaywheel.pulsar.intake.IntakeListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import io.delaywheel.pulsar.intake.IntakeListener;
 
 /** What a listener does must not reach the thread that reads a topic. */
 class StateReporterTest {

@@ -1,9 +1,10 @@
 package io.delaywheel.pulsar.internal.listener;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class FailureStreakTest {
 

@@ -8,6 +8,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.delaywheel.Destination;
 import io.delaywheel.Payload;
 import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
+import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import io.delaywheel.pulsar.schema.SchemaCheckMode;
 
 class SchemaCheckTest {
 

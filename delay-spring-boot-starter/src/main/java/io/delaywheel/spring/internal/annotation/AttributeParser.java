@@ -1,11 +1,8 @@
 package io.delaywheel.spring.internal.annotation;
 
 import static java.util.Objects.requireNonNull;
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
+
 import io.delaywheel.camel.internal.draft.DraftField;
-import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.Text;
 import java.util.Set;
 import java.util.TreeSet;
@@ -151,7 +148,9 @@ final class AttributeParser {
                         + ". Arguments have their names only when compiled with -parameters.");
             }
         }
-        if (onRoot && node instanceof PropertyOrFieldReference word && !MethodCall.ROOT_PROPERTIES.contains(word.getName())) {
+        if (onRoot
+                && node instanceof PropertyOrFieldReference word
+                && !MethodCall.ROOT_PROPERTIES.contains(word.getName())) {
             throw new IllegalArgumentException(word.getName() + " is unknown. Write #" + word.getName()
                     + " for an argument, or '" + word.getName() + "' for a text.");
         }

@@ -106,7 +106,8 @@ final class MethodPlan {
 
     MethodCall call(
             StandardEvaluationContext shared, Object target, @Nullable Object[] arguments, @Nullable Object returned) {
-        return new MethodCall(shared, positions, new MethodCall.Root(method, target, arguments), MethodCall.content(returned));
+        return new MethodCall(
+                shared, positions, new MethodCall.Root(method, target, arguments), MethodCall.content(returned));
     }
 
     /** Evaluates everything before it writes anything, so that a bad value leaves no half of the work behind. */

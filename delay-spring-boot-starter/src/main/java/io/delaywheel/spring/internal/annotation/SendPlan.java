@@ -1,26 +1,22 @@
 package io.delaywheel.spring.internal.annotation;
 
 import static java.util.stream.Collectors.toSet;
-import java.util.Set;
-import io.delaywheel.camel.internal.draft.DraftRules;
-import io.delaywheel.camel.internal.draft.DraftErrors;
-import io.delaywheel.camel.internal.draft.MessageDraft;
-import io.delaywheel.camel.internal.draft.DraftField;
+
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
-import io.delaywheel.Due;
 import io.delaywheel.IfPending;
-import io.delaywheel.Limits;
 import io.delaywheel.camel.DestinationResolver;
-import io.delaywheel.internal.Times;
-import io.delaywheel.pulsar.internal.payload.MessageProperties;
+import io.delaywheel.camel.internal.draft.DraftErrors;
+import io.delaywheel.camel.internal.draft.DraftField;
+import io.delaywheel.camel.internal.draft.DraftRules;
+import io.delaywheel.camel.internal.draft.MessageDraft;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.spring.DelayedSend;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.pulsar.common.schema.SchemaType;

@@ -74,7 +74,8 @@ public final class EndpointWrites {
         };
     }
 
-    private JsonAnswer parked(Request request, Function<DelayId, ParkedCount> one, Function<Destination, ParkedCount> all) {
+    private JsonAnswer parked(
+            Request request, Function<DelayId, ParkedCount> one, Function<Destination, ParkedCount> all) {
         DelayId id = request.id();
         Destination to = request.to();
         ParkedCount count;
@@ -128,6 +129,7 @@ public final class EndpointWrites {
     }
 
     private static RefusedRequestException tooLate(DelayId id) {
-        return new RefusedRequestException(409, "It is too late: a publish of " + Text.quote(id) + " was already attempted.");
+        return new RefusedRequestException(
+                409, "It is too late: a publish of " + Text.quote(id) + " was already attempted.");
     }
 }

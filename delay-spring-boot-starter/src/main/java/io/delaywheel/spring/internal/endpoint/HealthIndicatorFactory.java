@@ -2,6 +2,8 @@ package io.delaywheel.spring.internal.endpoint;
 
 import io.delaywheel.Operations;
 import io.delaywheel.internal.Text;
+import io.delaywheel.spring.internal.health.Diagnosis;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -11,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.dao.DataAccessException;
 import org.springframework.util.ClassUtils;
-import io.delaywheel.spring.internal.health.Diagnosis;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /**
  * Makes the health indicator. Spring Boot 4 moved {@code HealthIndicator} and {@code Health} to another package and

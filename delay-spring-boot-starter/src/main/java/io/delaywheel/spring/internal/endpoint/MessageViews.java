@@ -40,7 +40,8 @@ public final class MessageViews {
     /** The answer for an id that led nowhere. Ids are opaque, so their form is judged only after the look-up. */
     static RuntimeException missing(DelayId id) {
         checkForm(id);
-        return new RefusedRequestException(404, "No message " + Text.quote(id) + " is stored. It was delivered, cancelled or expired.");
+        return new RefusedRequestException(
+                404, "No message " + Text.quote(id) + " is stored. It was delivered, cancelled or expired.");
     }
 
     private static void checkForm(DelayId id) {

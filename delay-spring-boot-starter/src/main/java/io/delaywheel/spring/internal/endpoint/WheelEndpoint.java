@@ -139,7 +139,8 @@ public final class WheelEndpoint {
             guard.check();
             JsonAnswer result = actions.perform(
                     action,
-                    new EndpointWrites.Request(read(id, DelayId::of), read(to, destinations::resolve), at, delay, outOfOrder));
+                    new EndpointWrites.Request(
+                            read(id, DelayId::of), read(to, destinations::resolve), at, delay, outOfOrder));
             Principal user = security.getPrincipal();
             log.info(
                     "{} of {} by {}: {}",

@@ -1,8 +1,5 @@
 package io.delaywheel.spring.internal.endpoint;
 
-import java.util.ArrayList;
-import java.util.function.Supplier;
-import io.delaywheel.spring.internal.health.LatenessHistogram;
 import io.delaywheel.Destination;
 import io.delaywheel.Inspection;
 import io.delaywheel.Inspection.Count;
@@ -11,14 +8,17 @@ import io.delaywheel.WheelStatus;
 import io.delaywheel.WheelStatus.DestinationStatus;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Times;
+import io.delaywheel.spring.internal.health.Diagnosis;
+import io.delaywheel.spring.internal.health.LatenessHistogram;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import io.delaywheel.spring.internal.health.Diagnosis;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
 
 /** The endpoint's answers about the wheel as a whole. */
 public final class WheelViews {
@@ -39,7 +39,8 @@ public final class WheelViews {
     }
 
     /** @param lateness null in an application without Micrometer */
-    public WheelViews(Inspection inspection, WheelDiagnostics diagnostics, @Nullable Supplier<LatenessHistogram> lateness) {
+    public WheelViews(
+            Inspection inspection, WheelDiagnostics diagnostics, @Nullable Supplier<LatenessHistogram> lateness) {
         this.inspection = inspection;
         this.diagnostics = diagnostics;
         this.lateness = lateness;
@@ -68,7 +69,8 @@ public final class WheelViews {
                 .with(
                         "levels",
                         status.levels().stream()
-                                .map(level -> JsonAnswer.of("name", level.name()).with("pending", level.pending()))
+                                .map(level ->
+                                        JsonAnswer.of("name", level.name()).with("pending", level.pending()))
                                 .toList())
                 .with("lateness", lateness == null ? null : histogram(lateness.get()))
                 .with(
@@ -76,8 +78,7 @@ public final class WheelViews {
                         status.destinations().stream()
                                 .sorted(Comparator.comparing(destination -> state(diagnosis, destination)))
                                 .limit(MOST_DESTINATIONS)
-                                .map(destination ->
-                                        destination(diagnosis, destination, overdue.get(destination.to())))
+                                .map(destination -> destination(diagnosis, destination, overdue.get(destination.to())))
                                 .toList())
                 .with("shards", status.shards())
                 .with("shardsUnowned", status.unownedShards())
@@ -141,8 +142,11 @@ public final class WheelViews {
     private static JsonAnswer histogram(LatenessHistogram lateness) {
         List<JsonAnswer> buckets = new ArrayList<>();
         for (int i = 0; i < lateness.counts().size(); i++) {
-            Long upToMs = i < LatenessHistogram.BOUNDS.size() ? LatenessHistogram.BOUNDS.get(i).toMillis() : null;
-            buckets.add(JsonAnswer.of("upToMs", upToMs).with("count", lateness.counts().get(i)));
+            Long upToMs = i < LatenessHistogram.BOUNDS.size()
+                    ? LatenessHistogram.BOUNDS.get(i).toMillis()
+                    : null;
+            buckets.add(JsonAnswer.of("upToMs", upToMs)
+                    .with("count", lateness.counts().get(i)));
         }
         return JsonAnswer.of("minutes", LatenessHistogram.WINDOW.toMinutes())
                 .with("maxMs", lateness.max().toMillis())

@@ -35,7 +35,8 @@ public final class WriteGuard {
     /** @throws RefusedRequestException if the current request may not write */
     void check() {
         if (!writable) {
-            throw new RefusedRequestException(403, "The endpoint is read-only. Set management.endpoint.delay.access=unrestricted.");
+            throw new RefusedRequestException(
+                    403, "The endpoint is read-only. Set management.endpoint.delay.access=unrestricted.");
         }
         if (SERVLET && Servlet.isFromAnotherOrigin()) {
             throw new RefusedRequestException(

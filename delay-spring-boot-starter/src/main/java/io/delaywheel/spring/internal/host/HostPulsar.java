@@ -1,6 +1,8 @@
 package io.delaywheel.spring.internal.host;
 
 import io.delaywheel.camel.PulsarClientSource;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.pulsar.PulsarComponent;
@@ -12,8 +14,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.util.StringUtils;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
 
 /**
  * Finds what the application says about its broker. It never asks Camel to make the {@code pulsar} component: made

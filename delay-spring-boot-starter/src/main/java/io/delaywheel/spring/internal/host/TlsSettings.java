@@ -4,6 +4,8 @@ import static org.springframework.util.StringUtils.hasText;
 
 import io.delaywheel.camel.PulsarTls;
 import io.delaywheel.internal.Text;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -13,8 +15,6 @@ import org.springframework.boot.ssl.NoSuchSslBundleException;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.ssl.SslOptions;
-import io.delaywheel.spring.internal.settings.DelayProperties;
-import io.delaywheel.spring.internal.settings.DelaySetupException;
 
 /** Turns the settings under {@code delay.pulsar.tls} into a {@link PulsarTls}. A bean of that type replaces them. */
 final class TlsSettings {

@@ -1,9 +1,9 @@
 package io.delaywheel.spring.internal.metrics;
 
-import io.delaywheel.spring.internal.health.LatenessHistogram;
 import io.delaywheel.Destination;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
+import io.delaywheel.spring.internal.health.LatenessHistogram;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

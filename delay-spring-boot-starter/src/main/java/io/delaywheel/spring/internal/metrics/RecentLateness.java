@@ -1,6 +1,7 @@
 package io.delaywheel.spring.internal.metrics;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spring.internal.health.LatenessHistogram;

@@ -4,6 +4,7 @@ import io.delaywheel.Inspection.Accuracy;
 import io.delaywheel.Operations.Flow;
 import io.delaywheel.WheelStatus.LevelStatus;
 import io.delaywheel.internal.Text;
+import io.delaywheel.spring.internal.health.Diagnosis;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
@@ -20,7 +21,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
-import io.delaywheel.spring.internal.health.Diagnosis;
 
 /**
  * The gauges. A thread of their own reads the status, so a scrape never waits for the database. They show NaN while

@@ -8,9 +8,10 @@ import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
 import io.delaywheel.Metadata;
-import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
+import io.delaywheel.pulsar.payload.KeptOnRetry;
+import io.delaywheel.spring.RetryResult;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +20,6 @@ import java.util.regex.Pattern;
 import org.apache.pulsar.client.api.Message;
 import org.springframework.util.backoff.BackOff;
 import org.springframework.util.backoff.BackOffExecution;
-import io.delaywheel.spring.RetryResult;
 
 /** The next attempt at a received message. */
 public final class RetryAttempt {

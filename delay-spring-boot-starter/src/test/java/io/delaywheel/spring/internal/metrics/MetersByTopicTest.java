@@ -1,8 +1,9 @@
 package io.delaywheel.spring.internal.metrics;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class MetersByTopicTest {
 

@@ -1,10 +1,11 @@
 package io.delaywheel.spring.internal.metrics;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 class RecentLatenessTest {
 

@@ -1,9 +1,8 @@
 package io.delaywheel.test.internal;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.delaywheel.Destination;
-import io.delaywheel.Payload;
-import io.delaywheel.StoredMessage;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;

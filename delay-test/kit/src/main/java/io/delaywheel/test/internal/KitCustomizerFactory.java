@@ -1,13 +1,13 @@
 package io.delaywheel.test.internal;
 
+import io.delaywheel.test.AutoConfigureLocalBroker;
+import io.delaywheel.test.AutoConfigureTestWheel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.test.context.ContextConfigurationAttributes;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.ContextCustomizerFactory;
 import org.springframework.test.context.TestContextAnnotationUtils;
-import io.delaywheel.test.AutoConfigureLocalBroker;
-import io.delaywheel.test.AutoConfigureTestWheel;
 
 /** Finds the kit's annotations on a test class. Classes with equal annotations can share an application context. */
 final class KitCustomizerFactory implements ContextCustomizerFactory {

@@ -2,13 +2,13 @@ package io.delaywheel.test.internal;
 
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spring.DelayDataSource;
+import io.delaywheel.test.AutoConfigureLocalBroker;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
-import io.delaywheel.test.AutoConfigureLocalBroker;
 
 /** The beans of {@link AutoConfigureLocalBroker}. It is no {@code @Configuration}, so that no component scan finds it. */
 final class LocalBrokerBeans {

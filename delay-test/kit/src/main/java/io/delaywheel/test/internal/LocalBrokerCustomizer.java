@@ -1,5 +1,6 @@
 package io.delaywheel.test.internal;
 
+import io.delaywheel.test.AutoConfigureLocalBroker;
 import io.delaywheel.test.broker.LocalBroker;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +11,6 @@ import org.springframework.context.annotation.AnnotatedBeanDefinitionReader;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.MergedContextConfiguration;
-import io.delaywheel.test.AutoConfigureLocalBroker;
 
 /** Sets a context up for {@link AutoConfigureLocalBroker}. */
 record LocalBrokerCustomizer(boolean ownSchema) implements ContextCustomizer {

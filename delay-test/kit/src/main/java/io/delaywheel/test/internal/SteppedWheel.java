@@ -9,7 +9,11 @@ import java.sql.SQLException;
 
 /** The engine of a test with its stepped clock and captured deliveries, and their upkeep between tests. */
 public record SteppedWheel(
-        Engine engine, WheelTables tables, SteppedClock clock, CapturingPublisher capture, DestinationResolver destinations) {
+        Engine engine,
+        WheelTables tables,
+        SteppedClock clock,
+        CapturingPublisher capture,
+        DestinationResolver destinations) {
 
     /** Empties the wheel, lifts its pauses and rate limits, and sets the clock to the current time. */
     void reset() {

@@ -6,6 +6,7 @@ import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.spring.DelayDataSource;
 import io.delaywheel.spring.EngineCustomizer;
+import io.delaywheel.test.AutoConfigureTestWheel;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.apache.camel.Ordered;
@@ -14,8 +15,6 @@ import org.apache.camel.spi.ComponentCustomizer;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
-import io.delaywheel.test.AutoConfigureTestWheel;
-import io.delaywheel.test.TestWheel;
 
 /** The beans of {@link AutoConfigureTestWheel}. It is no {@code @Configuration}, so that no component scan finds it. */
 final class TestWheelBeans {

@@ -1,5 +1,6 @@
 package io.delaywheel.test.internal;
 
+import io.delaywheel.test.AutoConfigureTestWheel;
 import io.delaywheel.test.TestWheel;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +11,6 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.MergedContextConfiguration;
-import io.delaywheel.test.AutoConfigureTestWheel;
 
 /** Sets a context up for {@link AutoConfigureTestWheel}. */
 record TestWheelCustomizer(boolean ownSchema) implements ContextCustomizer {

@@ -1,10 +1,10 @@
 package io.delaywheel.test.internal;
 
+import io.delaywheel.test.AutoConfigureTestWheel;
 import java.util.function.Consumer;
 import org.springframework.test.context.TestContext;
 import org.springframework.test.context.TestContextAnnotationUtils;
 import org.springframework.test.context.support.AbstractTestExecutionListener;
-import io.delaywheel.test.AutoConfigureTestWheel;
 
 /** Gives each test method an empty wheel, and frees its shards afterwards for other contexts on the same tables. */
 final class TestWheelReset extends AbstractTestExecutionListener {

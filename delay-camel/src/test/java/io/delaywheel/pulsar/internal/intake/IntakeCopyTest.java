@@ -1,4 +1,4 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.HOURS;
@@ -16,7 +16,6 @@ import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import io.delaywheel.pulsar.internal.intake.OpaqueSchema;
 
 /** A copy holds what its original held, whatever the schema. */
 class IntakeCopyTest {

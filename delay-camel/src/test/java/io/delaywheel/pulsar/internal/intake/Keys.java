@@ -1,4 +1,4 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

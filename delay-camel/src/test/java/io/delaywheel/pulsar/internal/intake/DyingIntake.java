@@ -1,8 +1,9 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Destination;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;

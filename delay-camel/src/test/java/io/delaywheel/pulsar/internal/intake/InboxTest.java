@@ -1,6 +1,7 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.intake.TestIntakes.withGrace;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -8,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.intake.OriginalId;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
@@ -27,12 +31,6 @@ import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
-import io.delaywheel.pulsar.internal.intake.EntryMetadata;
-import io.delaywheel.pulsar.internal.intake.EntryUnpacker;
-import io.delaywheel.pulsar.internal.intake.InboxTopic;
-import io.delaywheel.pulsar.internal.intake.IntakeBatch;
-import io.delaywheel.pulsar.internal.intake.OpaqueSchema;
 
 /** An inbox on a broker with no plug-in. */
 class InboxTest {
@@ -174,12 +172,14 @@ class InboxTest {
         for (int i = 0; i < 4; i++) {
             interleaved.add(Rig.next(chunks));
         }
-        interleaved.sort(Comparator.comparing(chunk -> EntryMetadata.metadata(chunk).getChunkId()));
+        interleaved.sort(
+                Comparator.comparing(chunk -> EntryMetadata.metadata(chunk).getChunkId()));
         assertThat(interleaved)
                 .extracting(chunk -> EntryMetadata.metadata(chunk).getUuid())
                 .containsOnly("one-0");
 
-        InboxTopic source = new InboxTopic(target, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
+        InboxTopic source =
+                new InboxTopic(target, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
         IntakeBatch batch = new IntakeBatch();
         interleaved.forEach(chunk -> source.sort(chunk, batch));
 
@@ -239,7 +239,7 @@ class InboxTest {
             checks.incrementAndGet();
             return count;
         });
-        rig.start(counting, settings -> settings.inbox(inbox, target).grace(Duration.ofMillis(100)));
+        rig.start(counting, settings -> withGrace(settings.inbox(inbox, target), Duration.ofMillis(100)));
         producers().create().newMessage().value("later").deliverAfter(1, HOURS).send();
         eventually().until(() -> backlog() == 0 && checks.get() >= 2);
         assertThat(forgotten).hasValue(0);

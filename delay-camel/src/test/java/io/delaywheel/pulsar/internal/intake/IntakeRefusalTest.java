@@ -1,9 +1,11 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.test.broker.LocalBroker;
 import java.util.List;
 import java.util.Set;

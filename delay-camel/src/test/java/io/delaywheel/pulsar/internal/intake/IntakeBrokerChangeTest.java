@@ -1,8 +1,10 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.test.broker.EntryFilters;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
@@ -13,7 +15,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** A broker that gains the filter, loses it or dies. A namespace's policy switches the filter here. */
 class IntakeBrokerChangeTest {

@@ -1,10 +1,12 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.Destination;
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.OriginalId;
 import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.ArrayList;

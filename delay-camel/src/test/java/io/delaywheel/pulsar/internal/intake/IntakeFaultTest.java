@@ -1,12 +1,18 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.intake.TestIntakes.withGrace;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeListener;
+import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.intake.IntakeStatus;
+import io.delaywheel.pulsar.intake.OriginalId;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.Adoption;
 import java.lang.reflect.Proxy;
@@ -30,17 +36,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.dao.DataAccessResourceFailureException;
-import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
-import io.delaywheel.pulsar.internal.intake.BatchTransfer;
-import io.delaywheel.pulsar.internal.intake.EntryMetadata;
-import io.delaywheel.pulsar.internal.intake.EntryUnpacker;
-import io.delaywheel.pulsar.internal.intake.FilteredTopic;
-import io.delaywheel.pulsar.internal.intake.InboxTopic;
-import io.delaywheel.pulsar.internal.intake.IntakeBatch;
-import io.delaywheel.pulsar.internal.intake.IntakeTopic;
-import io.delaywheel.pulsar.internal.intake.NativeDelayForwarder;
-import io.delaywheel.pulsar.internal.intake.OpaqueSchema;
-import io.delaywheel.pulsar.internal.intake.StateReporter;
 
 /** Failures of intake and of the database. */
 class IntakeFaultTest {
@@ -155,7 +150,7 @@ class IntakeFaultTest {
             forgotten.addAndGet(count);
             return count;
         });
-        rig.start(counting, settings -> settings.topic(topic).grace(Duration.ZERO));
+        rig.start(counting, settings -> withGrace(settings.topic(topic), Duration.ZERO));
         MessageId id = rig.sendForLater("later");
 
         eventually().until(() -> forgotten.get() == 1);
@@ -178,7 +173,7 @@ class IntakeFaultTest {
             return forget.getAsInt();
         });
 
-        Intake intake = rig.start(recording, settings -> settings.topic(topic).grace(Duration.ZERO));
+        Intake intake = rig.start(recording, settings -> withGrace(settings.topic(topic), Duration.ZERO));
         eventually()
                 .until(() -> rig.isStored(next)
                         && rig.stats(FilteredTopic.SUBSCRIPTION).getMsgBacklog() == 1);
@@ -213,9 +208,12 @@ class IntakeFaultTest {
                 new Class<?>[] {SchemaInfoProvider.class},
                 (proxy, method, args) -> CompletableFuture.failedFuture(new PulsarClientException("no such ledger"))));
         StateReporter reporter = new StateReporter(rig.topic, List.of());
-        IntakeTopic source = new InboxTopic(topic, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
+        IntakeTopic source =
+                new InboxTopic(topic, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
 
-        new BatchTransfer(consumer, schemas, source, rig.engine.adopter(), new NativeDelayForwarder(rig.client), reporter).run(batch);
+        new BatchTransfer(
+                        consumer, schemas, source, rig.engine.adopter(), new NativeDelayForwarder(rig.client), reporter)
+                .run(batch);
 
         assertThat(rig.isStored(plain)).isTrue();
         assertThat(batch.needsRedelivery).isTrue();
@@ -235,7 +233,8 @@ class IntakeFaultTest {
         Message<String> copy = Rig.next(watcher);
         assertThat(copy.getValue()).isEqualTo(overTheWheelsLimit);
         assertThat(OriginalId.of(copy)).isEqualTo(large);
-        assertThat(EntryMetadata.metadata(copy).getDeliverAtTime()).isGreaterThan(System.currentTimeMillis() + 3_000_000);
+        assertThat(EntryMetadata.metadata(copy).getDeliverAtTime())
+                .isGreaterThan(System.currentTimeMillis() + 3_000_000);
         rig.awaitIntake();
         assertThat(List.of(before, after)).allMatch(rig::isStored);
         assertThat(rig.shown(watcher)).isEmpty();

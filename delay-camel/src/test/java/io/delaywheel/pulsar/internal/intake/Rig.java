@@ -1,4 +1,4 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +9,10 @@ import io.delaywheel.Destination;
 import io.delaywheel.Due;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeListener;
+import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.intake.IntakeStatus;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
@@ -42,7 +46,6 @@ import org.apache.pulsar.common.policies.data.SubscriptionStats;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.util.ReflectionUtils;
-import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** A wheel, clients and a namespace of its own on a real broker, for one test. */
 final class Rig implements AutoCloseable {

@@ -1,7 +1,10 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.intake.OriginalId;
 import io.delaywheel.test.broker.EntryFilters;
 import io.delaywheel.test.broker.LocalBroker;
 import org.apache.pulsar.client.api.Consumer;
@@ -15,7 +18,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** The filter on the oldest broker that it supports. */
 @Tag("ci")

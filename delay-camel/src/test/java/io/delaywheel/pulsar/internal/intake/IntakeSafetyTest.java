@@ -1,11 +1,14 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.delaywheel.Destination;
+import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.intake.IntakeStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +24,6 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 
 /** Each message is either shown to consumers or stored in the wheel: never both, and never neither. */
 class IntakeSafetyTest {
