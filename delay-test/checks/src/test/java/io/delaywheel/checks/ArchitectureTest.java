@@ -50,21 +50,41 @@ class ArchitectureTest {
             entry("pulsar.intake", "pulsar.internal.intake"),
             entry("camel.internal.draft", "pulsar.payload pulsar.internal.payload"),
             entry("camel.internal.tls", ""),
-            entry("camel.internal", "engine pulsar pulsar.payload pulsar.publish pulsar.internal.schema camel.internal.draft"),
-            entry("camel", "engine pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.internal.schema" + " pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
+            entry(
+                    "camel.internal",
+                    "engine pulsar pulsar.payload pulsar.publish pulsar.internal.schema camel.internal.draft"),
+            entry(
+                    "camel",
+                    "engine pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.internal.schema"
+                            + " pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
             entry("spring.internal.retry", "pulsar.payload pulsar.internal.payload"),
-            entry("spring", "engine pulsar.payload pulsar.internal.payload camel camel.internal.draft spring.internal.retry"),
+            entry(
+                    "spring",
+                    "engine pulsar.payload pulsar.internal.payload camel camel.internal.draft spring.internal.retry"),
             entry("spring.integration", "pulsar pulsar.internal.payload camel.internal.draft spring"),
-            entry("spring.internal.annotation", "pulsar.payload pulsar.internal.payload camel camel.internal.draft spring"),
+            entry(
+                    "spring.internal.annotation",
+                    "pulsar.payload pulsar.internal.payload camel camel.internal.draft spring"),
             entry("spring.internal.callbacks", "pulsar.payload pulsar.internal.payload spring"),
-            entry("spring.internal.settings", "pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.publish pulsar.intake camel"),
+            entry(
+                    "spring.internal.settings",
+                    "pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.publish pulsar.intake camel"),
             entry("spring.internal.host", "camel spring.internal.settings"),
-            entry("spring.internal.lifecycle", "engine pulsar.internal.schema pulsar.publish pulsar.intake camel spring"),
+            entry(
+                    "spring.internal.lifecycle",
+                    "engine pulsar.internal.schema pulsar.publish pulsar.intake camel spring"),
             entry("spring.internal.health", "pulsar.internal.schema pulsar.intake"),
             entry("spring.internal.metrics", "pulsar pulsar.intake spring spring.internal.health"),
             entry("spring.internal.endpoint", "camel spring.internal.health"),
-            entry("spring.autoconfigure", "engine pulsar pulsar.payload pulsar.schema pulsar.internal.schema pulsar.publish pulsar.intake" + " camel spring spring.internal.annotation spring.internal.callbacks" + " spring.internal.settings spring.internal.host spring.internal.lifecycle"),
-            entry("spring.actuate", "engine pulsar pulsar.internal.schema pulsar.intake camel spring.autoconfigure" + " spring.internal.health spring.internal.metrics spring.internal.endpoint"),
+            entry(
+                    "spring.autoconfigure",
+                    "engine pulsar pulsar.payload pulsar.schema pulsar.internal.schema pulsar.publish pulsar.intake"
+                            + " camel spring spring.internal.annotation spring.internal.callbacks"
+                            + " spring.internal.settings spring.internal.host spring.internal.lifecycle"),
+            entry(
+                    "spring.actuate",
+                    "engine pulsar pulsar.internal.schema pulsar.intake camel spring.autoconfigure"
+                            + " spring.internal.health spring.internal.metrics spring.internal.endpoint"),
             entry("test.broker", ""),
             entry("test.internal", "engine pulsar.payload camel spring test.broker"),
             entry("test", "engine pulsar.payload camel test.broker test.internal"));
@@ -148,8 +168,8 @@ class ArchitectureTest {
     void everyWayInBuildsItsMessageThroughTheDraft() {
         noClasses()
                 .that()
-                .resideInAnyPackage(full(
-                        Stream.of("camel", "camel.internal", "spring", "spring.integration", "spring.internal.annotation")))
+                .resideInAnyPackage(full(Stream.of(
+                        "camel", "camel.internal", "spring", "spring.integration", "spring.internal.annotation")))
                 .should()
                 .dependOnClassesThat()
                 .haveFullyQualifiedName(ROOT + ".DelayedMessage$Builder")
