@@ -31,13 +31,13 @@ public final class WheelCommand<T> {
         return new WheelCommand<>(scheduler -> scheduler.schedule(message));
     }
 
-    /** @param target a {@link DelayId} or a name */
+    /** The target is a {@link DelayId} or a name. */
     public static WheelCommand<CancelOutcome> cancel(Object target) {
         return new WheelCommand<>(
                 scheduler -> target instanceof DelayId id ? scheduler.cancel(id) : scheduler.cancel((String) target));
     }
 
-    /** @param target a {@link DelayId} or a name */
+    /** The target is a {@link DelayId} or a name. */
     public static WheelCommand<RescheduleOutcome> reschedule(Object target, Due due, @Nullable Payload payload) {
         return new WheelCommand<>(scheduler -> target instanceof DelayId id
                 ? scheduler.reschedule(id, due, payload)

@@ -9,7 +9,7 @@ public final class EnumNames {
 
     private EnumNames() {}
 
-    /** @throws IllegalArgumentException if there is no such constant */
+    /** An unknown name throws an {@link IllegalArgumentException} that lists the known ones. */
     public static <E extends Enum<E>> E parse(Class<E> type, @Nullable Object name) {
         return Arrays.stream(type.getEnumConstants())
                 .filter(constant -> name != null && constant.name().equalsIgnoreCase(name.toString()))

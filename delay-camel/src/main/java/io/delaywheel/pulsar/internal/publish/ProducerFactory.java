@@ -72,7 +72,7 @@ public record ProducerFactory(
                         executor);
     }
 
-    /** @throws IllegalArgumentException if the customizer breaks a promise */
+    /** Throws {@link IllegalArgumentException} if the customizer breaks a promise. */
     public void validate() {
         builder(Schema.BYTES);
     }

@@ -12,7 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("management.health.delay")
 public record DelayHealthProperties(@DefaultValue("1m") Duration stalledAfter) {
 
-    DelayHealthProperties {
+    public DelayHealthProperties {
         if (stalledAfter.compareTo(Duration.ofSeconds(1)) < 0) {
             throw new IllegalArgumentException("The setting stalled-after is " + stalledAfter.toMillis()
                     + " ms. Give a second or more, with its unit, such as 30s.");

@@ -18,7 +18,7 @@ import java.util.Map;
 public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<Finding> findings) {
 
     /** The kinds of finding, worst first. */
-    enum Kind {
+    public enum Kind {
         UNOWNED_SHARDS(true),
         DOWN(true),
         STALLED(true),
@@ -44,6 +44,8 @@ public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<
     }
 
     /**
+     * One trouble.
+     *
      * @param subject the topic that it is about, or empty
      * @param text what is the matter, and what to do about it
      */

@@ -45,7 +45,7 @@ public final class WheelDiagnostics {
     }
 
     public Diagnosis diagnose() {
-        DownDestinations.Reading reading = down.beside(inspection::status);
+        DownDestinations.StatusReading reading = down.beside(inspection::status);
         WheelStatus status = reading.status();
         List<Finding> findings = new ArrayList<>(ofWheel(status));
         faults.get().forEach(fault -> findings.add(new Finding(Kind.STALLED, "", fault)));

@@ -32,15 +32,14 @@ public final class SpringPulsarBeans {
     }
 
     /** The {@code tenant/namespace} of short topic names. */
-    Optional<String> namespace() {
+    public Optional<String> namespace() {
         return bean("PulsarTopicBuilder")
                 .map(builder -> (String) call(builder, "getFullyQualifiedNameForTopic", List.of(String.class), "any"))
                 .map(topic -> topic.substring(topic.indexOf("://") + "://".length(), topic.lastIndexOf('/')));
     }
 
     /** The schema that a class is mapped to. */
-    @Nullable
-    Schema<?> schema(Class<?> type) {
+    public @Nullable Schema<?> schema(Class<?> type) {
         List<Class<?>> signature = List.of(Class.class, boolean.class);
         return (Schema<?>) schemas.obtain()
                 .flatMap(resolver -> value(call(resolver, "resolveSchema", signature, type, false)))
@@ -48,7 +47,7 @@ public final class SpringPulsarBeans {
     }
 
     /** The JSON schema of a class, with the mapper that the resolver was given. */
-    Schema<?> jsonSchema(Class<?> type) {
+    public Schema<?> jsonSchema(Class<?> type) {
         List<Class<?>> byClass = List.of(Class.class, boolean.class);
         List<Class<?>> byKind = List.of(SchemaType.class, ResolvableType.class);
         return schemas.obtain()
@@ -66,8 +65,7 @@ public final class SpringPulsarBeans {
     }
 
     /** The topic that a class is mapped to. */
-    @Nullable
-    String topic(Class<?> type) {
+    public @Nullable String topic(Class<?> type) {
         List<Class<?>> signature = List.of(String.class, Class.class, Supplier.class);
         Supplier<@Nullable String> noDefault = () -> null;
         return (String) topics.obtain()

@@ -43,7 +43,7 @@ public final class DestinationCheck implements SmartLifecycle {
         this.declared = declared;
     }
 
-    synchronized void add(Destination to) {
+    public synchronized void add(Destination to) {
         if (known.size() < MAX_CHECKED && known.add(to) && running) {
             check(to);
         }

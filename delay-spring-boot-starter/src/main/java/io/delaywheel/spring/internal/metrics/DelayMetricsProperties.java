@@ -17,7 +17,7 @@ public record DelayMetricsProperties(
         @DefaultValue("50") int maxDestinations,
         @DefaultValue("10s") Duration refresh) {
 
-    DelayMetricsProperties {
+    public DelayMetricsProperties {
         if (maxDestinations < 0) {
             throw new IllegalArgumentException(
                     "The setting max-destinations is " + maxDestinations + ". Give zero or more.");

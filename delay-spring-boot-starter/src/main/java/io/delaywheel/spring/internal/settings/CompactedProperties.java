@@ -31,7 +31,7 @@ public record CompactedProperties(
         @Nullable Integer receiverQueueSize,
         @Nullable String subscriptionPrefix) {
 
-    /** @throws IllegalArgumentException if a value is out of its range */
+    /** Throws {@link IllegalArgumentException} if a value is out of its range. */
     public CompactedOptions options() {
         CompactedOptions defaults = CompactedOptions.defaults();
         return defaults.withTimeout(requireNonNullElse(timeout, defaults.timeout()))

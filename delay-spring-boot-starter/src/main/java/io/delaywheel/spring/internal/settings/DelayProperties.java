@@ -149,8 +149,8 @@ public record DelayProperties(
         }
     }
 
-    /** @throws IllegalArgumentException if a value is out of its range */
-    EngineSettings engineSettings() {
+    /** Throws {@link IllegalArgumentException} if a value is out of its range. */
+    public EngineSettings engineSettings() {
         EngineSettings defaults = EngineSettings.DEFAULTS;
         return new EngineSettings(
                 StringUtils.hasText(schema) ? schema : defaults.schema(),

@@ -42,11 +42,11 @@ public record IntakeProperties(
      */
     record Inbox(@Nullable String topic, @Nullable String to) {}
 
-    boolean namesTopics() {
+    public boolean namesTopics() {
         return !topics.isEmpty() || !released.isEmpty() || !inboxes.isEmpty() || !inbox.isEmpty();
     }
 
-    /** @throws IllegalArgumentException if a value cannot work */
+    /** Throws {@link IllegalArgumentException} if a value cannot work. */
     public Intake.Builder applyTo(Intake.Builder intake, DestinationResolver resolver) {
         topics.forEach(topic -> intake.topic(resolver.resolve(topic)));
         released.forEach(topic -> intake.release(resolver.resolve(topic)));
