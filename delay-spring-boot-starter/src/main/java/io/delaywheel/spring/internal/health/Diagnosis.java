@@ -34,11 +34,11 @@ public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<
             this.fault = fault;
         }
 
-        boolean isFault() {
+        public boolean isFault() {
             return fault;
         }
 
-        String label() {
+        public String label() {
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
