@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 
 /** Stands in for the broker: it acknowledges every message at once, and remembers it. */
-final class CapturingPublisher implements Publisher {
+public final class CapturingPublisher implements Publisher {
 
     /** Shards are claimed in no fixed order. This one is repeatable, and agrees with the order of each key. */
     private static final Comparator<CapturedMessage> ORDER = Comparator.comparing(
@@ -54,15 +54,15 @@ final class CapturingPublisher implements Publisher {
         };
     }
 
-    PayloadEncoder schemas() {
+    public PayloadEncoder schemas() {
         return schemas;
     }
 
-    List<CapturedMessage> delivered() {
+    public List<CapturedMessage> delivered() {
         return delivered.stream().sorted(ORDER).toList();
     }
 
-    List<CapturedMessage> expired() {
+    public List<CapturedMessage> expired() {
         return expired.stream().sorted(ORDER).toList();
     }
 

@@ -7,7 +7,7 @@ import java.time.ZoneOffset;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A clock of whole milliseconds that stands still until it is set. Its views in other zones move with it. */
-final class SteppedClock extends Clock {
+public final class SteppedClock extends Clock {
 
     private final AtomicLong epochMs;
     private final ZoneId zone;
@@ -21,7 +21,7 @@ final class SteppedClock extends Clock {
         return new SteppedClock(new AtomicLong(System.currentTimeMillis()), ZoneOffset.UTC);
     }
 
-    void set(long epochMs) {
+    public void set(long epochMs) {
         this.epochMs.set(epochMs);
     }
 

@@ -20,7 +20,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads whole tables, which suits a test and is why the wheel itself offers no such queries. */
-final class WheelTables {
+public final class WheelTables {
 
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
@@ -39,7 +39,7 @@ final class WheelTables {
     }
 
     /** The id of every stored message, in due order. */
-    List<DelayId> ids() {
+    public List<DelayId> ids() {
         return jdbc.query(
                 "SELECT source_id, id FROM " + table("delay_message") + " ORDER BY due, id", (row, index) -> id(row));
     }
@@ -52,13 +52,13 @@ final class WheelTables {
                 (row, index) -> new Destination(text(row.getObject(1))));
     }
 
-    Optional<Long> firstDueMsAfter(long nowMs) {
+    public Optional<Long> firstDueMsAfter(long nowMs) {
         return Optional.ofNullable(jdbc.queryForObject(
                 "SELECT MIN(due) FROM " + table("delay_message") + " WHERE due > ?", Long.class, nowMs));
     }
 
     /** The highest rate among the destinations whose rate limit holds due messages back. */
-    Optional<Double> fastestBacklog(long nowMs) {
+    public Optional<Double> fastestBacklog(long nowMs) {
         return Optional.ofNullable(jdbc.queryForObject(
                 "SELECT MAX(f.per_second) FROM " + table("delay_flow") + " f JOIN " + table("delay_message")
                         + " m ON m.destination = f.destination WHERE NOT f.paused AND m.due <= ?",

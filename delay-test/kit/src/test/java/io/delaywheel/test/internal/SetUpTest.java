@@ -1,4 +1,4 @@
-package io.delaywheel.test;
+package io.delaywheel.test.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -12,9 +12,9 @@ import io.delaywheel.engine.Engine;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.autoconfigure.DelayEngineAutoConfiguration;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
-import io.delaywheel.test.internal.KitCustomizerFactory;
-import io.delaywheel.test.internal.LocalBrokerCustomizer;
-import io.delaywheel.test.internal.TestWheelCustomizer;
+import io.delaywheel.test.AutoConfigureLocalBroker;
+import io.delaywheel.test.AutoConfigureTestWheel;
+import io.delaywheel.test.TestWheel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,7 @@ class SetUpTest {
             assertThat(wheel).delivered().payloads(String.class).containsExactlyInAnyOrder("first", "second");
             assertThat(wheel).pending().payloads(String.class).containsExactly("later");
 
-            wheel.reset();
+            context.getBean(SteppedWheel.class).reset();
             assertThat(wheel).pending().isEmpty();
         });
 
@@ -79,11 +79,11 @@ class SetUpTest {
         JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
         String count = "SELECT COUNT(*) FROM delay_message";
 
-        withKit(url, true).run(context -> context.getBean(TestWheel.class).reset());
+        withKit(url, true).run(context -> context.getBean(SteppedWheel.class).reset());
         assertThat(jdbc.queryForObject(count, Integer.class)).isOne();
 
         jdbc.update("UPDATE delay_message SET state = 1");
-        withKit(url, false).run(context -> context.getBean(TestWheel.class).reset());
+        withKit(url, false).run(context -> context.getBean(SteppedWheel.class).reset());
         assertThat(jdbc.queryForObject(count, Integer.class)).isZero();
     }
 
