@@ -2,6 +2,7 @@ package io.delaywheel.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.delaywheel.camel.internal.CompactedConsumer;
 import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
@@ -75,7 +76,7 @@ public final class CompactedEndpoint extends DefaultEndpoint {
 
     @Override
     public Consumer createConsumer(Processor processor) throws Exception {
-        CompactedConsumer<?> consumer = new CompactedConsumer<>(this, processor, schemaToReadWith());
+        CompactedConsumer<?> consumer = new CompactedConsumer<>(this, processor, schemaToReadWith(), this::newTemplate);
         configureConsumer(consumer);
         return consumer;
     }
@@ -90,7 +91,7 @@ public final class CompactedEndpoint extends DefaultEndpoint {
     }
 
     /** A new one, which the caller closes. */
-    CompactedConsumerTemplate newTemplate() {
+    private CompactedConsumerTemplate newTemplate() {
         CompactedConsumerTemplate shared = getComponent().templateToReadWith();
         CompactedOptions options = shared.options();
         if (batchSize != null) {

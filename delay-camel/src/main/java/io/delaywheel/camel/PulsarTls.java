@@ -2,6 +2,8 @@ package io.delaywheel.camel;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.delaywheel.camel.internal.tls.CertificateLogin;
+import io.delaywheel.camel.internal.tls.ContextSslFactory;
 import io.delaywheel.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;

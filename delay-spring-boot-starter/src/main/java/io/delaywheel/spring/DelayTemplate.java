@@ -17,9 +17,10 @@ import io.delaywheel.StoredMessage;
 import io.delaywheel.TagCancellation;
 import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
-import io.delaywheel.pulsar.payload.ReceivedMessages;
+import io.delaywheel.spring.internal.retry.RetryAttempt;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -182,7 +183,7 @@ public class DelayTemplate {
     }
 
     private RetryResult retry(Message<?> message, BackOff backoff, Destination to) {
-        Retry retry = new Retry(message, kept);
+        RetryAttempt retry = new RetryAttempt(message, kept);
         return new RetryResult(retry.attempts(), retry.next(to, backoff).map(gateway::scheduleIndependently));
     }
 

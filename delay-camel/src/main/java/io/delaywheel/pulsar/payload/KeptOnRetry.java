@@ -3,6 +3,7 @@ package io.delaywheel.pulsar.payload;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Metadata;
 import io.delaywheel.internal.Checks;
+import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

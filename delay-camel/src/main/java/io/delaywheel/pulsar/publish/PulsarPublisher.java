@@ -3,6 +3,11 @@ package io.delaywheel.pulsar.publish;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
+import io.delaywheel.pulsar.internal.publish.AtLeastOnceChannel;
+import io.delaywheel.pulsar.internal.publish.DestinationChannel;
+import io.delaywheel.pulsar.internal.publish.ExactlyOnceChannel;
+import io.delaywheel.pulsar.internal.publish.ProducerFactory;
+import io.delaywheel.pulsar.internal.publish.PublisherThreads;
 import io.delaywheel.spi.Deduplication;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
@@ -59,15 +64,16 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     private final AtomicBoolean watching = new AtomicBoolean();
 
     private static final class Used {
-        final Channel channel;
+        final DestinationChannel channel;
         final PublisherThreads.SerialQueue queue;
         final Duration longestTask;
         volatile long atNs = System.nanoTime();
         volatile CompletableFuture<Void> connecting = CompletableFuture.completedFuture(null);
 
-        Used(Producers producers, PublisherThreads.SerialQueue queue) {
-            this.channel =
-                    producers.settings().exactlyOnce() ? new StreamChannel(producers) : new TopicChannel(producers);
+        Used(ProducerFactory producers, PublisherThreads.SerialQueue queue) {
+            this.channel = producers.settings().exactlyOnce()
+                    ? new ExactlyOnceChannel(producers)
+                    : new AtLeastOnceChannel(producers);
             this.queue = queue;
             this.longestTask = Collections.max(
                     List.of(LEAST_TASK_WAIT, producers.settings().sendTimeout()));
@@ -174,8 +180,8 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
         }
     }
 
-    private Producers producers(Destination to, Executor executor) {
-        return new Producers(client, to, settings.apply(to), customizer, executor, () -> interceptorCalls(to));
+    private ProducerFactory producers(Destination to, Executor executor) {
+        return new ProducerFactory(client, to, settings.apply(to), customizer, executor, () -> interceptorCalls(to));
     }
 
     private CallbackQueue interceptorCalls(Destination to) {

@@ -1,5 +1,7 @@
 package io.delaywheel.spring.actuate;
 
+import io.delaywheel.spring.internal.endpoint.HealthIndicatorFactory;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -10,7 +12,7 @@ import org.springframework.context.annotation.Bean;
 
 /** The health indicator {@code delay}, for the health API of Spring Boot 3 or 4. */
 @AutoConfiguration(after = DelayInspectionAutoConfiguration.class)
-@ConditionalOnBean(Examiner.class)
+@ConditionalOnBean(WheelDiagnostics.class)
 @ConditionalOnMissingBean(name = {"delayHealthIndicator", "delayHealthContributor"})
 @ConditionalOnExpression("${management.health.delay.enabled:${management.health.defaults.enabled:true}}")
 public class DelayHealthAutoConfiguration {
@@ -20,13 +22,13 @@ public class DelayHealthAutoConfiguration {
 
     @Bean
     @ConditionalOnClass(name = BOOT_3)
-    static HealthIndicatorFactory delayHealthIndicator(ObjectProvider<Examiner> examiner) {
-        return new HealthIndicatorFactory(BOOT_3, examiner::getObject);
+    static HealthIndicatorFactory delayHealthIndicator(ObjectProvider<WheelDiagnostics> diagnostics) {
+        return new HealthIndicatorFactory(BOOT_3, diagnostics::getObject);
     }
 
     @Bean
     @ConditionalOnClass(name = BOOT_4)
-    static HealthIndicatorFactory delayHealthContributor(ObjectProvider<Examiner> examiner) {
-        return new HealthIndicatorFactory(BOOT_4, examiner::getObject);
+    static HealthIndicatorFactory delayHealthContributor(ObjectProvider<WheelDiagnostics> diagnostics) {
+        return new HealthIndicatorFactory(BOOT_4, diagnostics::getObject);
     }
 }

@@ -3,8 +3,11 @@ package io.delaywheel.spring.actuate;
 import io.delaywheel.Inspection;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.intake.Intake;
-import io.delaywheel.pulsar.schema.SchemaCheck;
+import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
+import io.delaywheel.spring.internal.health.DelayHealthProperties;
+import io.delaywheel.spring.internal.health.DownDestinations;
+import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -30,14 +33,14 @@ public class DelayInspectionAutoConfiguration {
     }
 
     @Bean
-    Examiner delayExaminer(
+    WheelDiagnostics delayExaminer(
             Inspection inspection,
             DownDestinations down,
             ObjectProvider<Intake> intake,
             ObjectProvider<SchemaCheck> schemas,
             Engine engine,
             DelayHealthProperties properties) {
-        return new Examiner(
+        return new WheelDiagnostics(
                 inspection,
                 down,
                 () -> intake.stream().flatMap(one -> one.statuses().stream()).toList(),

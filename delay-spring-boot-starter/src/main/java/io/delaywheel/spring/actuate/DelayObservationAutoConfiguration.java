@@ -2,6 +2,7 @@ package io.delaywheel.spring.actuate;
 
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
+import io.delaywheel.spring.internal.metrics.SendObserver;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,6 +1,7 @@
 package io.delaywheel.spring.autoconfigure;
 
 import io.delaywheel.camel.DelayComponent;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
 import org.apache.camel.spi.ComponentCustomizer;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;

@@ -1,5 +1,6 @@
 package io.delaywheel.spring.autoconfigure;
 
+import io.delaywheel.spring.internal.host.FlywayGuard;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
 

@@ -5,6 +5,11 @@ import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.pulsar.intake.IntakeListener;
+import io.delaywheel.spring.internal.lifecycle.IntakeLifecycle;
+import io.delaywheel.spring.internal.settings.DelayProperties;
+import io.delaywheel.spring.internal.settings.DelaySetupException;
+import io.delaywheel.spring.internal.settings.DurationUnits;
+import io.delaywheel.spring.internal.settings.IntakeProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -47,34 +52,7 @@ public class DelayIntakeAutoConfiguration {
     @Bean
     @Conditional(NamesTopics.class)
     SmartLifecycle delayIntakeLifecycle(Intake intake, PulsarClientSource clients, DelayProperties properties) {
-        return new SmartLifecycle() {
-            @Override
-            public void start() {
-                // A missing address fails the start. A broker that is down does not.
-                clients.client();
-                intake.start();
-            }
-
-            @Override
-            public void stop() {
-                intake.stop();
-            }
-
-            @Override
-            public boolean isRunning() {
-                return intake.isRunning();
-            }
-
-            @Override
-            public boolean isAutoStartup() {
-                return properties.autoStartup();
-            }
-
-            @Override
-            public int getPhase() {
-                return EngineLifecycle.PHASE + 1;
-            }
-        };
+        return new IntakeLifecycle(intake, clients, properties.autoStartup());
     }
 
     static final class NamesTopics implements Condition {

@@ -1,6 +1,7 @@
 package io.delaywheel.spring.autoconfigure;
 
 import io.delaywheel.pulsar.payload.PayloadEncoder;
+import io.delaywheel.spring.internal.host.SpringPulsarBeans;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -13,7 +14,7 @@ class PayloadEncoderConfiguration {
     @Bean
     @ConditionalOnMissingBean
     PayloadEncoder delayPayloadEncoder(ConfigurableListableBeanFactory beans) {
-        SpringPulsar host = new SpringPulsar(beans);
+        SpringPulsarBeans host = new SpringPulsarBeans(beans);
         return new PayloadEncoder(host::schema).withJsonSchemas(host::jsonSchema);
     }
 }

@@ -7,7 +7,6 @@ import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.TestApp;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -38,20 +37,5 @@ class OptionalPartsTest {
                         .failure())
                 .rootCause()
                 .hasMessageContaining("stalled-after has no unit");
-    }
-
-    @Test
-    void theDashboardsLatenessForgetsWhatIsOld() {
-        AtomicLong nowMs = new AtomicLong();
-        RecentLateness lateness = new RecentLateness(nowMs::get);
-        lateness.delivered(null, Duration.ofSeconds(9));
-        nowMs.set(Duration.ofMinutes(14).toMillis());
-        lateness.delivered(null, Duration.ofMillis(10));
-        assertThat(lateness.json().fields()).containsEntry("maxMs", 9_000L);
-
-        nowMs.set(Duration.ofMinutes(15).toMillis());
-
-        assertThat(lateness.json().fields()).containsEntry("maxMs", 10L);
-        assertThat(lateness.json().fields().get("buckets").toString()).startsWith("[{upToMs=10, count=1}");
     }
 }

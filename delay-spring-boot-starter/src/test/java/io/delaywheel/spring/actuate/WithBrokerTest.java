@@ -13,6 +13,7 @@ import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.TestApp;
+import io.delaywheel.spring.internal.metrics.IntakeMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
