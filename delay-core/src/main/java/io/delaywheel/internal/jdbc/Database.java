@@ -77,7 +77,11 @@ public final class Database {
         }
     }
 
-    /** @throws UnsupportedDatabaseException if there is no dialect for the database */
+    /**
+     * Finds out which database lies behind a data source.
+     *
+     * @throws UnsupportedDatabaseException if there is no dialect for the database
+     */
     public static Database of(DataSource given, EngineSettings settings) {
         ConnectionSource connections = new ConnectionSource(given);
         Database database = connections.withOwn(loan -> {

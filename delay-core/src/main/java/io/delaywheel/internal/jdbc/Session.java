@@ -109,6 +109,12 @@ public final class Session {
         return query(sql, reader, arguments).stream().findFirst();
     }
 
+    /** Whether what this transaction reads may yet be rolled back. */
+    public boolean readsUncommitted() {
+        return jdbc("read the isolation level", Connection::getTransactionIsolation)
+                == Connection.TRANSACTION_READ_UNCOMMITTED;
+    }
+
     /** Runs work that leaves nothing behind if it throws, even when the caller goes on to commit. */
     public <T> T allOrNothing(Supplier<T> work) {
         if (!isJoined()) {

@@ -18,7 +18,11 @@ public record Table(String name, List<Column> columns) {
 
     public record Column(String name, Type type) {}
 
-    /** @param columns as in {@code "id UUID, due BIGINT"} */
+    /**
+     * Describes a table.
+     *
+     * @param columns as in {@code "id UUID, due BIGINT"}
+     */
     public static Table of(String name, String columns) {
         return new Table(
                 name,

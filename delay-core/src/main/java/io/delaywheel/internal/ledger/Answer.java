@@ -12,7 +12,11 @@ import java.util.List;
  */
 public record Answer(Claimed message, Verdict verdict, String reason, long atMs) {
 
-    /** @param results one for each of the messages, which are in the order of publishing */
+    /**
+     * The answers on the messages of one claim.
+     *
+     * @param results one for each of the messages, which are in the order of publishing
+     */
     public static List<Answer> of(List<Claimed> messages, List<PublishResult> results, long atMs) {
         List<Verdict> verdicts = Verdict.of(
                 messages.stream().map(message -> message.pointer().keyHash()).toList(), results);

@@ -106,7 +106,11 @@ public final class Compatibility {
         checkUsable();
     }
 
-    /** @throws SchemaVersionException if the tables were last seen in another format */
+    /**
+     * Guards a call on the tables.
+     *
+     * @throws SchemaVersionException if the tables were last seen in another format
+     */
     public void checkUsable() {
         String current = fault;
         if (current != null) {

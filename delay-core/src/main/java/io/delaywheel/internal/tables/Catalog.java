@@ -88,8 +88,7 @@ public final class Catalog {
             writers.put(session.transaction(), true);
             session.update(table.insertOne(), id, UUID.randomUUID().getLeastSignificantBits(), content);
         } else if (writers.getIfPresent(session.transaction()) == null
-                && session.jdbc("read the isolation level", Connection::getTransactionIsolation)
-                        != Connection.TRANSACTION_READ_UNCOMMITTED) {
+                && !session.readsUncommitted()) {
             storedIds.put(value, id);
         }
         session.memo().put(value, id);

@@ -53,7 +53,11 @@ public final class Flows {
                 .orElse(Operations.Flow.FREE);
     }
 
-    /** @param column {@code paused} or {@code per_second} */
+    /**
+     * Sets the pause or the rate of a destination.
+     *
+     * @param column {@code paused} or {@code per_second}
+     */
     public static void set(Session session, long destination, String column, @Nullable Object value) {
         session.dialect().insertIfAbsent(session, TABLE, destination, false, 0L);
         session.update("UPDATE delay_flow SET " + column + " = ? WHERE destination = ?", value, destination);

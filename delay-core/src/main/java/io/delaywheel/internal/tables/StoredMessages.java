@@ -49,7 +49,11 @@ public final class StoredMessages {
                 .toList();
     }
 
-    /** @param ids the page's ids in order, and one more if another page follows */
+    /**
+     * Reads one page of messages.
+     *
+     * @param ids the page's ids in order, and one more if another page follows
+     */
     public static Page page(Session session, Catalog catalog, List<UUID> ids, int size) {
         List<UUID> shown = ids.subList(0, Math.min(size, ids.size()));
         Map<UUID, MessageRow> rows = Messages.describe(session, shown);

@@ -31,12 +31,19 @@ class ArchitectureTest {
             entry("", ""),
             entry("spi", ""),
             entry("internal", ""),
-            entry("wheel", ""),
-            entry("store", "wheel"),
-            entry("lease", "store"),
-            entry("cascade", "wheel store lease"),
-            entry("delivery", "wheel store lease"),
-            entry("engine", "wheel store lease cascade delivery"),
+            entry("internal.wheel", ""),
+            entry("internal.jdbc", ""),
+            entry("internal.schema", "internal.jdbc"),
+            entry("internal.tables", "internal.wheel internal.jdbc internal.schema"),
+            entry("internal.lease", "internal.jdbc internal.schema internal.tables"),
+            entry("internal.ledger", "internal.wheel internal.jdbc internal.tables internal.lease"),
+            entry("internal.scheduling", "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger"),
+            entry("internal.admin", "internal.wheel internal.jdbc internal.tables internal.ledger internal.scheduling"),
+            entry("internal.upkeep", "internal.wheel internal.jdbc internal.tables internal.lease internal.ledger"),
+            entry("internal.delivery.once", "internal.lease internal.ledger"),
+            entry("internal.delivery", "internal.wheel internal.lease internal.ledger internal.delivery.once"),
+            entry("internal.runtime", "internal.wheel internal.jdbc internal.tables internal.lease internal.ledger internal.upkeep internal.delivery"),
+            entry("engine", "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.runtime"),
             entry("pulsar.internal.compacted", ""),
             entry("pulsar.internal.listener", "pulsar.internal.compacted"),
             entry("pulsar", "pulsar.internal.compacted pulsar.internal.listener"),
@@ -127,7 +134,7 @@ class ArchitectureTest {
 
     @Test
     void theCoreKnowsNoCamelPulsarOrBoot() {
-        for (String core : List.of("", "spi", "internal", "wheel", "store", "lease", "cascade", "delivery", "engine")) {
+        for (String core : List.of("", "spi", "internal..", "engine")) {
             forbid(core, "org.apache.camel..", "org.apache.pulsar..", "org.springframework.boot..");
         }
     }
@@ -141,15 +148,45 @@ class ArchitectureTest {
     }
 
     @Test
-    void theWheelIsPureAndOnlyTheStoreSpeaksSql() {
-        forbid("wheel", "org.springframework..", "java.util.concurrent..");
+    void theWheelIsPureAndOnlyTwoPackagesTouchTheDriver() {
+        forbid("internal.wheel", "org.springframework..", "java.util.concurrent..");
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + ".store", ROOT + ".test.internal")
+                .resideOutsideOfPackages(full(Stream.of("internal.jdbc", "internal.schema", "test.internal")))
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("java\\.sql\\.(Connection|\\w*Statement|ResultSet)|org\\.flywaydb\\..*")
                 .check(CLASSES);
+    }
+
+    @Test
+    void theLoopSeesNoSessionAndExactlyOnceKeepsItsStateToItself() {
+        forbid("internal.delivery..", "java.sql..", "javax.sql..", ROOT + ".internal.jdbc", ROOT + ".internal.tables");
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT + ".internal.delivery")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.(StreamPosition|Deduplication|Delivery\\$Stamp)")
+                .check(CLASSES);
+    }
+
+    @Test
+    void messagesEndInOnePlace() {
+        assertThat(CLASSES.get(ROOT + ".internal.ledger.RowAccess").getMethods().stream()
+                        .filter(method -> method.getName().equals("deleteMessages"))
+                        .flatMap(method -> method.getCallsOfSelf().stream())
+                        .map(call -> call.getOriginOwner().getSimpleName()))
+                .containsExactlyInAnyOrder("Endings", "PostgresRowAccess");
+    }
+
+    @Test
+    void aShardHasOneOwner() {
+        assertThat(CLASSES.get(ROOT + ".internal.delivery.ShardState").getMethods().stream()
+                        .filter(method -> method.getRawReturnType().isEquivalentTo(void.class))
+                        .flatMap(method -> method.getCallsOfSelf().stream())
+                        .map(call -> call.getOriginOwner().getSimpleName()))
+                .containsOnly("DestinationState", "ShardState");
     }
 
     @Test
@@ -214,7 +251,7 @@ class ArchitectureTest {
 
     @Test
     void theEnginesInnerPackagesStayOutOfItsSignatures() {
-        String[] inner = full(Stream.of("wheel", "store", "lease", "cascade", "delivery"));
+        String[] inner = full(Stream.of("internal.."));
         assertThat(Stream.of(Engine.class, Engine.Builder.class)
                         .flatMap(type -> CLASSES.get(type).getMethods().stream())
                         .filter(method -> method.getModifiers().contains(JavaModifier.PUBLIC))

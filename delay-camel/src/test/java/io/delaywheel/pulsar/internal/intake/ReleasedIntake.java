@@ -1,7 +1,8 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.Destination;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.spi.Adopter;
 import java.io.IOException;
 import java.net.URL;

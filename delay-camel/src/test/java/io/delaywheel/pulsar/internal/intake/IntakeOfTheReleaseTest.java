@@ -1,6 +1,6 @@
-package io.delaywheel.pulsar.intake;
+package io.delaywheel.pulsar.internal.intake;
 
-import static io.delaywheel.pulsar.intake.Rig.eventually;
+import static io.delaywheel.pulsar.internal.intake.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.function.Supplier;
