@@ -1,5 +1,10 @@
 package io.delaywheel.contract;
 
+import io.delaywheel.internal.schema.Compatibility;
+import java.util.List;
+import io.delaywheel.SchemaVersionException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import static io.delaywheel.contract.Cases.SECOND;
 import static io.delaywheel.contract.Cases.message;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -90,6 +95,32 @@ class ServerSettingsTest {
                         .isEqualTo(jdbc.queryForObject("SELECT @tenant", Integer.class))
                         .isEqualTo(7);
             }
+        }
+    }
+
+    @Test
+    void aReadOnlyConnectionToTablesThatLackAnAdditionGivesUpAtOnce() {
+        try (HikariDataSource old = TestDatabase.POSTGRESQL.create();
+                HikariDataSource standby = Cases.poolBeside(old, 3)) {
+            TestDatabase.POSTGRESQL.loadFirstFormat(old);
+            standby.setConnectionInitSql("SET default_transaction_read_only = on");
+
+            List<String> warnings = Logged.by(Compatibility.class, () -> Engine.builder(standby).open().close());
+
+            assertThat(warnings.get(0)).contains("may not create or change", "read-only");
+        }
+    }
+
+    @Test
+    void tablesMadeByHandFurtherDownTheSearchPathAreNotHiddenByNewOnes() {
+        try (HikariDataSource host = TestDatabase.POSTGRESQL.create()) {
+            new ResourceDatabasePopulator(TestDatabase.POSTGRESQL.scripts("migrations").get(0)).execute(host);
+            new JdbcTemplate(host).execute("CREATE SCHEMA AUTHORIZATION CURRENT_USER");
+
+            assertThatThrownBy(() -> Engine.builder(host).open())
+                    .isInstanceOf(SchemaVersionException.class)
+                    .hasMessageContainingAll("public", "Set schema");
+            Engine.builder(host).settings(EngineSettings.builder().schema("public").build()).open().close();
         }
     }
 }

@@ -153,6 +153,25 @@ abstract class UpgradeCases extends Cases {
     }
 
     @Test
+    void aRestoreFromBeforeAnAdditionStopsNoInstanceAndTheNextStartAddsItAgain() {
+        try (HikariDataSource host = database.create()) {
+            jdbc = new JdbcTemplate(host);
+            use(stepped(host, settings().migrate(true)));
+            send(message("restored", SECOND));
+            engine.step();
+            jdbc.update("DELETE FROM delay_instance");
+            jdbc.execute("ALTER TABLE delay_instance DROP COLUMN revision");
+
+            advance(SECOND);
+
+            assertThat(outbox.texts()).containsExactly("restored");
+            engine.close();
+            assertThat(Store.open(host, EngineSettings.DEFAULTS, clock).compatibility().has(Addition.INSTANCE_REVISION))
+                    .isTrue();
+        }
+    }
+
+    @Test
     void anInstanceAnnouncesItsRevision() {
         engine.step();
 
@@ -172,6 +191,7 @@ abstract class UpgradeCases extends Cases {
             assertThat(count("delay_lease WHERE owner IS NOT NULL")).isZero();
             assertThat(engine.faults()).singleElement().asString().contains("Upgrade Delaywheel");
             assertThatThrownBy(() -> send(message("refused", SECOND))).isInstanceOf(SchemaVersionException.class);
+            assertThatThrownBy(() -> operations.pause(ORDERS)).isInstanceOf(SchemaVersionException.class);
         } finally {
             jdbc.update("UPDATE delay_wheel SET format = 1");
         }

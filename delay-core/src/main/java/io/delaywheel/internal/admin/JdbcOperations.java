@@ -1,5 +1,6 @@
 package io.delaywheel.internal.admin;
 
+import java.util.function.Function;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
@@ -57,7 +58,7 @@ public final class JdbcOperations implements Operations {
     }
 
     private void setFlow(Destination to, String column, @Nullable Object value) {
-        store.database().joining(session -> {
+        joining(session -> {
             Flows.set(session, store.catalog().store(session, to), column, value);
             return true;
         });
@@ -65,15 +66,14 @@ public final class JdbcOperations implements Operations {
 
     @Override
     public Flow flow(Destination to) {
-        return store.database().joining(session -> Flows.read(session, Catalog.idOf(to)));
+        return joining(session -> Flows.read(session, Catalog.idOf(to)));
     }
 
     @Override
     public Page listParked(@Nullable Destination to, @Nullable String cursor, int size) {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
-        return store.database()
-                .joining(session -> StoredMessages.page(
+        return joining(session -> StoredMessages.page(
                         session, store.catalog(), ParkedMessages.ids(session, to, after, size + 1), size));
     }
 
@@ -98,7 +98,7 @@ public final class JdbcOperations implements Operations {
     }
 
     private ParkedCount changeParked(DelayId id, BiFunction<Session, List<MessageRow>, ParkedCount> change) {
-        return store.database().joining(session -> {
+        return joining(session -> {
             List<UUID> ids = Lookups.find(session, id)
                     .filter(row -> row.state() == StoredMessage.State.PARKED)
                     .map(MessageRow::id)
@@ -114,15 +114,20 @@ public final class JdbcOperations implements Operations {
         UUID cursor = Ids.ZERO;
         while (true) {
             UUID after = cursor;
-            List<UUID> ids = store.database().joining(session -> ParkedMessages.ids(session, to, after, BATCH));
+            List<UUID> ids = joining(session -> ParkedMessages.ids(session, to, after, BATCH));
             if (ids.isEmpty()) {
                 return new ParkedCount(changed, skipped);
             }
             ParkedCount count =
-                    store.database().joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
+                    joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
             changed += count.changed();
             skipped += count.skippedKeyed();
             cursor = ids.get(ids.size() - 1);
         }
+    }
+
+    private <T> T joining(Function<Session, T> work) {
+        store.compatibility().checkUsable();
+        return store.database().joining(work);
     }
 }

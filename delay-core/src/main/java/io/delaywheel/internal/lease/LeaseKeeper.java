@@ -51,6 +51,7 @@ public final class LeaseKeeper {
     private volatile UUID self = UUID.randomUUID();
     private volatile long deadlineMs = Long.MIN_VALUE;
     private boolean joined;
+    private boolean standsAside;
 
     /** @param onGain runs after this instance has gained shards */
     public LeaseKeeper(Store store, Runnable onGain) {
@@ -138,21 +139,21 @@ public final class LeaseKeeper {
                 }
                 startAfresh();
                 Leases.join(session, self, name, leaseMs, nowMs);
-                if (store.compatibility().has(Addition.INSTANCE_REVISION)) {
-                    Leases.announce(session, self);
-                }
+                
             }
             // Shards first: an owner joins before it takes any, so each owner read here is in the next read or gone.
             return new View(Leases.shards(session), Leases.instances(session));
         });
         joined = true;
+        standsAside = false;
         deadlineMs = startedMs + leaseMs - MARGIN_MS;
         return view;
     }
 
     private void standAside(SchemaVersionException reason) {
         firstSeenMs.clear();
-        if (joined) {
+        if (!standsAside) {
+            standsAside = true;
             log.error("This instance gives up its shards and takes no more calls. {}", reason.getMessage());
             abandon();
         }

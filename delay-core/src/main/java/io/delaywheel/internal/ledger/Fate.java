@@ -10,6 +10,6 @@ public enum Fate {
     REPLACED,
     /** It was later than it allowed. */
     EXPIRED,
-    /** It was removed after an attempt, as a parked message or with its tag. */
+    /** It was removed while it was parked, or with its tag after an attempt. */
     DISCARDED
 }

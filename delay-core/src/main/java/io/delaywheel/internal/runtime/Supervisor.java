@@ -1,5 +1,6 @@
 package io.delaywheel.internal.runtime;
 
+import io.delaywheel.internal.upkeep.RevisionAnnouncer;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.DeliveryLoop;
@@ -42,6 +43,7 @@ public final class Supervisor {
     private final Supplier<DeliveryThreads> newDelivery;
     private final Cascade cascade;
     private final Sweeper sweeper;
+    private final RevisionAnnouncer announcer;
     private volatile DeliveryThreads delivery;
     private boolean stopping;
 
@@ -62,6 +64,7 @@ public final class Supervisor {
         this.delivery = newDelivery.get();
         this.cascade = new Cascade(ledger, leases, () -> delivery.loop().pollSoon());
         this.sweeper = new Sweeper(store, leases);
+        this.announcer = new RevisionAnnouncer(store, leases);
     }
 
     public static Duration threadWait(EngineSettings settings) {
@@ -95,6 +98,7 @@ public final class Supervisor {
 
     public void step() {
         leases.tick();
+        announcer.keepUp();
         boolean more = true;
         while (more) {
             more = cascade.moveBatch() || sweeper.sweepBatch();
@@ -184,6 +188,7 @@ public final class Supervisor {
 
     /** Work with time in hand rests as long as it ran, which leaves the database to live traffic half of the time. */
     private long upkeep() {
+        announcer.keepUp();
         long startedMs = store.clock().elapsedMs();
         if (!cascade.moveBatch() && !sweeper.sweepBatch()) {
             return UPKEEP_INTERVAL_MS;

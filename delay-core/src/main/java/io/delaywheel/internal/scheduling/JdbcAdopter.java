@@ -48,6 +48,7 @@ public final class JdbcAdopter implements Adopter {
 
     @Override
     public int forget(String source, Adoption.Position upTo) {
+        store.compatibility().checkUsable();
         return store.database().guarded(session -> AdoptedIds.forget(session, source, upTo));
     }
 }

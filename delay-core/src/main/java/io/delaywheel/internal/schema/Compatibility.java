@@ -1,5 +1,7 @@
 package io.delaywheel.internal.schema;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
@@ -29,7 +31,7 @@ public final class Compatibility {
 
     private final Database database;
     private final Dialect.Kind kind;
-    private final Set<Addition> present = ConcurrentHashMap.newKeySet();
+    private volatile Set<Addition> present = Set.of();
     private volatile @Nullable String fault;
 
     public Compatibility(Database database) {
@@ -43,6 +45,13 @@ public final class Compatibility {
      * @throws SchemaVersionException if they are newer than this code
      */
     public void migrate() {
+        if (kind == Dialect.Kind.POSTGRESQL && database.schema() == null) {
+            database.alone(SchemaObjects::madeByHandElsewhere).ifPresent(schema -> {
+                throw new SchemaVersionException("The delay tables were made by hand in the schema " + Text.quote(schema)
+                        + ", which is not the first on the search path. Set schema to that to go on with them, or to"
+                        + " another for a wheel of its own.");
+            });
+        }
         String found = Migrations.apply(database, Scripts.MIGRATIONS);
         if (found != null && MigrationVersion.fromVersion(found).isNewerThan(String.valueOf(FORMAT))) {
             throw new SchemaVersionException(
@@ -61,14 +70,16 @@ public final class Compatibility {
 
     /** Finds out which additions the tables have, and warns of each that is missing. None of them keeps a start from going on. */
     public void findAdditions(boolean mayApply) {
-        database.alone(this::look);
-        if (mayApply && present.size() < Addition.values().length) {
+        if (!hasAllAdditions() && mayApply) {
             try {
                 Migrations.apply(database, Scripts.ADDITIONS);
-            } catch (FlywayException | SchemaVersionException | DataAccessException e) {
+                if (!hasAllAdditions()) {
+                    Migrations.applyAgain(database, Scripts.ADDITIONS);
+                    database.alone(this::lookAgain);
+                }
+            } catch (RuntimeException e) {
                 log.warn("The delay tables could not be extended, and the next start tries again: {}", Text.reason(e));
             }
-            database.alone(this::look);
         }
         EnumSet.allOf(Addition.class).stream()
                 .filter(addition -> !has(addition))
@@ -86,7 +97,7 @@ public final class Compatibility {
      * @throws SchemaVersionException naming the feature and its script
      */
     public void require(Session session, Addition addition) {
-        if (!has(addition) && !look(session).contains(addition)) {
+        if (!has(addition) && !lookAgain(session).contains(addition)) {
             throw new SchemaVersionException(lackOf(addition));
         }
     }
@@ -123,15 +134,19 @@ public final class Compatibility {
         return Optional.ofNullable(fault);
     }
 
-    private Set<Addition> look(Session session) {
+    /** Finds out anew which additions the tables have. An operator may have applied one, or a restore taken one away. */
+    public Set<Addition> lookAgain(Session session) {
         SchemaObjects objects =
                 session.jdbc("list the tables", connection -> SchemaObjects.read(connection, kind, database.schema()));
-        for (Addition addition : Addition.values()) {
-            if (objects.reflects(addition.script(kind))) {
-                present.add(addition);
-            }
-        }
-        return present;
+        Set<Addition> found = Stream.of(Addition.values())
+                .filter(addition -> objects.reflects(addition.script(kind)))
+                .collect(Collectors.toUnmodifiableSet());
+        present = found;
+        return found;
+    }
+
+    private boolean hasAllAdditions() {
+        return database.alone(this::lookAgain).size() == Addition.values().length;
     }
 
     private String lackOf(Addition addition) {

@@ -1,5 +1,6 @@
 package io.delaywheel.internal.schema;
 
+import java.util.function.Function;
 import io.delaywheel.internal.jdbc.ConnectionSource;
 import io.delaywheel.internal.jdbc.Dialect;
 import java.io.IOException;
@@ -32,23 +33,23 @@ final class FlywayIsolation {
     }
 
     /** The same connections, on which Flyway's questions about the server are {@link #harmless} and its scripts go through {@link ScriptStatements}. */
-    static DataSource wrap(DataSource dataSource, Dialect.Kind kind) {
+    static DataSource wrap(DataSource dataSource, Function<Connection, ScriptStatements> statements) {
         return new DelegatingDataSource(dataSource) {
             @Override
             public Connection getConnection() throws SQLException {
-                return wrap(super.getConnection(), kind);
+                return wrap(super.getConnection(), statements);
             }
         };
     }
 
-    private static Connection wrap(Connection connection, Dialect.Kind kind) throws SQLException {
+    private static Connection wrap(Connection connection, Function<Connection, ScriptStatements> statementsOf) throws SQLException {
         try {
             ConnectionSource.commitSetUp(connection);
         } catch (SQLException e) {
             connection.close();
             throw e;
         }
-        ScriptStatements statements = new ScriptStatements(connection, kind);
+        ScriptStatements statements = statementsOf.apply(connection);
         return (Connection) Proxy.newProxyInstance(
                 FlywayIsolation.class.getClassLoader(),
                 new Class<?>[] {Connection.class},

@@ -6,6 +6,7 @@ import io.delaywheel.internal.jdbc.Dialect;
 import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
@@ -17,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates and upgrades the tables with a Flyway of our own, which shares nothing with the host's. */
-public final class Migrations {
+final class Migrations {
 
     private static final Logger log = LoggerFactory.getLogger(Migrations.class);
 
@@ -46,7 +47,8 @@ public final class Migrations {
                 }
                 log.debug("The migration is tried again", e);
                 if (e instanceof FlywayValidateException) {
-                    forgetFailures(database, scripts);
+                    // Flyway's own repair would also rewrite the checksums, and so hide a script that was edited.
+                    forget(database, scripts, "NOT `success`");
                 } else {
                     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(
                             ThreadLocalRandom.current().nextLong(PAUSE_MS, 2 * PAUSE_MS)));
@@ -57,9 +59,10 @@ public final class Migrations {
 
     private static FluentConfiguration configure(Database database, Scripts scripts) {
         Dialect.Kind kind = database.dialect().kind();
+        AtomicInteger failures = new AtomicInteger();
         FluentConfiguration configuration = Flyway.configure(
                         FlywayIsolation.withoutCallbacks(Migrations.class.getClassLoader()))
-                .dataSource(FlywayIsolation.wrap(database.connections().dataSource(), kind))
+                .dataSource(FlywayIsolation.wrap(database.connections().dataSource(), connection -> new ScriptStatements(connection, kind, scripts, failures)))
                 .locations("classpath:" + scripts.folder(kind))
                 .failOnMissingLocations(true)
                 .table(scripts.history())
@@ -70,14 +73,20 @@ public final class Migrations {
         return schema == null ? configuration : configuration.schemas(usable(schema));
     }
 
-    /** Flyway's own repair would also rewrite the checksums, and so hide a script that was edited. */
-    private static void forgetFailures(Database database, Scripts scripts) {
-        database.alone(session -> session.jdbc("forget a failed migration", connection -> {
+    /** As {@link #apply}, also for the scripts that the history records. A restore of the tables may have outdated it. */
+    static void applyAgain(Database database, Scripts scripts) {
+        forget(database, scripts, "`type` = 'SQL'");
+        apply(database, scripts);
+    }
+
+    /** @param condition with its columns in backticks */
+    private static void forget(Database database, Scripts scripts, String condition) {
+        database.alone(session -> session.jdbc("forget migrations", connection -> {
             String quote = connection.getMetaData().getIdentifierQuoteString();
             String schema = database.schema();
             try (Statement statement = connection.createStatement()) {
                 return statement.executeUpdate("DELETE FROM " + (schema == null ? "" : quote + schema + quote + ".")
-                        + quote + scripts.history() + quote + " WHERE NOT " + quote + "success" + quote);
+                        + quote + scripts.history() + quote + " WHERE " + condition.replace("`", quote));
             }
         }));
     }

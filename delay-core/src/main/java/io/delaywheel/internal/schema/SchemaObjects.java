@@ -1,5 +1,8 @@
 package io.delaywheel.internal.schema;
 
+import java.util.Optional;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.internal.jdbc.Dialect;
@@ -24,16 +27,16 @@ import org.springframework.core.io.ClassPathResource;
 final class SchemaObjects {
 
     private static final Pattern CREATION = Pattern.compile(
-            "^(?:CREATE (?:TABLE|(?:UNIQUE )?INDEX) (delay_\\w+)|ALTER TABLE (delay_\\w+) ADD COLUMN (\\w+))",
+            "^(?:CREATE (?:TABLE|(?:UNIQUE )?INDEX(?: CONCURRENTLY)?) (delay_\\w+)|ALTER TABLE (delay_\\w+) ADD COLUMN (\\w+))",
             Pattern.MULTILINE);
 
-    /** Like the information schema, it leaves out a table that the user may not read. */
+    /** Like the information schema, it leaves out a table that the user may not read. An index counts once it is whole. */
     private static final String POSTGRESQL = """
             SELECT c.relname, a.attname
             FROM (SELECT ?::text AS name) s, pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
             WHERE c.relname LIKE 'delay%' AND COALESCE(n.nspname = s.name, pg_table_is_visible(c.oid))
-            AND (c.relkind IN ('i', 'I') OR has_table_privilege(c.oid, 'SELECT'))""";
+            AND COALESCE((SELECT indisvalid FROM pg_index WHERE indexrelid = c.oid), has_table_privilege(c.oid, 'SELECT'))""";
 
     private static final String COLUMNS = "SELECT TABLE_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS";
 
@@ -63,6 +66,17 @@ final class SchemaObjects {
             }
         }
         return objects;
+    }
+
+    /**
+     * The schema further down PostgreSQL's search path where the tables were made by hand, if they are not in the
+     * first one. Flyway would make them again in the first, and those would hide what is pending.
+     */
+    static Optional<String> madeByHandElsewhere(Session session) {
+        return session.first("""
+                SELECT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                WHERE c.oid = to_regclass('delay_wheel') AND n.nspname <> current_schema()
+                AND to_regclass('delay_schema_history') IS NULL""", Row::nextText);
     }
 
     /** What some of our own statements create. Each starts on a line of its own, as in the scripts. */

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,23 +27,28 @@ import org.jspecify.annotations.Nullable;
 final class ScriptStatements {
 
     private static final Pattern FIRST_ROWS = Pattern.compile("^INSERT INTO (delay_\\w+)", Pattern.MULTILINE);
-    private static final Pattern ALTERATION = Pattern.compile("^ALTER TABLE delay_", Pattern.MULTILINE);
+    private static final Pattern DEFINITION = Pattern.compile("^(CREATE|ALTER) ", Pattern.MULTILINE);
 
     /** Changes nothing and gives no result, on each database. The first statement of all creates this table. */
     private static final String NOTHING = "UPDATE delay_wheel SET format = format WHERE 1 = 0";
 
-    /** PostgreSQL's and H2's states for a missing right. */
-    private static final Set<String> DENIED_STATES = Set.of("42501", "90040", "90096");
+    /** PostgreSQL's and H2's states for a missing right, and for a database that is read-only. */
+    private static final Set<String> DENIED_STATES = Set.of("42501", "25006", "90040", "90096", "90097");
 
-    private static final Set<Integer> DENIED_ON_MYSQL = Set.of(1044, 1142);
+    private static final Set<Integer> DENIED_ON_MYSQL = Set.of(1044, 1142, 1290, 1792);
 
     private final Connection connection;
     private final Dialect.Kind kind;
+    private final Scripts scripts;
+    private final AtomicInteger failures;
     private @Nullable SchemaObjects before;
 
-    ScriptStatements(Connection connection, Dialect.Kind kind) {
+    /** @param failures counts the failed statements of one migration, over all its connections */
+    ScriptStatements(Connection connection, Dialect.Kind kind, Scripts scripts, AtomicInteger failures) {
         this.connection = connection;
         this.kind = kind;
+        this.scripts = scripts;
+        this.failures = failures;
     }
 
     /** The same statement, which goes by the rules of this class. */
@@ -69,7 +75,7 @@ final class ScriptStatements {
             if (hasTakenEffect(sql)) {
                 return statement.execute(NOTHING);
             }
-            return ALTERATION.matcher(sql).find() ? alter(statement, sql) : statement.execute(sql);
+            return scripts == Scripts.ADDITIONS && DEFINITION.matcher(sql).find() ? executeWithoutWaiting(statement, sql) : statement.execute(sql);
         } catch (SQLException e) {
             if (kind == Dialect.Kind.MYSQL
                     ? DENIED_ON_MYSQL.contains(e.getErrorCode())
@@ -82,6 +88,9 @@ final class ScriptStatements {
                                         ? "CREATE, ALTER and INDEX"
                                         : "CREATE on the schema and make it the tables' owner")
                                 + ", and the next start finishes the job. Or apply the scripts by hand and switch migrate off.");
+            }
+            if (failures.incrementAndGet() >= scripts.mostFailures()) {
+                throw new SchemaVersionException("The delay tables cannot be created or changed: " + Text.reason(e));
             }
             throw e;
         }
@@ -107,11 +116,11 @@ final class ScriptStatements {
         return before.hasAll(created);
     }
 
-    /** While an alteration waits for its table, behind a backup for one, all running instances wait behind it. */
-    private boolean alter(Statement statement, String sql) throws SQLException {
+    /** While a definition waits for a lock, a backup's for one, the start waits and running instances queue behind it. */
+    private boolean executeWithoutWaiting(Statement statement, String sql) throws SQLException {
         try (Statement setting = connection.createStatement()) {
-            if (kind == Dialect.Kind.POSTGRESQL) {
-                setting.execute("SET LOCAL lock_timeout = '500ms'");
+            if (kind == Dialect.Kind.POSTGRESQL && !connection.getAutoCommit()) {
+ setting.execute("SET LOCAL lock_timeout = '500ms'");
             }
             if (kind != Dialect.Kind.MYSQL) {
                 return statement.execute(sql);

@@ -6,14 +6,21 @@ import java.util.Locale;
 /** The two sets of scripts. Each has a Flyway history of its own, so that code which knows only the first bears the second. */
 enum Scripts {
     /** Each raises the format, and so stops older code. */
-    MIGRATIONS("delay_schema_history"),
+    MIGRATIONS("delay_schema_history", 10),
     /** See {@link Addition}. */
-    ADDITIONS("delay_addition_history");
+    ADDITIONS("delay_addition_history", 3);
 
     private final String history;
+    private final int mostFailures;
 
-    Scripts(String history) {
+    Scripts(String history, int mostFailures) {
         this.history = history;
+        this.mostFailures = mostFailures;
+    }
+
+    /** After how many failed statements a start gives them up. Starts that race each other cause one or two. */
+    int mostFailures() {
+        return mostFailures;
     }
 
     String history() {

@@ -10,7 +10,6 @@ import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
 import io.delaywheel.internal.wheel.Hashes;
-import java.sql.Connection;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -87,8 +86,7 @@ public final class Catalog {
         if (!exists(session, table, id)) {
             writers.put(session.transaction(), true);
             session.update(table.insertOne(), id, UUID.randomUUID().getLeastSignificantBits(), content);
-        } else if (writers.getIfPresent(session.transaction()) == null
-                && !session.readsUncommitted()) {
+        } else if (writers.getIfPresent(session.transaction()) == null && !session.readsUncommitted()) {
             storedIds.put(value, id);
         }
         session.memo().put(value, id);

@@ -37,13 +37,19 @@ class ArchitectureTest {
             entry("internal.tables", "internal.wheel internal.jdbc internal.schema"),
             entry("internal.lease", "internal.jdbc internal.schema internal.tables"),
             entry("internal.ledger", "internal.wheel internal.jdbc internal.tables internal.lease"),
-            entry("internal.scheduling", "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger"),
-            entry("internal.admin", "internal.wheel internal.jdbc internal.tables internal.ledger internal.scheduling"),
-            entry("internal.upkeep", "internal.wheel internal.jdbc internal.tables internal.lease internal.ledger"),
+            entry(
+                    "internal.scheduling",
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger"),
+            entry("internal.admin", "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.scheduling"),
+            entry("internal.upkeep", "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger"),
             entry("internal.delivery.once", "internal.lease internal.ledger"),
             entry("internal.delivery", "internal.wheel internal.lease internal.ledger internal.delivery.once"),
-            entry("internal.runtime", "internal.wheel internal.jdbc internal.tables internal.lease internal.ledger internal.upkeep internal.delivery"),
-            entry("engine", "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.runtime"),
+            entry(
+                    "internal.runtime",
+                    "internal.wheel internal.jdbc internal.tables internal.lease internal.ledger internal.upkeep internal.delivery"),
+            entry(
+                    "engine",
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.runtime"),
             entry("pulsar.internal.compacted", ""),
             entry("pulsar.internal.listener", "pulsar.internal.compacted"),
             entry("pulsar", "pulsar.internal.compacted pulsar.internal.listener"),
@@ -183,7 +189,7 @@ class ArchitectureTest {
     @Test
     void aShardHasOneOwner() {
         assertThat(CLASSES.get(ROOT + ".internal.delivery.ShardState").getMethods().stream()
-                        .filter(method -> method.getRawReturnType().isEquivalentTo(void.class))
+                        .filter(method -> !method.getName().matches("is[A-Z].*|lease|headMs|lastClaim"))
                         .flatMap(method -> method.getCallsOfSelf().stream())
                         .map(call -> call.getOriginOwner().getSimpleName()))
                 .containsOnly("DestinationState", "ShardState");
