@@ -1,29 +1,29 @@
 package io.delaywheel.contract;
 
-import io.delaywheel.internal.schema.Compatibility;
-import java.util.List;
-import io.delaywheel.SchemaVersionException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import static io.delaywheel.contract.Cases.SECOND;
 import static io.delaywheel.contract.Cases.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.Due;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
+import io.delaywheel.SchemaVersionException;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.internal.schema.Compatibility;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /** Settings that only one kind of server has. */
 @Tag("ci")
@@ -105,7 +105,8 @@ class ServerSettingsTest {
             TestDatabase.POSTGRESQL.loadFirstFormat(old);
             standby.setConnectionInitSql("SET default_transaction_read_only = on");
 
-            List<String> warnings = Logged.by(Compatibility.class, () -> Engine.builder(standby).open().close());
+            List<String> warnings = Logged.by(
+                    Compatibility.class, () -> Engine.builder(standby).open().close());
 
             assertThat(warnings.get(0)).contains("may not create or change", "read-only");
         }
@@ -114,13 +115,18 @@ class ServerSettingsTest {
     @Test
     void tablesMadeByHandFurtherDownTheSearchPathAreNotHiddenByNewOnes() {
         try (HikariDataSource host = TestDatabase.POSTGRESQL.create()) {
-            new ResourceDatabasePopulator(TestDatabase.POSTGRESQL.scripts("migrations").get(0)).execute(host);
+            new ResourceDatabasePopulator(
+                            TestDatabase.POSTGRESQL.scripts("migrations").get(0))
+                    .execute(host);
             new JdbcTemplate(host).execute("CREATE SCHEMA AUTHORIZATION CURRENT_USER");
 
             assertThatThrownBy(() -> Engine.builder(host).open())
                     .isInstanceOf(SchemaVersionException.class)
                     .hasMessageContainingAll("public", "Set schema");
-            Engine.builder(host).settings(EngineSettings.builder().schema("public").build()).open().close();
+            Engine.builder(host)
+                    .settings(EngineSettings.builder().schema("public").build())
+                    .open()
+                    .close();
         }
     }
 }

@@ -166,7 +166,9 @@ abstract class UpgradeCases extends Cases {
 
             assertThat(outbox.texts()).containsExactly("restored");
             engine.close();
-            assertThat(Store.open(host, EngineSettings.DEFAULTS, clock).compatibility().has(Addition.INSTANCE_REVISION))
+            assertThat(Store.open(host, EngineSettings.DEFAULTS, clock)
+                            .compatibility()
+                            .has(Addition.INSTANCE_REVISION))
                     .isTrue();
         }
     }

@@ -1,6 +1,5 @@
 package io.delaywheel.internal.admin;
 
-import java.util.function.Function;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
@@ -18,6 +17,7 @@ import io.delaywheel.internal.tables.StoredMessages;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Checks an operator's input and picks the transactions. */
@@ -73,8 +73,8 @@ public final class JdbcOperations implements Operations {
     public Page listParked(@Nullable Destination to, @Nullable String cursor, int size) {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
-        return joining(session -> StoredMessages.page(
-                        session, store.catalog(), ParkedMessages.ids(session, to, after, size + 1), size));
+        return joining(session ->
+                StoredMessages.page(session, store.catalog(), ParkedMessages.ids(session, to, after, size + 1), size));
     }
 
     @Override
@@ -118,8 +118,7 @@ public final class JdbcOperations implements Operations {
             if (ids.isEmpty()) {
                 return new ParkedCount(changed, skipped);
             }
-            ParkedCount count =
-                    joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
+            ParkedCount count = joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
             changed += count.changed();
             skipped += count.skippedKeyed();
             cursor = ids.get(ids.size() - 1);

@@ -1,6 +1,5 @@
 package io.delaywheel.internal.jdbc;
 
-import java.util.UUID;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;

@@ -2,7 +2,6 @@ package io.delaywheel.internal.lease;
 
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.Text;
-import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.tables.Leases;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.WheelRow;
@@ -139,7 +138,6 @@ public final class LeaseKeeper {
                 }
                 startAfresh();
                 Leases.join(session, self, name, leaseMs, nowMs);
-                
             }
             // Shards first: an owner joins before it takes any, so each owner read here is in the next read or gone.
             return new View(Leases.shards(session), Leases.instances(session));

@@ -1,6 +1,5 @@
 package io.delaywheel.internal.runtime;
 
-import io.delaywheel.internal.upkeep.RevisionAnnouncer;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.DeliveryLoop;
@@ -8,6 +7,7 @@ import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.upkeep.Cascade;
+import io.delaywheel.internal.upkeep.RevisionAnnouncer;
 import io.delaywheel.internal.upkeep.Sweeper;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;

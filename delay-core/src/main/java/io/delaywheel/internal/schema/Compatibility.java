@@ -1,7 +1,5 @@
 package io.delaywheel.internal.schema;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
@@ -10,13 +8,12 @@ import io.delaywheel.internal.jdbc.Session;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import org.flywaydb.core.api.FlywayException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
 
 /** Whether this code may run on a wheel's tables, and which of the {@link Addition additions} they have. */
 public final class Compatibility {
@@ -47,9 +44,10 @@ public final class Compatibility {
     public void migrate() {
         if (kind == Dialect.Kind.POSTGRESQL && database.schema() == null) {
             database.alone(SchemaObjects::madeByHandElsewhere).ifPresent(schema -> {
-                throw new SchemaVersionException("The delay tables were made by hand in the schema " + Text.quote(schema)
-                        + ", which is not the first on the search path. Set schema to that to go on with them, or to"
-                        + " another for a wheel of its own.");
+                throw new SchemaVersionException(
+                        "The delay tables were made by hand in the schema " + Text.quote(schema)
+                                + ", which is not the first on the search path. Set schema to that to go on with them, or to"
+                                + " another for a wheel of its own.");
             });
         }
         String found = Migrations.apply(database, Scripts.MIGRATIONS);

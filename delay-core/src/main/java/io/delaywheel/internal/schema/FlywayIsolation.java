@@ -1,8 +1,6 @@
 package io.delaywheel.internal.schema;
 
-import java.util.function.Function;
 import io.delaywheel.internal.jdbc.ConnectionSource;
-import io.delaywheel.internal.jdbc.Dialect;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.URL;
@@ -11,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -42,7 +41,8 @@ final class FlywayIsolation {
         };
     }
 
-    private static Connection wrap(Connection connection, Function<Connection, ScriptStatements> statementsOf) throws SQLException {
+    private static Connection wrap(Connection connection, Function<Connection, ScriptStatements> statementsOf)
+            throws SQLException {
         try {
             ConnectionSource.commitSetUp(connection);
         } catch (SQLException e) {

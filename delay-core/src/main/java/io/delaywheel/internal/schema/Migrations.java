@@ -62,7 +62,9 @@ final class Migrations {
         AtomicInteger failures = new AtomicInteger();
         FluentConfiguration configuration = Flyway.configure(
                         FlywayIsolation.withoutCallbacks(Migrations.class.getClassLoader()))
-                .dataSource(FlywayIsolation.wrap(database.connections().dataSource(), connection -> new ScriptStatements(connection, kind, scripts, failures)))
+                .dataSource(FlywayIsolation.wrap(
+                        database.connections().dataSource(),
+                        connection -> new ScriptStatements(connection, kind, scripts, failures)))
                 .locations("classpath:" + scripts.folder(kind))
                 .failOnMissingLocations(true)
                 .table(scripts.history())

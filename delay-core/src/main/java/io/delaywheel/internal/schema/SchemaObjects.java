@@ -1,11 +1,10 @@
 package io.delaywheel.internal.schema;
 
-import java.util.Optional;
-import io.delaywheel.internal.jdbc.Row;
-import io.delaywheel.internal.jdbc.Session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.internal.jdbc.Dialect;
+import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -15,6 +14,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -75,7 +75,9 @@ final class ScriptStatements {
             if (hasTakenEffect(sql)) {
                 return statement.execute(NOTHING);
             }
-            return scripts == Scripts.ADDITIONS && DEFINITION.matcher(sql).find() ? executeWithoutWaiting(statement, sql) : statement.execute(sql);
+            boolean optional = scripts == Scripts.ADDITIONS && DEFINITION.matcher(sql).find();
+return optional ? executeWithoutWaiting(statement, sql)
+                    : statement.execute(sql);
         } catch (SQLException e) {
             if (kind == Dialect.Kind.MYSQL
                     ? DENIED_ON_MYSQL.contains(e.getErrorCode())
@@ -120,7 +122,7 @@ final class ScriptStatements {
     private boolean executeWithoutWaiting(Statement statement, String sql) throws SQLException {
         try (Statement setting = connection.createStatement()) {
             if (kind == Dialect.Kind.POSTGRESQL && !connection.getAutoCommit()) {
- setting.execute("SET LOCAL lock_timeout = '500ms'");
+                setting.execute("SET LOCAL lock_timeout = '500ms'");
             }
             if (kind != Dialect.Kind.MYSQL) {
                 return statement.execute(sql);

@@ -32,7 +32,7 @@ public final class Leases {
 
     /** Notes the revision of an instance's code, which needs its addition, and tells whether the instance has joined. */
     public static boolean announce(Session session, UUID id) {
- return session.update("UPDATE delay_instance SET revision = ? WHERE id = ?", Compatibility.REVISION, id) == 1;
+        return session.update("UPDATE delay_instance SET revision = ? WHERE id = ?", Compatibility.REVISION, id) == 1;
     }
 
     /** Raises an instance's heartbeat if it is still there and the tables still have its format, and tells whether it did. */

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.upkeep;
 
-import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.tables.Leases;
-import org.jspecify.annotations.Nullable;
 import io.delaywheel.internal.tables.Store;
-import java.util.concurrent.TimeUnit;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes the revision of this code into the instance's row, apart from the heartbeat, which no addition may stop. It
  * looks at the tables again when the instance has joined anew, as after a restore, and once a minute.

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.schema;
 
-import io.delaywheel.internal.jdbc.Dialect;
-import java.util.List;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delaywheel.internal.jdbc.Dialect;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -18,13 +19,16 @@ class AdditionTest {
     @ParameterizedTest
     @EnumSource(Dialect.Kind.class)
     void eachScriptIsAnAdditionAndEachStatementCreatesOneKnownThing(Dialect.Kind kind) throws IOException {
-        List<Path> scripts = Stream.of(Addition.values()).map(addition -> RESOURCES.resolve(addition.script(kind))).toList();
+        List<Path> scripts = Stream.of(Addition.values())
+                .map(addition -> RESOURCES.resolve(addition.script(kind)))
+                .toList();
         try (Stream<Path> files = Files.list(RESOURCES.resolve(Scripts.ADDITIONS.folder(kind)))) {
             assertThat(files).containsExactlyInAnyOrderElementsOf(scripts);
         }
         for (Path script : scripts) {
             assertThat(Files.readString(script).replaceAll("--.*", "").strip().split(";", 0))
-                    .allSatisfy(statement -> assertThat(SchemaObjects.createdBy(statement)).hasSize(1));
+                    .allSatisfy(statement ->
+                            assertThat(SchemaObjects.createdBy(statement)).hasSize(1));
         }
     }
 }

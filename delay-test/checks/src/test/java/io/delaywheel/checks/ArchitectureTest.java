@@ -40,8 +40,12 @@ class ArchitectureTest {
             entry(
                     "internal.scheduling",
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger"),
-            entry("internal.admin", "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.scheduling"),
-            entry("internal.upkeep", "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger"),
+            entry(
+                    "internal.admin",
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.scheduling"),
+            entry(
+                    "internal.upkeep",
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger"),
             entry("internal.delivery.once", "internal.lease internal.ledger"),
             entry("internal.delivery", "internal.wheel internal.lease internal.ledger internal.delivery.once"),
             entry(
