@@ -75,9 +75,9 @@ final class ScriptStatements {
             if (hasTakenEffect(sql)) {
                 return statement.execute(NOTHING);
             }
-            boolean optional = scripts == Scripts.ADDITIONS && DEFINITION.matcher(sql).find();
-return optional ? executeWithoutWaiting(statement, sql)
-                    : statement.execute(sql);
+            boolean optional =
+                    scripts == Scripts.ADDITIONS && DEFINITION.matcher(sql).find();
+            return optional ? executeWithoutWaiting(statement, sql) : statement.execute(sql);
         } catch (SQLException e) {
             if (kind == Dialect.Kind.MYSQL
                     ? DENIED_ON_MYSQL.contains(e.getErrorCode())

@@ -13,8 +13,9 @@ public final class FailureStreak {
     private int length;
 
     public FailureStreak(Duration firstPause) {
-        ExponentialBackOff backOff = new ExponentialBackOff(firstPause.toMillis(), 2);
-        backOff.setMaxInterval(firstPause.toMillis() * LONGEST_IN_FIRST_PAUSES);
+        long firstMs = Math.max(1, firstPause.toMillis());
+        ExponentialBackOff backOff = new ExponentialBackOff(firstMs, 2);
+        backOff.setMaxInterval(firstMs * LONGEST_IN_FIRST_PAUSES);
         pausesMillis = backOff.start();
     }
 
