@@ -79,6 +79,14 @@ abstract class UpgradeCases extends Cases {
                     new ByteArrayResource(
                             script.substring(0, script.lastIndexOf(diedBefore)).getBytes(UTF_8)));
 
+            assertThat(Logged.by(
+                            Compatibility.class,
+                            () -> Engine.builder(host)
+                                    .settings(settings().build())
+                                    .open()))
+                    .filteredOn(line -> line.contains("V1__wheel.sql") && line.contains("delay_message_tag"))
+                    .hasSize(diedBefore.isEmpty() ? 0 : 1);
+
             deliverOne(host, settings().migrate(true));
 
             assertThat(List.of(count("delay_wheel"), count("delay_lease"))).containsExactly(1, 64);

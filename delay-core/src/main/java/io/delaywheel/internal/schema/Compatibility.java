@@ -6,6 +6,7 @@ import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Session;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -61,14 +62,15 @@ public final class Compatibility {
     /** The error for tables that are not there. */
     public SchemaVersionException unreadable(Exception cause) {
         return new SchemaVersionException("The delay tables cannot be read (" + Text.reason(cause)
-                + "). Switch migrate on, or apply " + Scripts.MIGRATIONS.folder(kind)
-                + "/V1__wheel.sql and then the scripts under "
+                + "). Switch migrate on, or apply " + firstScript() + " and then the scripts under "
                 + Scripts.ADDITIONS.folder(kind) + ", all from the delay-core jar, and grant access to the tables.");
     }
 
     /** Finds out which additions the tables have, and warns of each that is missing. None of them keeps a start from going on. */
     public void findAdditions(boolean mayApply) {
-        if (!hasAllAdditions() && mayApply) {
+        SchemaObjects objects = database.alone(this::objects);
+        reportIfHalfMade(objects);
+        if (takeIn(objects).size() < Addition.values().length && mayApply) {
             try {
                 Migrations.apply(database, Scripts.ADDITIONS);
                 if (!hasAllAdditions()) {
@@ -134,10 +136,33 @@ public final class Compatibility {
 
     /** Finds out anew which additions the tables have. An operator may have applied one, or a restore taken one away. */
     public Set<Addition> lookAgain(Session session) {
-        SchemaObjects objects =
-                session.jdbc("list the tables", connection -> SchemaObjects.read(connection, kind, database.schema()));
+        return takeIn(objects(session));
+    }
+
+    private SchemaObjects objects(Session session) {
+        return session.jdbc("list the tables", connection -> SchemaObjects.read(connection, kind, database.schema()));
+    }
+
+    /** It is no reason to refuse a start: an operator may have given an index another name. */
+    private void reportIfHalfMade(SchemaObjects objects) {
+        List<String> missing = objects.missingFrom(firstScript());
+        if (!missing.isEmpty()) {
+            log.error(
+                    "The script {} has not been applied whole, or this user cannot see all of it: {} missing. Messages"
+                            + " can fail or be doubled until that is mended. A start with migrate on finishes a script that"
+                            + " was run by hand.",
+                    firstScript(),
+                    String.join(", ", missing) + (missing.size() == 1 ? " is" : " are"));
+        }
+    }
+
+    private String firstScript() {
+        return Scripts.MIGRATIONS.folder(kind) + "/V1__wheel.sql";
+    }
+
+    private Set<Addition> takeIn(SchemaObjects objects) {
         Set<Addition> found = Stream.of(Addition.values())
-                .filter(addition -> objects.reflects(addition.script(kind)))
+                .filter(addition -> objects.missingFrom(addition.script(kind)).isEmpty())
                 .collect(Collectors.toUnmodifiableSet());
         present = found;
         return found;
@@ -148,7 +173,7 @@ public final class Compatibility {
     }
 
     private String lackOf(Addition addition) {
-        return addition.feature() + " needs the script " + addition.script(kind) + " from the delay-core jar, which the"
-                + " tables lack. Everything else works. Apply it and grant access to what it creates, or start with migrate on.";
+        return addition.feature() + " is off until the script " + addition.script(kind) + " from the delay-core jar is"
+                + " applied, by hand or by a start with migrate on, and the user has access to what it creates.";
     }
 }

@@ -41,7 +41,7 @@ final class Migrations {
             try {
                 MigrateResult result = database.connections().apart(flyway::migrate);
                 return result.initialSchemaVersion;
-            } catch (FlywayException e) {
+            } catch (FlywayException | ScriptStatements.QuietFailure e) {
                 if (attempt == ATTEMPTS) {
                     throw e;
                 }

@@ -91,11 +91,13 @@ final class SchemaObjects {
         return names.containsAll(wanted);
     }
 
-    /** Whether all that a script of the jar creates is there. */
-    boolean reflects(String script) {
+    /** What a script of the jar creates and is not there. */
+    List<String> missingFrom(String script) {
         try {
-            return hasAll(createdBy(
-                    new ClassPathResource(script, SchemaObjects.class.getClassLoader()).getContentAsString(UTF_8)));
+            String text = new ClassPathResource(script, SchemaObjects.class.getClassLoader()).getContentAsString(UTF_8);
+            return createdBy(text).stream()
+                    .filter(name -> !names.contains(name))
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -43,6 +43,15 @@ final class ScriptStatements {
     private final AtomicInteger failures;
     private @Nullable SchemaObjects before;
 
+    /** A failure that is worth another try. For one of its own, Flyway would log advice to restore a backup. */
+    static final class QuietFailure extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        QuietFailure(SQLException cause) {
+            super(cause);
+        }
+    }
+
     /** @param failures counts the failed statements of one migration, over all its connections */
     ScriptStatements(Connection connection, Dialect.Kind kind, Scripts scripts, AtomicInteger failures) {
         this.connection = connection;
@@ -88,11 +97,15 @@ final class ScriptStatements {
                                 + Text.reason(e) + "). Grant it "
                                 + (kind == Dialect.Kind.MYSQL
                                         ? "CREATE, ALTER and INDEX"
-                                        : "CREATE on the schema and make it the tables' owner")
+                                        : "CREATE on the schema, and to change a table its ownership")
                                 + ", and the next start finishes the job. Or apply the scripts by hand and switch migrate off.");
             }
             if (failures.incrementAndGet() >= scripts.mostFailures()) {
-                throw new SchemaVersionException("The delay tables cannot be created or changed: " + Text.reason(e));
+                throw new SchemaVersionException("The delay tables cannot be created or changed (" + Text.reason(e)
+                        + "). A time-out means that another session, such as a backup, is using them.");
+            }
+            if (scripts == Scripts.ADDITIONS && !SchemaObjects.createdBy(sql).isEmpty()) {
+                throw new QuietFailure(e);
             }
             throw e;
         }
