@@ -70,10 +70,10 @@ public final class Compatibility {
     public void findAdditions(boolean mayApply) {
         SchemaObjects objects = database.alone(this::objects);
         reportIfHalfMade(objects);
-        if (takeIn(objects).size() < Addition.values().length && mayApply) {
+        if (lacksAny(takeIn(objects)) && mayApply) {
             try {
                 Migrations.apply(database, Scripts.ADDITIONS);
-                if (!hasAllAdditions()) {
+                if (lacksAny(database.alone(this::lookAgain))) {
                     Migrations.applyAgain(database, Scripts.ADDITIONS);
                     database.alone(this::lookAgain);
                 }
@@ -168,8 +168,8 @@ public final class Compatibility {
         return found;
     }
 
-    private boolean hasAllAdditions() {
-        return database.alone(this::lookAgain).size() == Addition.values().length;
+    private static boolean lacksAny(Set<Addition> found) {
+        return found.size() < Addition.values().length;
     }
 
     private String lackOf(Addition addition) {
