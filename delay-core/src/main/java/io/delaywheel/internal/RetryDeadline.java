@@ -32,6 +32,11 @@ public final class RetryDeadline {
         return elapsedMs < untilMs;
     }
 
+    /** When the wait ends. */
+    public long untilMs() {
+        return untilMs;
+    }
+
     public boolean hasFailed() {
         return waits != null;
     }

@@ -38,6 +38,9 @@ public interface DeliveryListener {
     /** A destination stopped taking messages. It is called once per outage. */
     default void destinationDown(Destination to, String reason) {}
 
-    /** A destination that was down takes messages again. */
+    /**
+     * An outage has ended: the destination takes messages again, or this instance has none left for it, or stops. Each
+     * {@link #destinationDown} is followed by one such call.
+     */
     default void destinationUp(Destination to) {}
 }

@@ -16,9 +16,6 @@ import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.Receipt;
 import io.delaywheel.Scheduler;
-import io.delaywheel.internal.delivery.DeliveryLoop;
-import io.delaywheel.internal.lease.LeaseKeeper;
-import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.upkeep.Cascade;
 import io.delaywheel.spi.Adoption;
@@ -239,18 +236,16 @@ abstract class DeliveryCases extends Cases {
         send(message("first", Duration.ofDays(5)).key("k"));
         clock.advance(Duration.ofDays(6));
         send(message("second", Duration.ZERO).key("k"));
-        Store store = Store.open(pool, settings().build(), clock);
-        LeaseKeeper leases = new LeaseKeeper(store, () -> {});
-        DeliveryLoop loop = new DeliveryLoop(new Ledger(store), leases, outbox, heard, () -> {}, () -> {});
-        leases.tick();
+        BareLoop bare = new BareLoop(Store.open(pool, settings().build(), clock), outbox, heard);
+        bare.survey();
 
-        loop.turn();
+        bare.run();
         assertThat(outbox.published).isEmpty();
 
-        assertThat(new Cascade(new Ledger(store), leases, loop::pollSoon).moveBatch())
-                .isTrue();
-        loop.turn();
-        assertThat(outbox.texts()).containsExactly("first", "second");
+        assertThat(new Cascade(bare.ledger, bare.leases, pointer -> {}, bare.loop::pollSoon).moveBatch()).isTrue();
+        bare.run();
+
+    assertThat(outbox.texts()).containsExactly("first", "second");
     }
 
     @Test

@@ -13,7 +13,8 @@ final class Heard implements DeliveryListener {
     final List<Delivery> expired = new CopyOnWriteArrayList<>();
     final List<Delivery> parked = new CopyOnWriteArrayList<>();
     final List<String> outages = new CopyOnWriteArrayList<>();
-    final AtomicInteger scheduled = new AtomicInteger();
+    final List<String> reasons = new CopyOnWriteArrayList<>();
+ final AtomicInteger scheduled = new AtomicInteger();
     final AtomicInteger cancelled = new AtomicInteger();
 
     @Override
@@ -38,7 +39,8 @@ final class Heard implements DeliveryListener {
 
     @Override
     public void destinationDown(Destination to, String reason) {
-        outages.add("down");
+        reasons.add(reason);
+ outages.add("down");
     }
 
     @Override

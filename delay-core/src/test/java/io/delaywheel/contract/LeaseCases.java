@@ -8,18 +8,13 @@ import io.delaywheel.DelayId;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Scheduler;
 import io.delaywheel.engine.Engine;
-import io.delaywheel.internal.delivery.DeliveryLoop;
-import io.delaywheel.internal.lease.LeaseKeeper;
-import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Hashes;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Delivery;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -74,14 +69,13 @@ abstract class LeaseCases extends Cases {
     void anOwnerThatLostItsLeaseWritesAndPublishesNothing() {
         // Its own clock stands still, so only the epoch in the database can stop it.
         StepClock frozen = new StepClock();
-        Store store = Store.open(pool, settings().build(), frozen);
-        LeaseKeeper leases = new LeaseKeeper(store, () -> {});
-        DeliveryLoop loop = new DeliveryLoop(new Ledger(store), leases, outbox, heard, () -> {}, () -> {});
-        CompletableFuture<Void> late = new CompletableFuture<>();
+        BareLoop owner = new BareLoop(Store.open(pool, settings().build(), frozen), outbox, heard);
+
+    CompletableFuture<Void> late = new CompletableFuture<>();
         outbox.answered = late;
         send(message("claimed", Duration.ZERO).key("a"));
-        leases.tick();
-        loop.turn();
+        owner.survey();
+ owner.turn();
         DelayId unclaimed =
                 send(message(OTHER, "unclaimed", Duration.ZERO).key("b")).id();
         outbox.down.addAll(List.of(ORDERS, OTHER));
@@ -90,16 +84,13 @@ abstract class LeaseCases extends Cases {
         outbox.down.clear();
 
         late.complete(null);
-        loop.write();
-        loop.pollSoon();
-        loop.turn();
-        loop.hint(
-                new Pointer(Hashes.of(OTHER.topic()), Hashes.shard(Hashes.of("b"), 64), 0, UUID.randomUUID(), 0, 0, 0));
-        loop.turn();
+        owner.survey();
+        owner.turn();
+        owner.run();
 
-        assertThat(outbox.texts()).containsExactly("claimed");
+    assertThat(outbox.texts()).containsExactly("claimed");
         assertThat(count("delay_message")).isEqualTo(2);
-        assertThat(leases.of(Hashes.shard(Hashes.of("b"), 64)))
+        assertThat(owner.leases.of(Hashes.shard(Hashes.of("b"), 64)))
                 .as("its claim met the fence")
                 .isNull();
         assertThat(scheduler.cancel(unclaimed)).isEqualTo(CancelOutcome.CANCELLED);

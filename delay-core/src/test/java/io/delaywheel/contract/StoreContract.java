@@ -25,6 +25,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class ManyDestinations extends ManyDestinationsCases {
+        ManyDestinations() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Cancels extends CancelCases {
         Cancels() {
             super(tested);

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.delivery;
 
+import org.springframework.dao.DataAccessException;
+
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.RetryDeadline;
@@ -30,6 +32,9 @@ final class Availability {
     /** How many keys have failed since the last acknowledgement. */
     private int failedKeys;
 
+    private int failures;
+    private boolean suspect;
+
     Availability(Destination to, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
         this.to = to;
         this.settings = settings;
@@ -37,8 +42,19 @@ final class Availability {
         this.listener = listener;
     }
 
-    boolean isBackingOff(long elapsedMs) {
-        return retry.isWaiting(elapsedMs);
+    /** The elapsed time before which it is not tried again. */
+    long backsOffUntilMs() {
+        return retry.untilMs();
+    }
+
+    /** How often in a row it has been found down. */
+    int failures() {
+        return failures;
+    }
+
+    /** Whether the database has refused its last claim, which makes it unfit to share one. */
+    boolean isSuspect() {
+        return suspect;
     }
 
     boolean failsPublishes() {
@@ -53,24 +69,46 @@ final class Availability {
         connecting = connection;
     }
 
-    /** Takes in how the connection under way has ended, if there is one, and tells whether the destination has one. */
-    boolean confirmConnection() {
+    /** Takes in how the connection under way has ended, if it has, and tells whether it has just succeeded. */
+    boolean takeInConnection() {
         CompletableFuture<Void> connection = connecting;
-        if (connection != null) {
-            if (!connection.isDone()) {
-                return false;
-            }
-            connecting = null;
-            Throwable failure = connection.handle((unused, error) -> error).join();
-            if (failure != null) {
-                down(Text.reason(failure));
-                return false;
-            }
+        if (connection == null || !connection.isDone()) {
+            return false;
         }
+        connecting = null;
+        Throwable failure = connection.handle((unused, error) -> error).join();
+        if (failure != null) {
+            down(Text.reason(failure));
+        }
+        return failure == null;
+    }
+
+    void connected() {
         if (!failsPublishes) {
             up();
         }
-        return true;
+    }
+
+    /** Waits once more, as after a failure, without a try. */
+    void backOff() {
+        failures++;
+        retry.fail(clock.elapsedMs(), settings);
+    }
+
+    /** Takes in that its own work has failed while the database serves others. Once may be chance. */
+    void refused(RuntimeException error) {
+        if (suspect || !(error instanceof DataAccessException)) {
+            broken(reasonOf(error));
+        }
+        suspect = true;
+    }
+
+    void acceptedByDatabase() {
+        suspect = false;
+    }
+
+    static String reasonOf(RuntimeException error) {
+        return (error instanceof DataAccessException ? "The database refuses the work on its messages: " : "") + Text.reason(error);
     }
 
     /**
@@ -112,13 +150,15 @@ final class Availability {
 
     /** Ends the outage of a destination for which nothing waits any more. */
     void dropped() {
-        partlyRefused = false;
+ failsPublishes = false;
+ failedKeys = 0;
+ partlyRefused = false;
         up();
     }
 
     private void down(String reason) {
-        retry.fail(clock.elapsedMs(), settings);
-        announceDown(reason);
+        backOff();
+ announceDown(reason);
     }
 
     private void announceDown(String reason) {
@@ -129,7 +169,8 @@ final class Availability {
     }
 
     private void up() {
-        retry.reset();
+        failures = 0;
+ retry.reset();
         if (announcedDown && !partlyRefused) {
             announcedDown = false;
             listener.destinationUp(to);

@@ -8,20 +8,30 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The messages of one claim, from its commit to its settlement. It keeps their leases entered. */
+/** The messages that one claim took for one destination, from its commit to their settlement. It holds their leases and memory. */
 final class Batch {
 
     private final DestinationState destination;
     private final List<Claimed> messages;
     private final List<Lease> leases;
+    private final Memory.Pool pool;
+    private final long bytes;
+    private final long startedMs;
 
-    /** Takes over the request's leases, and exits those that gave no message. */
-    Batch(DestinationState destination, ClaimRequest request, List<Claimed> messages) {
-        this.destination = destination;
+    /** How many messages its destination had under way at its start, its own included. */
+    private final int load;
+
+    /** Takes over the leases of a pass, and exits those that gave no message. */
+    Batch(Gate.Pass pass, List<Claimed> messages, Memory.Pool pool, long elapsedMs) {
+        this.destination = pass.destination();
         this.messages = messages;
         Set<Lease> used = messages.stream().map(Claimed::lease).collect(Collectors.toSet());
-        request.leases().stream().filter(lease -> !used.contains(lease)).forEach(Lease::exit);
+        pass.shards().stream().map(ClaimRequest.Shard::lease).filter(lease -> !used.contains(lease)).forEach(Lease::exit);
         this.leases = List.copyOf(used);
+        this.pool = pool;
+        this.bytes = pool.take(messages.stream().mapToLong(Claimed::bytes).sum());
+        this.startedMs = elapsedMs;
+        this.load = destination.load().messages();
     }
 
     DestinationState destination() {
@@ -36,16 +46,15 @@ final class Batch {
         return messages.stream().map(Claimed::delivery).toList();
     }
 
-    long bytes() {
-        return messages.stream().mapToLong(Claimed::bytes).sum();
-    }
-
     /** Whether this instance may still publish these messages. Any thread may call it. */
     boolean isOwned() {
         return Lease.allValid(leases);
     }
 
-    void exitLeases() {
+    /** Gives back what it holds. */
+    void end(long elapsedMs) {
         leases.forEach(Lease::exit);
+        pool.give(bytes);
+        destination.load().measured(load, elapsedMs - startedMs);
     }
 }

@@ -1,61 +1,150 @@
 package io.delaywheel.internal.delivery;
 
-import io.delaywheel.internal.delivery.once.Streams;
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.ledger.NextMessage;
 import io.delaywheel.spi.Publisher;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
 
-/** Connects to destinations ahead of their next message. */
-final class Connector implements Gate.Broker {
+/**
+ * Connects to destinations ahead of their next message. What can wait is paced, so that thousands of destinations that
+ * are dead, or not needed yet, leave the broker and the database to those that are.
+ */
+final class Connector {
+
+    /** A first connection for a message that is due within this time does not wait. */
+    static final long URGENT_MS = 2_000;
+
+    private static final int MOST_AT_ONCE = 128;
+    private static final int MOST_PACED_AT_ONCE = 32;
+
+    /** An attempt that takes longer makes room for another. */
+    private static final long COUNTS_FOR_MS = 1_000;
+
+    /** A destination that has only just failed goes before those that have failed this often. */
+    private static final int MANY_FAILURES = 4;
 
     private final Ledger ledger;
     private final Publisher publisher;
-    private final Streams streams;
-    private final Runnable wake;
+    private final Agenda agenda;
+    private final Isolation isolation;
 
-    Connector(Ledger ledger, Publisher publisher, Streams streams, Runnable wake) {
+    /** The latest head first: a destination that has long been overdue is more likely dead. */
+    private final Ranking urgent = new Ranking();
+
+    private final Paced early = new Paced();
+    private final Paced retries = new Paced();
+    private final List<Attempt> attempts = new ArrayList<>();
+
+    private record Attempt(CompletableFuture<Void> connection, long startedMs, boolean isRetry) {}
+
+    /** Destinations that wait for one of a hundred tries a second. */
+    private static final class Paced {
+
+        private static final long MS_PER_TRY = 10;
+        private static final long MOST_CREDIT_MS = 1_000;
+
+        final Ranking waiting = new Ranking();
+        private long paidUntilMs = Long.MIN_VALUE;
+
+        List<DestinationState> take(int room, long elapsedMs) {
+            paidUntilMs = Math.max(paidUntilMs, elapsedMs - MOST_CREDIT_MS);
+            List<DestinationState> taken = group(waiting, (int) Math.min(room, (elapsedMs - paidUntilMs) / MS_PER_TRY));
+            paidUntilMs += taken.size() * MS_PER_TRY;
+            return taken;
+        }
+
+        void refund() {
+            paidUntilMs -= MS_PER_TRY;
+        }
+    }
+
+    Connector(Ledger ledger, Publisher publisher, Agenda agenda) {
         this.ledger = ledger;
         this.publisher = publisher;
-        this.streams = streams;
-        this.wake = wake;
+        this.agenda = agenda;
+        this.isolation = new Isolation(ledger);
     }
 
-    @Override
-    public boolean isUp(DestinationState destination) {
-        Availability availability = destination.availability();
-        if (!availability.isConnecting() && !publisher.isConnected(destination.to())) {
-            destination.shardsDueBy(Heads.NONE - 1).stream()
-                    .findFirst()
-                    .ifPresent(shard -> connect(destination, shard));
-            if (!availability.isConnecting()) {
-                return false;
+    /** Queues a destination that has a message coming and no connection. */
+    void add(DestinationState destination, long headMs) {
+        int failures = destination.availability().failures();
+        if (failures > 0) {
+            retries.waiting.put(destination, Math.min(failures, MANY_FAILURES));
+        } else if (headMs <= ledger.clock().nowMs() + URGENT_MS) {
+            early.waiting.remove(destination);
+            urgent.put(destination, -headMs);
+        } else {
+            early.waiting.put(destination, headMs);
+        }
+    }
+
+    /** Starts the connections whose turn it is. */
+    void start() {
+        long elapsedMs = ledger.clock().elapsedMs();
+        attempts.removeIf(attempt -> hasEnded(attempt, elapsedMs));
+        Set<DestinationState> next = new LinkedHashSet<>(group(urgent, MOST_AT_ONCE - attempts.size()));
+        next.addAll(retries.take(MOST_PACED_AT_ONCE - attempts.size(), elapsedMs));
+        next.addAll(early.take(MOST_PACED_AT_ONCE - attempts.size(), elapsedMs));
+
+        List<Look> looks = new ArrayList<>();
+        for (DestinationState destination : next) {
+            List<ShardState> coming = destination.shardsDueBy(Heads.NONE - 1);
+            if (coming.isEmpty() || destination.availability().isConnecting()) {
+                agenda.atNextPoll(destination);
+            } else {
+                looks.add(new Look(destination, coming.get(0)));
+                agenda.now(destination);
             }
         }
-        return availability.confirmConnection();
+        isolation.run(
+                looks,
+                some -> ledger.nextMessages(some.stream()
+                        .collect(Collectors.toMap(look -> look.destination().id(), look -> look.shard().lease()))),
+                (some, found) -> some.forEach(look -> connect(look, requireNonNull(found.get(look.destination().id())))),
+                (look, error) -> look.destination().availability().refused(error));
     }
 
-    @Override
-    public List<ShardState> ready(DestinationState destination, List<ShardState> due) {
-        Streams.Ready<ShardState> ready = streams.ready(destination.id(), destination.to(), due);
-        destination.availability().partlyRefused(ready.refusal());
-        return ready.shards();
+    private record Look(DestinationState destination, ShardState shard) {}
+
+    /** Each start costs a transaction, so a long queue waits until there is room for several. */
+    private static List<DestinationState> group(Ranking waiting, int room) {
+        return room < Math.min(waiting.size(), MOST_PACED_AT_ONCE / 2) ? List.of() : waiting.take(room, Long.MAX_VALUE);
+    }
+
+    /** A retry that succeeds costs nothing, so destinations come back as fast as the broker takes them. */
+    private boolean hasEnded(Attempt attempt, long elapsedMs) {
+        boolean done = attempt.connection().isDone();
+        if (done && attempt.isRetry() && !attempt.connection().isCompletedExceptionally()) {
+            retries.refund();
+        }
+        return done || elapsedMs - attempt.startedMs() > COUNTS_FOR_MS;
     }
 
     /** A producer is opened with the schema of a real message, since one without would lock typed consumers out. */
-    private void connect(DestinationState destination, ShardState shard) {
-        NextMessage next = ledger.nextMessage(destination.id(), shard.lease());
-        if (next.finding() == NextMessage.Finding.MESSAGE) {
+    private void connect(Look look, NextMessage next) {
+        DestinationState destination = look.destination();
+        Availability availability = destination.availability();
+        boolean isRetry = availability.failures() > 0;
+        destination.flows(next.flow());
+        if (next.finding() != NextMessage.Finding.MESSAGE) {
+            (isRetry ? retries : early).refund();
+            if (next.finding() == NextMessage.Finding.NOTHING) {
+                destination.foundEmpty(look.shard());
+            }
+        } else if (!next.flow().paused()) {
             CompletableFuture<Void> connection = publisher.connect(destination.to(), next.schema());
-            destination.availability().connecting(connection);
-            connection.whenComplete((unused, error) -> wake.run()).exceptionally(error -> null);
-            return;
+            availability.connecting(connection);
+            attempts.add(new Attempt(connection, ledger.clock().elapsedMs(), isRetry));
+            connection.whenComplete((unused, error) -> agenda.wake(destination)).exceptionally(error -> null);
+        } else if (isRetry) {
+            availability.backOff();
         }
-        if (next.finding() == NextMessage.Finding.NOTHING) {
-            destination.foundEmpty(shard);
-        }
-        wake.run();
     }
 }

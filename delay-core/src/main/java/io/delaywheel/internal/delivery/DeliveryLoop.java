@@ -4,89 +4,82 @@ import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.once.Streams;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
-import io.delaywheel.internal.ledger.Claim;
-import io.delaywheel.internal.ledger.ClaimRequest;
-import io.delaywheel.internal.ledger.Claimed;
+import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.ledger.Lane;
 import io.delaywheel.internal.ledger.Ledger;
-import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;
-import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spi.Publisher;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import org.springframework.dao.DataAccessException;
 
-/** Gate, claim, publish, settle, notify. One thread at a time turns it, and it never waits for the broker. */
+/**
+ * Gate, claim, publish, settle, notify. One thread at a time turns it, and it never waits for the broker. A turn looks
+ * only at the destinations that the {@link Agenda} names.
+ */
 public final class DeliveryLoop {
 
+    /** A destination that has had nothing for this long is forgotten, and its streams are closed. */
+    private static final long FORGET_AFTER_MS = 5 * 60_000;
+
     private final Ledger ledger;
+    private final LeaseKeeper leases;
     private final Publisher publisher;
-    private final DeliveryListener listener;
     private final Runnable wake;
-    private final Runnable wakeWriter;
+    private final Outages outages;
+    private final Agenda agenda;
     private final LookAhead lookAhead;
     private final Streams streams;
-    private final Gate gate;
+    private final Connector connector;
+    private final Claimer claimer;
     private final SettlementWriter writer;
     private final Settler settler;
+    private List<Lease> held = List.of();
 
     /**
-     * Puts a loop together.
+     * What a loop asks of the threads around it. Any thread may run these.
      *
-     * @param wake asks for another turn; any thread may run it
-     * @param wakeWriter asks for a call of {@link #write}; any thread may run it
+     * @param turn asks for another turn
+     * @param write asks for a call of {@link DeliveryLoop#write}
+     * @param survey asks to be told all heads anew
      */
-    public DeliveryLoop(
-            Ledger ledger,
-            LeaseKeeper leases,
-            Publisher publisher,
-            DeliveryListener listener,
-            Runnable wake,
-            Runnable wakeWriter) {
+    public record Calls(Runnable turn, Runnable write, Runnable survey) {}
+
+    public DeliveryLoop(Ledger ledger, LeaseKeeper leases, Publisher publisher, DeliveryListener listener, Calls calls) {
         this.ledger = ledger;
+        this.leases = leases;
         this.publisher = publisher;
-        this.listener = listener;
-        this.wake = wake;
-        this.wakeWriter = wakeWriter;
-        this.lookAhead = new LookAhead(ledger, leases, listener);
-        this.streams = new Streams(ledger, publisher, wake);
-        this.gate = new Gate(ledger.settings(), ledger.clock(), new Connector(ledger, publisher, streams, wake));
-        this.writer = new SettlementWriter(ledger);
-        this.settler = new Settler(ledger, writer, streams, listener);
+        this.wake = calls.turn();
+        this.outages = new Outages(listener);
+        this.agenda = new Agenda(ledger.clock(), wake);
+        this.lookAhead = new LookAhead(ledger, leases, outages, agenda, calls.survey());
+        this.streams = new Streams(ledger, publisher);
+        this.connector = new Connector(ledger, publisher, agenda);
+        this.writer = new SettlementWriter(ledger, calls.write());
+        this.settler = new Settler(ledger, writer, streams, listener, agenda);
+        this.claimer = new Claimer(ledger, publisher, listener, streams, settler, agenda);
     }
 
     /**
-     * Settles what the broker has answered, and gives each destination one claim.
+     * Settles what the broker has answered, and makes a few claims.
      *
+     * @param goOn is asked before each claim, which shows that a long turn gets on
      * @return how many milliseconds the next turn may wait; zero if there may be more to do
      */
-    public long turn() {
-        return turn(() -> true);
-    }
-
-    /**
-     * As {@link #turn()}.
-     *
-     * @param goOn is asked before each destination, which shows that a long turn gets on
-     */
     public long turn(BooleanSupplier goOn) {
-        boolean worked = settler.settleWritten();
-        if (lookAhead.refresh()) {
-            settler.settleLeftovers();
-            streams.releaseLost();
-        }
-        long nowMs = ledger.clock().nowMs();
-        for (DestinationState destination : lookAhead.destinations()) {
-            if (!goOn.getAsBoolean()) {
-                return 0;
+        try {
+            settler.settleWritten();
+            if (lookAhead.refresh()) {
+                settler.settleLeftovers();
+                followLeases();
             }
-            worked |= serve(destination, nowMs);
+            agenda.take().stream().filter(lookAhead::knows).forEach(this::look);
+            boolean claimed = claimer.claim(lookAhead.mark(), goOn);
+            connector.start();
+            return claimed ? 0 : agenda.idleMs(lookAhead.msUntilPoll());
+        } catch (RuntimeException | Error e) {
+            lookAhead.startOver();
+            throw e;
         }
-        return worked ? 0 : lookAhead.idleMs(nowMs);
     }
 
     /**
@@ -115,62 +108,89 @@ public final class DeliveryLoop {
         streams.releaseLost();
     }
 
-    /** Tells of a pointer that was just committed and is nearly due. Any thread may call it. */
-    public void hint(Pointer pointer) {
-        lookAhead.hint(pointer);
-        wake.run();
+    /** Ends the outages of a loop that will not turn again. Any thread may call it. */
+    public void endOutages() {
+        outages.end();
     }
 
-    /** Has the next turn read the tables. Any thread may call it. */
+    /** Tells of a pointer on the finest level that has been committed. Any thread may call it. */
+    public void hint(Lane lane, long dueMs) {
+        lookAhead.hint(lane, dueMs);
+        if (dueMs <= ledger.clock().nowMs() + ledger.horizonMs()) {
+            wake.run();
+        }
+    }
+
+    /** Has the next turn poll. Any thread may call it. */
     public void pollSoon() {
         lookAhead.pollSoon();
         wake.run();
     }
 
-    /** A fault that is not the database's belongs to one destination, and must not keep the others from their turn. */
-    private boolean serve(DestinationState destination, long nowMs) {
+    private void followLeases() {
+        List<Lease> former = held;
+        held = leases.held();
+        if (!held.equals(former)) {
+            streams.releaseLost();
+            lookAhead.lookAtAll();
+        }
+    }
+
+    /** Finds out what a destination needs next, and sees to it that it is looked at again when that changes. */
+    private void look(DestinationState destination) {
+        long nowMs = ledger.clock().nowMs();
+        Availability availability = destination.availability();
+        boolean justConnected = availability.takeInConnection();
+        DestinationState.Outlook outlook = destination.review(nowMs);
+        if (outlook.stalled()) {
+            agenda.atNextPoll(destination);
+        }
+        if (availability.isConnecting()) {
+            return;
+        }
+        if (outlook.empty()) {
+            rest(destination);
+        } else if (destination.waitsUntilMs() > ledger.clock().elapsedMs()) {
+            agenda.atElapsedTime(destination, destination.waitsUntilMs());
+        } else if (destination.flow().paused()) {
+            lookAhead.watchPause(destination);
+            if (availability.failures() > 0) {
+                // Its outage ends if its messages go meanwhile.
+                connector.add(destination, outlook.headMs());
+            }
+        } else if (outlook.headMs() != Heads.NONE) {
+            // A connection may have been lost or closed while its message was far off.
+            long urgentMs = outlook.nextMs() - Connector.URGENT_MS;
+            agenda.atDueTime(destination, urgentMs > nowMs ? urgentMs : outlook.nextMs());
+            proceed(destination, outlook, justConnected);
+        }
+    }
+
+    private void proceed(DestinationState destination, DestinationState.Outlook outlook, boolean justConnected) {
         try {
-            Optional<ClaimRequest> request = gate.admit(destination, nowMs, settler.bytesUnderWay());
-            request.ifPresent(admitted -> publish(claim(destination, admitted)));
-            return request.isPresent();
-        } catch (DataAccessException e) {
-            throw e;
+            if (!justConnected && !publisher.isConnected(destination.to())) {
+                connector.add(destination, outlook.headMs());
+                return;
+            }
         } catch (RuntimeException e) {
             destination.availability().broken(Text.reason(e));
-            return false;
+            agenda.now(destination);
+            return;
+        }
+        destination.availability().connected();
+        if (outlook.claimable()) {
+            claimer.add(destination);
         }
     }
 
-    private Batch claim(DestinationState destination, ClaimRequest request) {
-        Claim claim;
-        try {
-            claim = ledger.claim(request, streams.beforeClaim(request));
-        } catch (RuntimeException | Error e) {
-            request.leases().forEach(Lease::exit);
-            throw e;
+    private void rest(DestinationState destination) {
+        destination.availability().dropped();
+        long untilMs = destination.lastUsedMs() + FORGET_AFTER_MS;
+        if (untilMs > ledger.clock().elapsedMs()) {
+            agenda.atElapsedTime(destination, untilMs);
+        } else {
+            lookAhead.forget(destination);
+            streams.release(destination.id());
         }
-        streams.afterClaim(destination.id(), claim);
-        destination.claimed(claim);
-        for (Claimed message : claim.expired()) {
-            listener.expired(
-                    message.delivery(),
-                    Duration.ofMillis(claim.atMs() - message.pointer().dueMs()));
-        }
-        claim.unreadable().forEach(one -> listener.parked(one.delivery(), one.fault()));
-        return new Batch(destination, request, claim.messages());
-    }
-
-    private void publish(Batch batch) {
-        if (!batch.messages().isEmpty()) {
-            settler.await(batch, CompletableFuture.completedFuture(batch).thenCompose(this::send), wakeWriter);
-        }
-    }
-
-    private CompletableFuture<List<PublishResult>> send(Batch batch) {
-        if (!batch.isOwned()) {
-            return CompletableFuture.completedFuture(Collections.nCopies(
-                    batch.messages().size(), PublishResult.notSent("The lease ran out before the publish")));
-        }
-        return publisher.publish(batch.destination().to(), batch.deliveries(), batch::isOwned);
     }
 }

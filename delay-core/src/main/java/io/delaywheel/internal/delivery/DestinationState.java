@@ -1,7 +1,5 @@
 package io.delaywheel.internal.delivery;
 
-import static java.util.Objects.requireNonNull;
-
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Operations;
@@ -11,6 +9,7 @@ import io.delaywheel.internal.ledger.Answer;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.ClaimRequest;
 import io.delaywheel.internal.ledger.Claimed;
+import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.ledger.Verdict;
 import io.delaywheel.spi.DeliveryListener;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /**
  * What the loop knows of one destination, and the one owner of that: others tell it what has happened, and it works
@@ -39,22 +39,38 @@ final class DestinationState {
     private final EngineSettings settings;
     private final WheelClock clock;
     private final Availability availability;
+    private final Load load = new Load();
     private final Map<Integer, ShardState> shards = new HashMap<>();
 
-    private Operations.Flow flow = Operations.Flow.FREE;
-    private long bytesUnderWay;
+    private Operations.Flow flow;
     private int lastClaimSize;
+    private boolean leftSomeBehind;
+    private long refusedBytes;
     private long claims;
+    private long lastUsedMs;
 
     /** The elapsed time before which the destination's rate allows no further claim. */
     private long pacedUntilMs = Long.MIN_VALUE;
 
-    DestinationState(long id, Destination to, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
-        this.id = id;
-        this.to = to;
+    /**
+     * Its shards at one moment.
+     *
+     * @param headMs the earliest head of all
+     * @param nextMs the earliest head that is still to come
+     * @param claimable whether a shard is due and not busy
+     * @param stalled whether a shard is worth another try after the next poll
+     * @param empty whether nothing at all is known to wait or be under way
+     */
+    record Outlook(long headMs, long nextMs, boolean claimable, boolean stalled, boolean empty) {}
+
+    DestinationState(Heads.Active found, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
+        this.id = found.id();
+        this.to = found.to();
+        this.flow = found.flow();
         this.settings = settings;
         this.clock = clock;
         this.availability = new Availability(to, settings, clock, listener);
+        this.lastUsedMs = clock.elapsedMs();
     }
 
     long id() {
@@ -73,21 +89,55 @@ final class DestinationState {
         return availability;
     }
 
-    long bytesUnderWay() {
-        return bytesUnderWay;
+    Load load() {
+        return load;
     }
 
     int lastClaimSize() {
         return lastClaimSize;
     }
 
-    /** Whether a pause, a back-off or its rate keeps it from claiming now. */
-    boolean isWaiting(long elapsedMs) {
-        return flow.paused() || availability.isBackingOff(elapsedMs) || elapsedMs < pacedUntilMs;
+    /** See {@link Claim#refusedBytes()}. */
+    long refusedBytes() {
+        return refusedBytes;
     }
 
-    boolean isIdle() {
-        return shards.values().stream().allMatch(ShardState::isIdle);
+    /** Whether its last claim was large, or could not take all that was due. */
+    boolean hasBacklog() {
+        return leftSomeBehind || lastClaimSize > settings.batchSize() / 4;
+    }
+
+    /** The elapsed time at which it last had something waiting or under way. */
+    long lastUsedMs() {
+        return lastUsedMs;
+    }
+
+    /** The elapsed time until which a back-off or its rate keeps it from claiming. */
+    long waitsUntilMs() {
+        return Math.max(availability.backsOffUntilMs(), pacedUntilMs);
+    }
+
+    /** Forgets the shards that are lost, and sums up the others. */
+    Outlook review(long nowMs) {
+        shards.values().removeIf(shard -> shard.lease().isLost());
+        long headMs = Heads.NONE;
+        long nextMs = Heads.NONE;
+        boolean claimable = false;
+        boolean stalled = false;
+        boolean idle = load.messages() == 0;
+        for (ShardState shard : shards.values()) {
+            shard.tidy();
+            headMs = Math.min(headMs, shard.headMs());
+            nextMs = Math.min(nextMs, shard.headMs() > nowMs ? shard.headMs() : Heads.NONE);
+            claimable |= shard.headMs() <= nowMs && !shard.isBusy();
+            stalled |= shard.isStalled();
+            idle &= shard.isIdle();
+        }
+        boolean empty = idle && !stalled && headMs == Heads.NONE;
+        if (!empty) {
+            lastUsedMs = clock.elapsedMs();
+        }
+        return new Outlook(headMs, nextMs, claimable, stalled, empty);
     }
 
     /** The shards that a claim could start on, the most overdue first and otherwise in turn. */
@@ -102,36 +152,39 @@ final class DestinationState {
         return due;
     }
 
-    /** How long it needs no turn for a head after {@code seenUpToMs}, or for its rate. */
-    long idleMs(long seenUpToMs, long nowMs, long elapsedMs) {
-        long idleMs = pacedUntilMs > elapsedMs ? pacedUntilMs - elapsedMs : Long.MAX_VALUE;
-        for (ShardState shard : shards.values()) {
-            if (shard.headMs() > seenUpToMs) {
-                idleMs = Math.min(idleMs, shard.headMs() - nowMs);
-            }
-        }
-        return idleMs;
+    void flows(Operations.Flow current) {
+        flow = current;
     }
 
-    /** Forgets the heads, which a poll is about to tell anew, and the shards that are lost. */
-    void polled(Operations.Flow current) {
-        flow = current;
-        shards.values().removeIf(shard -> shard.lease().isLost());
+    /** Gives what is stalled another try. */
+    void polled() {
         shards.values().forEach(ShardState::polled);
     }
 
-    /** Takes in that a message is due. What was known of its shard under an earlier lease is forgotten. */
-    void dueAt(Lease lease, long dueMs) {
+    /** Takes in that pointers may have come unseen. */
+    void doubtFloors() {
+        shards.values().forEach(ShardState::doubtFloor);
+    }
+
+    /**
+     * Takes in that a message is due, and tells whether that is earlier than what was known of its shard. What was known
+     * under an earlier lease is forgotten.
+     *
+     * @param isNew whether a poll has found it to have just arrived
+     */
+    boolean dueAt(Lease lease, long dueMs, boolean isNew) {
         ShardState shard = shardOf(lease);
         if (shard == null) {
             shard = new ShardState(lease);
             shards.put(lease.shard(), shard);
         }
-        shard.lowerHead(dueMs);
+        boolean earlier = dueMs < shard.headMs();
+        shard.dueAt(dueMs, isNew);
+        return earlier;
     }
 
     void foundEmpty(ShardState shard) {
-        shard.clearHead();
+        shard.foundEmpty();
     }
 
     /** Gives a shard its turn in a claim. */
@@ -146,9 +199,13 @@ final class DestinationState {
         claim.shards().forEach(report -> requireNonNull(shardOf(report.lease())).claimed(report, elapsedMs));
         for (Claimed message : claim.messages()) {
             requireNonNull(shardOf(message.lease())).started(message.pointer());
-            bytesUnderWay += message.bytes();
+            load.add(message);
         }
+        flow = claim.flow();
         lastClaimSize = claim.messages().size();
+        leftSomeBehind = claim.shards().stream().anyMatch(report -> report.nextHeadMs() <= claim.atMs());
+        refusedBytes = claim.refusedBytes();
+        availability.acceptedByDatabase();
         Double rate = flow.perSecond();
         if (claim.throttled() && rate != null) {
             // A quarter of the time between two messages, so that waking a little early loses little.
@@ -161,22 +218,18 @@ final class DestinationState {
         boolean anyAcknowledged = false;
         List<Answer> retries = new ArrayList<>();
         for (Answer answer : answers) {
-            bytesUnderWay -= answer.message().bytes();
+            load.remove(answer.message());
             anyAcknowledged |= answer.verdict() == Verdict.DELETE;
             ShardState shard = shardOf(answer.message().lease());
             if (shard != null) {
-                shard.ended(answer.pointer());
+                shard.ended(answer.pointer(), answer.isRetry());
                 if (answer.isRetry()) {
                     retries.add(answer);
-                } else {
-                    shard.release(answer.pointer().keyHash());
                 }
             }
         }
-        availability.published(
-                anyAcknowledged,
-                hold(retries),
-                retries.isEmpty() ? "" : retries.get(0).reason());
+        lastUsedMs = clock.elapsedMs();
+        availability.published(anyAcknowledged, hold(retries), retries.isEmpty() ? "" : retries.get(0).reason());
     }
 
     /** Takes in whether the answer on a message waits for somebody's lock. Its key waits as long. */

@@ -1,120 +1,165 @@
 package io.delaywheel.internal.delivery;
 
-import static java.util.Objects.requireNonNull;
-
 import io.delaywheel.Operations;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Heads;
+import io.delaywheel.internal.ledger.Lane;
 import io.delaywheel.internal.ledger.Ledger;
-import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.ledger.Poll;
 import io.delaywheel.spi.DeliveryListener;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The near end of the wheel in memory: for each destination and shard, when its next message is due. It only says when
- * to look. A claim reads the table again, so a wrong or lost entry costs at most one poll interval.
+ * to look, and a claim reads the table again. It learns from this instance's own writes, from polls for what has
+ * arrived, and from the survey.
  */
 final class LookAhead {
+
+    private static final int FLOWS_PER_POLL = 1_000;
 
     private final Ledger ledger;
     private final LeaseKeeper leases;
     private final DeliveryListener listener;
-    private final Map<Long, DestinationState> destinations = new LinkedHashMap<>();
-    private final Map<Key, Long> hints = new ConcurrentHashMap<>();
+    private final Agenda agenda;
+    private final Runnable hurrySurvey;
+    private final Map<Long, DestinationState> destinations = new HashMap<>();
+    private final Set<DestinationState> paused = new LinkedHashSet<>();
     private final AtomicBoolean pollWanted = new AtomicBoolean(true);
+    private Map<Lane, Long> hints = new HashMap<>();
+    private Poll.@Nullable Mark mark;
     private long nextPollMs;
 
-    private record Key(long destination, int shard) {}
-
-    LookAhead(Ledger ledger, LeaseKeeper leases, DeliveryListener listener) {
+    LookAhead(Ledger ledger, LeaseKeeper leases, DeliveryListener listener, Agenda agenda, Runnable hurrySurvey) {
         this.ledger = ledger;
         this.leases = leases;
         this.listener = listener;
+        this.agenda = agenda;
+        this.hurrySurvey = hurrySurvey;
     }
 
-    /** Tells of a pointer that was just committed. Any thread may call it. */
-    void hint(Pointer pointer) {
-        hints.merge(new Key(pointer.destination(), pointer.shard()), pointer.dueMs(), Math::min);
+    /** Tells of a pointer that has been committed. Any thread may call it. */
+    synchronized void hint(Lane lane, long dueMs) {
+        hints.merge(lane, dueMs, Math::min);
     }
 
-    /** Has the next {@link #refresh} read the tables. Any thread may call it. */
+    /** Has the next {@link #refresh} poll. Any thread may call it. */
     void pollSoon() {
         pollWanted.set(true);
     }
 
-    /** Takes in the hints, and reads the tables if it is time. Tells whether it read them. */
+    /** Takes in the hints, and polls if it is time. Tells whether it polled. */
     boolean refresh() {
-        hints.keySet().forEach(this::takeHint);
-        if (!pollWanted.getAndSet(false) && ledger.clock().elapsedMs() < nextPollMs) {
-            return false;
+        boolean polls = pollWanted.getAndSet(false) || ledger.clock().elapsedMs() >= nextPollMs;
+        if (polls) {
+            poll();
         }
+        takeIn(takeHints(), false);
+        return polls;
+    }
+
+    /** The poll up to which the floors allow for arrivals. */
+    Poll.@Nullable Mark mark() {
+        return mark;
+    }
+
+    long msUntilPoll() {
+        return nextPollMs - ledger.clock().elapsedMs();
+    }
+
+    /** Takes in that something may have been missed. The next poll then has everything read anew. */
+    void startOver() {
+        mark = null;
+        pollSoon();
+    }
+
+    void lookAtAll() {
+        destinations.values().forEach(agenda::now);
+    }
+
+    /** Has the polls find out when a destination is resumed. */
+    void watchPause(DestinationState destination) {
+        paused.add(destination);
+    }
+
+    boolean knows(DestinationState destination) {
+        return destination.equals(destinations.get(destination.id()));
+    }
+
+    void forget(DestinationState destination) {
+        destinations.remove(destination.id());
+        paused.remove(destination);
+        agenda.remove(destination);
+    }
+
+    private void poll() {
         long startedMs = ledger.clock().elapsedMs();
-        takeIn(ledger.heads(leases.self()));
-        // After a burst, polls are slow until the database has cleared the deleted rows away.
+        List<DestinationState> asked = paused.stream().limit(FLOWS_PER_POLL).toList();
+        Poll poll = ledger.poll(mark, asked.stream().map(DestinationState::id).toList());
+        if (!poll.continuous()) {
+            destinations.values().forEach(DestinationState::doubtFloors);
+            lookAtAll();
+            hurrySurvey.run();
+        }
+        takeIn(poll.arrived(), true);
+        mark = poll.mark();
+        asked.forEach(destination -> takeIn(destination, requireNonNull(poll.flows().get(destination.id()))));
+        agenda.polled();
         long tookMs = ledger.clock().elapsedMs() - startedMs;
-        nextPollMs = startedMs
-                + tookMs
-                + Math.max(
-                        ledger.settings().pollInterval().toMillis(), Math.min(20 * tookMs, ledger.longestPollWaitMs()));
-        return true;
+        nextPollMs = startedMs + tookMs + ledger.pollWaitMs(tookMs);
     }
 
-    Collection<DestinationState> destinations() {
-        return destinations.values();
-    }
-
-    /** How long the loop may sleep, unless something wakes it. */
-    long idleMs(long seenUpToMs) {
-        long elapsedMs = ledger.clock().elapsedMs();
-        long nowMs = ledger.clock().nowMs();
-        long idleMs = nextPollMs - elapsedMs;
-        for (DestinationState destination : destinations.values()) {
-            idleMs = Math.min(idleMs, destination.idleMs(seenUpToMs, nowMs, elapsedMs));
+    private synchronized List<Heads.Fine> takeHints() {
+        if (hints.isEmpty()) {
+            return List.of();
         }
-        return Math.max(0, idleMs);
+        List<Heads.Fine> taken = new ArrayList<>(hints.size());
+        hints.forEach((lane, dueMs) -> taken.add(new Heads.Fine(lane, dueMs)));
+        hints = new HashMap<>();
+        return taken;
     }
 
-    private void takeHint(Key key) {
-        Long dueMs = hints.remove(key);
-        Lease lease = leases.of(key.shard());
-        DestinationState destination = destinations.get(key.destination());
-        if (dueMs == null || lease == null) {
-            return;
+    /** A destination without a readable row is passed over, until the survey next finds its pointers. */
+    private void takeIn(List<Heads.Fine> heads, boolean areNew) {
+        List<Long> unknown = heads.stream()
+                .map(Heads.Fine::lane)
+                .filter(lane -> !destinations.containsKey(lane.destination()) && leases.of(lane.shard()) != null)
+                .map(Lane::destination)
+                .distinct()
+                .toList();
+        if (!unknown.isEmpty()) {
+            for (Heads.Active found : ledger.destinations(unknown)) {
+                DestinationState destination = new DestinationState(found, ledger.settings(), ledger.clock(), listener);
+                destinations.put(found.id(), destination);
+                agenda.now(destination);
+            }
         }
-        if (destination == null) {
-            pollSoon();
+        for (Heads.Fine head : heads) {
+            Lease lease = leases.of(head.lane().shard());
+            DestinationState destination = destinations.get(head.lane().destination());
+            if (lease != null && destination != null && destination.dueAt(lease, head.dueMs(), areNew)) {
+                agenda.now(destination);
+            }
+        }
+    }
+
+    /** One that is still paused goes to the back, so that each has its turn in a poll. */
+    private void takeIn(DestinationState destination, Operations.Flow flow) {
+        destination.flows(flow);
+        paused.remove(destination);
+        if (flow.paused()) {
+            paused.add(destination);
         } else {
-            destination.dueAt(lease, dueMs);
-        }
-    }
-
-    private void takeIn(Heads heads) {
-        Map<Long, Operations.Flow> flows = new HashMap<>();
-        for (Heads.Active one : heads.destinations()) {
-            flows.put(one.id(), one.flow());
-            destinations.computeIfAbsent(
-                    one.id(), id -> new DestinationState(id, one.to(), ledger.settings(), ledger.clock(), listener));
-        }
-        for (DestinationState destination : List.copyOf(destinations.values())) {
-            if (flows.containsKey(destination.id()) || !destination.isIdle()) {
-                destination.polled(flows.getOrDefault(destination.id(), destination.flow()));
-            } else {
-                destinations.remove(destination.id());
-                destination.availability().dropped();
-            }
-        }
-        for (Heads.Fine head : heads.shards()) {
-            Lease lease = leases.of(head.shard());
-            if (lease != null) {
-                requireNonNull(destinations.get(head.destination())).dueAt(lease, head.dueMs());
-            }
+            agenda.now(destination);
         }
     }
 }

@@ -1,5 +1,10 @@
 package io.delaywheel.internal.delivery;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+import static org.awaitility.Awaitility.await;
+
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.once.Streams;
 import io.delaywheel.internal.ledger.Answer;
@@ -27,29 +32,25 @@ final class Settler {
     private final SettlementWriter writer;
     private final Streams streams;
     private final DeliveryListener listener;
-    private final List<Leftover> leftovers = new ArrayList<>();
+    private final Agenda agenda;
+    private final Isolation isolation;
+    private final Map<DestinationState, List<Answer>> leftovers = new LinkedHashMap<>();
     private int batchesUnderWay;
-    private long bytesUnderWay;
 
-    private record Leftover(DestinationState destination, Answer answer) {}
-
-    Settler(Ledger ledger, SettlementWriter writer, Streams streams, DeliveryListener listener) {
+    Settler(Ledger ledger, SettlementWriter writer, Streams streams, DeliveryListener listener, Agenda agenda) {
         this.ledger = ledger;
         this.writer = writer;
         this.streams = streams;
         this.listener = listener;
+        this.agenda = agenda;
+        this.isolation = new Isolation(ledger);
     }
 
     /** Hands a batch to the writer once its results are in. That may be on the broker client's thread. */
-    void await(Batch batch, CompletableFuture<List<PublishResult>> results, Runnable wakeWriter) {
+    void await(Batch batch, CompletableFuture<List<PublishResult>> results) {
         batchesUnderWay++;
-        bytesUnderWay += batch.bytes();
-        results.exceptionally(error ->
-                        Collections.nCopies(batch.messages().size(), PublishResult.unknown(Text.reason(error))))
-                .thenAccept(all -> {
-                    writer.add(batch, all);
-                    wakeWriter.run();
-                })
+        results.exceptionally(error -> Collections.nCopies(batch.messages().size(), PublishResult.unknown(Text.reason(error))))
+                .thenAccept(all -> writer.add(batch, all))
                 .exceptionally(error -> null);
     }
 
@@ -57,34 +58,46 @@ final class Settler {
         return batchesUnderWay == 0 && leftovers.isEmpty();
     }
 
-    /** The memory that the batches of all destinations hold. */
-    long bytesUnderWay() {
-        return bytesUnderWay;
-    }
-
-    /** Ends the batches that are written, and tells whether there were any. */
-    boolean settleWritten() {
-        boolean any = false;
+    /** Ends the batches that are written, and takes a destination for down whose batch the database refuses. */
+    void settleWritten() {
+        for (SettlementWriter.Refusal refusal = writer.nextRefusal(); refusal != null; refusal = writer.nextRefusal()) {
+            refused(refusal.batch().destination(), refusal.error());
+        }
         for (SettlementWriter.Written written = writer.nextWritten(); written != null; written = writer.nextWritten()) {
             Set<Answer> locked = lockedIn(written.settled());
             written.settled().done().forEach(this::announce);
             written.batches().forEach((batch, answers) -> finish(batch, answers, locked));
-            any = true;
         }
-        return any;
     }
 
     /** Tries again where rows were locked. */
     void settleLeftovers() {
-        Settled settled = ledger.settle(leftovers.stream().map(Leftover::answer).toList());
+        long elapsedMs = ledger.clock().elapsedMs();
+        isolation.run(
+                leftovers.keySet().stream()
+                        .filter(destination -> destination.availability().backsOffUntilMs() <= elapsedMs)
+                        .toList(),
+                some -> ledger.settle(some.stream()
+                        .flatMap(destination -> requireNonNull(leftovers.get(destination)).stream())
+                        .toList()),
+                this::settledLeftovers,
+                this::refused);
+    }
+
+    private void settledLeftovers(List<DestinationState> destinations, Settled settled) {
         Set<Answer> locked = lockedIn(settled);
-        List<Leftover> tried = List.copyOf(leftovers);
-        leftovers.clear();
-        tried.forEach(one -> one.destination().setUnsettled(one.answer(), false));
-        tried.stream()
-                .filter(one -> locked.contains(one.answer()))
-                .forEach(one -> keep(one.destination(), one.answer()));
+        for (DestinationState destination : destinations) {
+            List<Answer> tried = requireNonNull(leftovers.remove(destination));
+            tried.forEach(answer -> destination.setUnsettled(answer, false));
+            tried.stream().filter(locked::contains).forEach(answer -> keep(destination, answer));
+            agenda.now(destination);
+        }
         settled.done().forEach(this::announce);
+    }
+
+    private void refused(DestinationState destination, RuntimeException error) {
+        destination.availability().broken(Availability.reasonOf(error));
+        agenda.now(destination);
     }
 
     private void finish(Batch batch, List<Answer> answers, Set<Answer> locked) {
@@ -97,14 +110,14 @@ final class Settler {
         }
         streams.answered(batch.destination().id(), answers);
         batch.destination().answered(answers);
-        batch.exitLeases();
-        bytesUnderWay -= batch.bytes();
+        batch.end(ledger.clock().elapsedMs());
         batchesUnderWay--;
+        agenda.now(batch.destination());
     }
 
     private void keep(DestinationState destination, Answer answer) {
         destination.setUnsettled(answer, true);
-        leftovers.add(new Leftover(destination, answer));
+        leftovers.computeIfAbsent(destination, unused -> new ArrayList<>()).add(answer);
     }
 
     private void announce(Answer answer) {

@@ -1,69 +1,36 @@
 package io.delaywheel.internal.delivery;
 
 import io.delaywheel.EngineSettings;
-import io.delaywheel.internal.RetryDeadline;
 import io.delaywheel.internal.delivery.once.Streams;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.ClaimRequest;
+import io.delaywheel.internal.ledger.Floor;
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.wheel.Pointer;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the loop knows of one shard of one destination. A key is in at most one batch at a time, which keeps it in
- * order. Keys that are under way or cannot go on are stepped over. Only its {@link DestinationState} changes it.
+ * What the loop knows of one lane. Anything may lower its head, and only a read of the lane raises it, so no pointer
+ * is lost from sight. Only its {@link DestinationState} changes it.
  */
 final class ShardState implements Streams.Shard {
 
-    /** With more messages under way or queued behind them than this, waiting costs less than stepping over them. */
-    private static final int FEW = 16;
-
-    /** The longest that other keys wait for such a queue, should its message under way hang. */
-    private static final long QUEUE_REST_MS = 50;
-
-    private static final int CHEAP_STEPS = 5_000;
-    private static final int STEPS_PER_MS_OF_REST = 50;
-    private static final long LOCK_RETRY_STEP_MS = 50;
-    private static final long MAX_LOCK_RETRY_MS = 1_000;
-
     private final Lease lease;
-    private final Set<Long> keysUnderWay = new HashSet<>();
-    private final Set<UUID> idsUnderWay = new HashSet<>();
-    private final Map<Long, Hold> holds = new HashMap<>();
-
-    /** The keys whose published messages could not be deleted or parked yet. */
-    private final Set<Long> unsettled = new HashSet<>();
 
     /** The due time of the next pointer worth claiming, as far as is known. */
     private long headMs = Heads.NONE;
 
-    /** The earliest due time that waits for its key to come back from the broker. */
-    private long queuedFromMs = Heads.NONE;
+    /** The earliest due time that is worth another try after the next poll. */
+    private long stalledFromMs = Heads.NONE;
 
-    /** The elapsed time before which it is not read again, after a read that had much to step over. */
-    private long restsUntilMs = Long.MIN_VALUE;
-
-    /** Whether no claim may start until what is under way has ended. */
-    private boolean busy;
-
-    private int steppedOver;
+    private Floor floor = Floor.BOTTOM;
     private long lastClaim;
 
-    private static final class Hold {
-        final RetryDeadline retry = new RetryDeadline();
-        int timesLocked;
-        long lockRetryMs = Long.MIN_VALUE;
-        boolean untilPoll;
-
-        boolean isWaiting(long elapsedMs) {
-            return untilPoll || elapsedMs < lockRetryMs || retry.isWaiting(elapsedMs);
-        }
-    }
+    /** Null while no key is special, as in most lanes. */
+    private @Nullable ShardKeys keys;
 
     ShardState(Lease lease) {
         this.lease = lease;
@@ -76,7 +43,7 @@ final class ShardState implements Streams.Shard {
 
     @Override
     public boolean isIdle() {
-        return idsUnderWay.isEmpty() && unsettled.isEmpty();
+        return keys == null || keys.isIdle();
     }
 
     long headMs() {
@@ -88,22 +55,23 @@ final class ShardState implements Streams.Shard {
         return lastClaim;
     }
 
+    boolean isStalled() {
+        return stalledFromMs != Heads.NONE;
+    }
+
     boolean isBusy() {
-        return busy;
+        return keys != null && keys.isBusy();
     }
 
     boolean isResting(long elapsedMs) {
-        return elapsedMs < restsUntilMs;
+        return keys != null && keys.isResting(elapsedMs);
     }
 
     /** What a claim has to know of this shard. */
     ClaimRequest.Shard request(long elapsedMs) {
-        Map<Long, ClaimRequest.KeyState> keys = new HashMap<>();
-        holds.forEach((key, hold) ->
-                keys.put(key, hold.isWaiting(elapsedMs) ? ClaimRequest.KeyState.HELD : ClaimRequest.KeyState.RETRY));
-        unsettled.forEach(key -> keys.put(key, ClaimRequest.KeyState.HELD));
-        keysUnderWay.forEach(key -> keys.put(key, ClaimRequest.KeyState.UNDER_WAY));
-        return new ClaimRequest.Shard(lease, steppedOver, keys, Set.copyOf(idsUnderWay));
+        return keys == null
+                ? new ClaimRequest.Shard(lease, floor, 0, Map.of(), Set.of())
+                : keys.request(lease, floor, elapsedMs);
     }
 
     void asked(long claim) {
@@ -112,70 +80,70 @@ final class ShardState implements Streams.Shard {
 
     void claimed(Claim.ShardReport report, long elapsedMs) {
         headMs = report.nextHeadMs();
-        steppedOver = report.steppedOver();
-        queuedFromMs = Math.min(queuedFromMs, report.queuedFromMs());
-        if (report.picked() == 0 && steppedOver > CHEAP_STEPS) {
-            restsUntilMs = elapsedMs + steppedOver / STEPS_PER_MS_OF_REST;
-        } else if (report.queued() > FEW) {
-            restsUntilMs = elapsedMs + QUEUE_REST_MS;
-        }
-        report.goneKeys().forEach(holds::remove);
-        for (long key : report.lockedKeys()) {
-            Hold hold = holds.computeIfAbsent(key, unused -> new Hold());
-            hold.untilPoll = true;
-            hold.lockRetryMs = elapsedMs + Math.min(hold.timesLocked++ * LOCK_RETRY_STEP_MS, MAX_LOCK_RETRY_MS);
-        }
+        stalledFromMs = report.stalledFromMs();
+        floor = report.floor();
+        keys().claimed(report, elapsedMs);
     }
 
     void started(Pointer pointer) {
-        keysUnderWay.add(pointer.keyHash());
-        idsUnderWay.add(pointer.id());
-        busy |= idsUnderWay.size() > FEW;
+        keys().started(pointer);
     }
 
-    void ended(Pointer pointer) {
-        keysUnderWay.remove(pointer.keyHash());
-        idsUnderWay.remove(pointer.id());
-        busy &= !idsUnderWay.isEmpty();
-        if (queuedFromMs != Heads.NONE) {
-            restsUntilMs = Long.MIN_VALUE;
+    /** Takes in that a message is no longer under way, and whether it has to be tried again. */
+    void ended(Pointer pointer, boolean retry) {
+        headMs = Math.min(headMs, keys().ended(pointer));
+        if (retry) {
+            stalledFromMs = Math.min(stalledFromMs, pointer.dueMs());
+        } else {
+            keys().release(pointer.keyHash());
         }
-        lowerHead(queuedFromMs);
-        queuedFromMs = Heads.NONE;
     }
 
     void setUnsettled(long key, boolean waiting) {
-        if (waiting) {
-            unsettled.add(key);
-        } else {
-            unsettled.remove(key);
-        }
+        keys().setUnsettled(key, waiting);
     }
 
     /** Holds a key whose publish failed, and tells whether that was its first failure in a row. */
     boolean holdFailed(long key, long elapsedMs, EngineSettings settings) {
-        RetryDeadline retry = holds.computeIfAbsent(key, unused -> new Hold()).retry;
-        boolean first = !retry.hasFailed();
-        retry.fail(elapsedMs, settings);
-        return first;
-    }
-
-    void release(long key) {
-        if (!holds.isEmpty()) {
-            holds.remove(key);
-        }
+        return keys().holdFailed(key, elapsedMs, settings);
     }
 
     void polled() {
-        clearHead();
-        holds.values().forEach(hold -> hold.untilPoll = false);
+        headMs = Math.min(headMs, stalledFromMs);
+        stalledFromMs = Heads.NONE;
+        if (keys != null) {
+            keys.polled();
+        }
     }
 
-    void clearHead() {
+    /** Lets go of the memory that it does not need. */
+    void tidy() {
+        if (keys != null && keys.isEmpty()) {
+            keys = null;
+        }
+    }
+
+    void foundEmpty() {
         headMs = Heads.NONE;
+        stalledFromMs = Heads.NONE;
     }
 
-    void lowerHead(long dueMs) {
+    /** @param isNew whether the pointer has come since the last poll, and so may lie below a floor of the same time */
+    void dueAt(long dueMs, boolean isNew) {
         headMs = Math.min(headMs, dueMs);
+        if (dueMs < floor.dueMs() || (isNew && dueMs == floor.dueMs())) {
+            floor = Floor.at(dueMs);
+        }
+    }
+
+    void doubtFloor() {
+        floor = Floor.BOTTOM;
+    }
+
+    private ShardKeys keys() {
+        if (keys == null) {
+            keys = new ShardKeys();
+        }
+        return keys;
     }
 }

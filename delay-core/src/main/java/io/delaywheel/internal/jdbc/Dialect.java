@@ -122,6 +122,13 @@ public abstract class Dialect {
                 .toList();
     }
 
+    /** Conditions that together match some values of a {@code BIGINT} column, one statement's worth each. */
+    public List<IdMatch> matchNumbers(String column, List<Long> values) {
+        return Chunks.of(values, 10_000).stream()
+                .map(chunk -> new IdMatch(column + " = ANY(?)", Collections.singletonList(chunk.toArray(Long[]::new))))
+                .toList();
+    }
+
     public void insertRows(Session session, Table table, List<Object[]> rows) {
         session.batch(table.insertOne(), rows);
     }

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.jdbc;
 
+import java.util.HexFormat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.uuid.impl.UUIDUtil;
@@ -7,7 +9,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -123,6 +124,13 @@ final class MySqlDialect extends Dialect {
     public List<IdMatch> matchIds(List<UUID> ids) {
         return Chunks.of(ids, ROWS_PER_STATEMENT).stream()
                 .map(chunk -> new IdMatch("id IN (" + Chunks.repeat("?", ", ", chunk.size()) + ")", chunk))
+                .toList();
+    }
+
+    @Override
+    public List<IdMatch> matchNumbers(String column, List<Long> values) {
+        return Chunks.of(values, ROWS_PER_STATEMENT).stream()
+                .map(chunk -> new IdMatch(column + " IN (" + Chunks.repeat("?", ", ", chunk.size()) + ")", chunk))
                 .toList();
     }
 

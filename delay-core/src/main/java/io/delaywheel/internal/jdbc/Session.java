@@ -105,6 +105,15 @@ public final class Session {
         });
     }
 
+    /** Runs a query once for each condition, which takes the place of {@code %s}. */
+    public <T> List<T> queryEach(String sql, List<Dialect.IdMatch> matches, Row.Reader<T> reader) {
+        List<T> values = new ArrayList<>();
+        for (Dialect.IdMatch match : matches) {
+            values.addAll(query(sql.formatted(match.condition()), reader, match.arguments().toArray()));
+        }
+        return values;
+    }
+
     public <T> Optional<T> first(String sql, Row.Reader<T> reader, @Nullable Object... arguments) {
         return query(sql, reader, arguments).stream().findFirst();
     }
@@ -160,7 +169,7 @@ public final class Session {
     }
 
     /** A table's name as a statement has it, for where it is passed as a value. */
-    String qualify(String table) {
+    public String qualify(String table) {
         return database.qualify(table);
     }
 

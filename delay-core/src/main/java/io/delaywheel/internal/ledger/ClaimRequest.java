@@ -8,17 +8,23 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * What one claim may take.
+ * What a claim may take from one destination.
  *
  * @param quota the most messages from each shard
- * @param maxBytes the memory that they may take; the first always fits, so that none is too large to leave
- * @param paced whether the destination has a rate, whose budget has the last word
+ * @param streams where the streams of its shards stand; none outside exactly-once mode
  */
 public record ClaimRequest(
-        long destination, Destination to, List<Shard> shards, int quota, long maxBytes, boolean paced) {
+        long destination, Destination to, List<Shard> shards, int quota, Room room, Map<Integer, StreamPosition> streams) {
 
     /** The most pointers of held keys that a claim steps over. What lies behind more than this waits with them. */
     public static final int MAX_STEPPED_OVER = 100_000;
+
+    /**
+     * The memory that its messages may take.
+     *
+     * @param firstBytes the same for the first alone, which may be more
+     */
+    public record Room(long bytes, long firstBytes) {}
 
     /** Why a key is not like the others. */
     public enum KeyState {
@@ -35,7 +41,7 @@ public record ClaimRequest(
      *
      * @param steppedOver how many pointers the last claim stepped over
      */
-    public record Shard(Lease lease, int steppedOver, Map<Long, KeyState> keys, Set<UUID> idsUnderWay) {
+    public record Shard(Lease lease, Floor floor, int steppedOver, Map<Long, KeyState> keys, Set<UUID> idsUnderWay) {
 
         /** How many pointers to read so as to get past the held ones, fill a quota and see the next head. */
         public int readLimit(int quota) {
@@ -45,6 +51,10 @@ public record ClaimRequest(
         int readLimit(int quota, int toStepOver) {
             return Math.min(2 * toStepOver, MAX_STEPPED_OVER) + idsUnderWay.size() + quota + 1;
         }
+    }
+
+    public ClaimRequest with(Map<Integer, StreamPosition> positions) {
+        return new ClaimRequest(destination, to, shards, quota, room, positions);
     }
 
     public List<Lease> leases() {

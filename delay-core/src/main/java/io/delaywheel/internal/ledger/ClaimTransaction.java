@@ -1,98 +1,80 @@
 package io.delaywheel.internal.ledger;
 
-import static java.util.Objects.requireNonNull;
-
-import io.delaywheel.StoredMessage;
+import io.delaywheel.Operations;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
+import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.tables.Flows;
-import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.spi.Delivery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /**
- * One claim. It reads the heads afresh, so that a message committed a moment ago keeps its place in its key's order;
- * then it locks without waiting, and marks as attempted what will be published.
+ * One claim, for any number of destinations. It reads the heads afresh, so that a message committed a moment ago keeps
+ * its place in its key's order; then it locks without waiting, and marks as attempted what will be published.
  */
 final class ClaimTransaction {
 
-    private final Store store;
     private final Session session;
     private final RowAccess rows;
-    private final ClaimRequest request;
-    private final Stamping stamping;
+    private final Set<Lease> leases = new HashSet<>();
+    private final List<ClaimPart> parts = new ArrayList<>();
     private final long nowMs;
-    private final Map<Integer, Selection> selections = new HashMap<>();
 
-    /** Keys that go no further in this claim, because an earlier message of theirs does not. */
-    private final Set<Long> stopped = new HashSet<>();
-
-    private final List<Entry> stale = new ArrayList<>();
-    private final List<Claimed> wanted = new ArrayList<>();
-    private final List<Claimed> expired = new ArrayList<>();
-    private final Map<Pointer, Claim.Unreadable> unreadable = new LinkedHashMap<>();
-    private boolean throttled;
-
-    ClaimTransaction(Store store, Session session, ClaimRequest request, Map<Integer, StreamPosition> streams) {
-        this.store = store;
+    ClaimTransaction(Store store, Session session, List<ClaimRequest> requests, Budget budget) {
         this.session = session;
         this.rows = RowAccess.of(session);
-        this.request = request;
-        this.stamping = new Stamping(session, request.destination(), streams, store.shards());
+        Map<Long, Operations.Flow> flows =
+                Flows.read(session, requests.stream().map(ClaimRequest::destination).toList());
         this.nowMs = store.clock().read(session);
+        Budget.Left left = new Budget.Left(budget);
+        for (ClaimRequest request : requests) {
+            leases.addAll(request.leases());
+            parts.add(new ClaimPart(store, session, request, requireNonNull(flows.get(request.destination())), left, nowMs));
+        }
     }
 
-    Claim run() {
-        List<Entry> picked = pick();
+    List<Claim> run(Poll.@Nullable Mark mark) {
+        List<Entry> picked = pick(mark);
         // Payloads are read before any lock is taken: a server that is blocked sending them cannot time out.
         Map<UUID, RowAccess.Found> found = rows.read(session, picked);
-        List<Claimed> messages = List.of();
-        if (!picked.isEmpty() && Fence.hold(session, request.leases())) {
-            sort(picked, found, lock(picked, found));
-            messages = markAttempted(withinRate());
-            endExpired();
-            parkUnreadable();
-            rows.deletePointers(session, Level.SECONDS, stale);
-            messages = stamping.stamp(messages);
+        if (picked.isEmpty() || !Fence.hold(session, leases)) {
+            parts.forEach(ClaimPart::giveUp);
+            return finish(Map.of());
         }
-        return new Claim(
-                nowMs,
-                messages,
-                expired,
-                List.copyOf(unreadable.values()),
-                selections.values().stream().map(Selection::report).toList(),
-                throttled,
-                stamping.positions());
+        Map<UUID, RowLock> locks = lock(picked, found);
+        parts.forEach(part -> part.sort(found, locks));
+        keepWithinRates();
+        Map<UUID, String> moved = rows.markAttempted(
+                session,
+                all(ClaimPart::wanted).stream()
+                        .filter(message -> !message.delivery().repeat())
+                        .map(Claimed::entry)
+                        .toList());
+        endExpired();
+        parkUnreadable();
+        rows.deletePointers(session, Level.SECONDS, all(ClaimPart::stale));
+        return finish(moved);
     }
 
-    private List<Entry> pick() {
-        Map<Integer, Integer> limits = new HashMap<>();
-        request.shards().forEach(shard -> limits.put(shard.lease().shard(), shard.readLimit(request.quota())));
-        Map<Integer, List<Entry>> next =
-                HeadQueries.fineEntries(session, request.destination(), limits, nowMs + store.horizonMs());
-        stamping.redirect(next);
-        Selection.Budget budget = new Selection.Budget(request.maxBytes());
+    private List<Entry> pick(Poll.@Nullable Mark mark) {
+        List<ClaimPart> flowing = parts.stream().filter(part -> !part.isPaused()).toList();
+        Map<Lane, NearEnd> ends = rows.nearEnds(
+                session, flowing.stream().flatMap(part -> part.asks().stream()).toList(), nowMs, mark);
         List<Entry> picked = new ArrayList<>();
-        for (ClaimRequest.Shard shard : request.shards()) {
-            int number = shard.lease().shard();
-            Selection selection =
-                    Selection.of(shard, next.getOrDefault(number, List.of()), request.quota(), budget, nowMs);
-            selections.put(number, selection);
-            picked.addAll(selection.picked());
-        }
-        picked.sort(Entry.ORDER);
+        flowing.forEach(part -> picked.addAll(part.pick(ends)));
         return picked;
     }
 
@@ -107,96 +89,34 @@ final class ClaimTransaction {
         return rows.tryLock(session, present);
     }
 
-    /** Finds each picked pointer stale, held up, unreadable, expired or wanted. */
-    private void sort(List<Entry> picked, Map<UUID, RowAccess.Found> found, Map<UUID, RowLock> locks) {
-        for (Entry entry : picked) {
-            Pointer pointer = entry.pointer();
-            RowAccess.Found one = found.get(entry.id());
-            MessageRow row = one == null ? null : one.row();
-            RowLock lock = locks.get(entry.id());
-            if (row == null || row.version() != pointer.version() || row.state() == StoredMessage.State.PARKED) {
-                dropStale(entry, row);
-            } else if (stopped.contains(pointer.keyHash())) {
-                selectionOf(pointer).postpone(pointer);
-            } else if (lock == null || lock.version() != pointer.version()) {
-                // A message that could not be locked is not taken for gone: only a later plain read can show that.
-                stopped.add(pointer.keyHash());
-                selectionOf(pointer).locked(pointer);
-            } else {
-                take(entry.withRowAt(lock.address()), row, lock);
-            }
-        }
-    }
-
-    /** A moved message may now lie earlier, where this claim has not seen it, so its key waits for the next claim. */
-    private void dropStale(Entry entry, @Nullable MessageRow row) {
-        stale.add(entry);
-        if (row != null && row.dueMs() <= nowMs) {
-            stopped.add(entry.pointer().keyHash());
-        }
-    }
-
-    private void take(Entry entry, MessageRow row, RowLock lock) {
-        Decoded decoded = Decoded.of(session, store.catalog(), request.to(), row, lock);
-        if (decoded.fault() != null) {
-            unreadable.put(entry.pointer(), new Claim.Unreadable(decoded.delivery(), decoded.fault()));
-            stale.add(entry);
-        } else {
-            (isTooLate(row, decoded.delivery()) ? expired : wanted)
-                    .add(new Claimed(entry, selectionOf(entry.pointer()).lease(), decoded.delivery()));
-        }
-    }
-
-    /** A repeat with a key is never dropped, since the replay of an earlier value could then be the key's last. */
-    private boolean isTooLate(MessageRow row, Delivery delivery) {
-        return row.expiresMs() != null
-                && nowMs - row.dueMs() > row.expiresMs()
-                && (row.state() == StoredMessage.State.PENDING
-                        || delivery.metadata().key() == null);
-    }
-
-    private List<Claimed> withinRate() {
-        if (!request.paced() || wanted.isEmpty()) {
-            return wanted;
-        }
-        int granted = Flows.take(session, request.destination(), wanted.size(), nowMs);
-        throttled = granted < wanted.size();
-        for (Claimed message : wanted.subList(granted, wanted.size())) {
-            selectionOf(message.pointer()).postpone(message.pointer());
-        }
-        return wanted.subList(0, granted);
-    }
-
-    private List<Claimed> markAttempted(List<Claimed> messages) {
-        Map<UUID, String> moved = rows.markAttempted(
+    private void keepWithinRates() {
+        List<ClaimPart> paced = parts.stream().filter(ClaimPart::isPaced).toList();
+        Map<Long, Integer> granted = Flows.take(
                 session,
-                messages.stream()
-                        .filter(message -> !message.delivery().repeat())
-                        .map(Claimed::entry)
-                        .toList());
-        return messages.stream()
-                .map(message -> message.withRowAt(moved.get(message.pointer().id())))
-                .toList();
+                paced.stream().collect(Collectors.toMap(ClaimPart::destination, part -> part.wanted().size())),
+                nowMs);
+        paced.forEach(part -> part.keepWithin(granted.getOrDefault(part.destination(), 0)));
     }
 
     private void endExpired() {
-        Set<UUID> blocked = rows.undeletable(session, expired);
-        for (Claimed message : expired) {
-            if (blocked.contains(message.pointer().id())) {
-                selectionOf(message.pointer()).locked(message.pointer());
-            }
-        }
-        expired.removeIf(message -> blocked.contains(message.pointer().id()));
-        Endings.end(session, Fate.EXPIRED, expired.stream().map(Claimed::entry).toList());
+        Set<UUID> undeletable = rows.undeletable(session, all(ClaimPart::expired));
+        parts.forEach(part -> part.spare(undeletable));
+        Endings.end(session, Fate.EXPIRED, all(ClaimPart::expired).stream().map(Claimed::entry).toList());
     }
 
     private void parkUnreadable() {
         Map<Pointer, String> reasons = new HashMap<>();
-        unreadable.forEach((pointer, one) -> reasons.put(pointer, one.fault()));
+        parts.forEach(part -> part.unreadable().forEach((pointer, one) -> reasons.put(pointer, one.fault())));
         Messages.park(session, reasons, nowMs);
     }
 
-    private Selection selectionOf(Pointer pointer) {
-        return requireNonNull(selections.get(pointer.shard()));
+    private List<Claim> finish(Map<UUID, String> moved) {
+        return parts.stream().map(part -> part.finish(moved)).toList();
+    }
+
+    private <T> List<T> all(Function<ClaimPart, List<T>> ofPart) {
+        List<T> all = new ArrayList<>();
+        parts.forEach(part -> all.addAll(ofPart.apply(part)));
+        return all;
     }
 }

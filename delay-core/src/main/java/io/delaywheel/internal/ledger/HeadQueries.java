@@ -1,10 +1,10 @@
 package io.delaywheel.internal.ledger;
 
-import static java.util.Objects.requireNonNull;
+import java.util.LinkedHashMap;
+
 
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
-import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
@@ -13,7 +13,6 @@ import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +24,8 @@ import java.util.stream.Collectors;
  * destinations, and never on how many messages lie behind them.
  */
 public final class HeadQueries {
+
+    private static final int PAGE = 250;
 
     private HeadQueries() {}
 
@@ -49,27 +50,45 @@ public final class HeadQueries {
         return to.map(readable -> new Heads.Active(id, readable, flow));
     }
 
-    /** The heads of the destinations in an owner's shards, where they have any. */
-    static List<Heads.Fine> fine(Session session, UUID owner, List<Long> destinations) {
+    /** Some destinations with their flows. One whose row is missing or unreadable is left out. */
+    static List<Heads.Active> named(Session session, List<Long> destinations) {
+        return session
+                .queryEach("""
+                        SELECT d.id, d.topic, f.paused, f.per_second
+                        FROM (SELECT id, MIN(topic) AS topic FROM delay_destination WHERE %s GROUP BY id) d
+                        LEFT JOIN delay_flow f ON f.destination = d.id""", session.dialect().matchNumbers("id", destinations), HeadQueries::readActive)
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /**
+     * The heads of the destinations from one on. A page of pointers shows those of many small destinations at once, and
+     * the one that it cuts short is probed shard by shard.
+     */
+    static Heads.Page page(Session session, long fromDestination) {
         Dialect dialect = session.dialect();
-        List<Heads.Fine> heads = new ArrayList<>();
-        for (List<Long> chunk : Chunks.of(destinations, 100)) {
-            String sql = """
-                    SELECT d.id, l.shard,
-                           COALESCE((SELECT p.due FROM %s WHERE p.destination = d.id AND p.shard = l.shard %s LIMIT 1), %s)
-                    FROM (SELECT DISTINCT id FROM delay_destination WHERE id IN (%s)) d
-                    CROSS JOIN delay_lease l WHERE l.owner = ?""".formatted(
-                            finest(dialect),
-                            dialect.orderBy("p.destination, p.shard", "p.due"),
-                            Heads.NONE,
-                            Chunks.repeat("?", ", ", chunk.size()));
-            List<Object> arguments = new ArrayList<>(chunk);
-            arguments.add(owner);
-            heads.addAll(session.query(
-                    sql, row -> new Heads.Fine(row.nextLong(), row.nextInt(), row.nextLong()), arguments.toArray()));
+        List<Heads.Fine> pointers = session.query(
+                "SELECT p.destination, p.shard, p.due FROM " + finest(dialect)
+                        + " WHERE p.destination >= ? ORDER BY p.destination, p.shard, p.due LIMIT " + PAGE,
+                Heads.Fine::read,
+                fromDestination);
+        Map<Lane, Heads.Fine> heads = new LinkedHashMap<>();
+        pointers.forEach(pointer -> heads.putIfAbsent(pointer.lane(), pointer));
+        if (pointers.size() < PAGE) {
+            return new Heads.Page(List.copyOf(heads.values()), null);
         }
-        heads.removeIf(head -> head.dueMs() == Heads.NONE);
-        return heads;
+        Lane cut = pointers.get(PAGE - 1).lane();
+        String sql = """
+                SELECT l.shard,
+                  COALESCE((SELECT p.due FROM %s WHERE p.destination = ? AND p.shard = l.shard %s LIMIT 1), %s)
+                FROM delay_lease l WHERE l.shard > ? ORDER BY l.shard""".formatted(finest(dialect), dialect.orderBy("p.destination, p.shard", "p.due"), Heads.NONE);
+        session
+                .query(sql, row -> new Heads.Fine(new Lane(cut.destination(), row.nextInt()), row.nextLong()), cut.destination(), cut.shard())
+                .stream()
+                .filter(head -> head.dueMs() != Heads.NONE)
+                .forEach(head -> heads.put(head.lane(), head));
+        return new Heads.Page(List.copyOf(heads.values()), cut.destination() == Long.MAX_VALUE ? null : cut.destination() + 1);
     }
 
     /** The heads of the coarse levels in an owner's shards, where they have any. */
@@ -99,23 +118,6 @@ public final class HeadQueries {
                         dialect.byPrimaryKey(Pointers.table(level).name(), "p"),
                         dialect.orderBy("p.shard", "p.due, p.id, p.version"));
         return session.query(sql, Entry::read, shard, beforeMs, limit);
-    }
-
-    /**
-     * The earliest pointers of a destination on the finest level, per shard and in order. They stop short of anything
-     * that still waits on a coarser level. It is one statement, so that both are seen at the same moment.
-     *
-     * @param limits the most pointers to read, for each shard
-     */
-    static Map<Integer, List<Entry>> fineEntries(
-            Session session, long destination, Map<Integer, Integer> limits, long untilMs) {
-        Map<Integer, List<Entry>> byShard = new HashMap<>();
-        limits.keySet().forEach(shard -> byShard.put(shard, new ArrayList<>()));
-        for (Entry entry : RowAccess.of(session).nearEnd(session, destination, limits, untilMs)) {
-            requireNonNull(byShard.get(entry.pointer().shard())).add(entry);
-        }
-        byShard.values().forEach(entries -> entries.sort(Entry.ORDER));
-        return byShard;
     }
 
     static String finest(Dialect dialect) {

@@ -1,17 +1,17 @@
 package io.delaywheel.internal.ledger;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.WheelClock;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.tables.Flows;
-import io.delaywheel.internal.tables.MessageRow;
-import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.StreamRow;
-import io.delaywheel.internal.tables.UnreadableRowException;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.HashMap;
@@ -19,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The delivery protocol's side of the tables. Each method is one whole transaction, which takes values and gives
@@ -31,13 +29,14 @@ public final class Ledger {
     /** Releases that a destination's rate allows are saved up for this long, which is the largest burst above it. */
     public static final long RATE_CREDIT_MS = Flows.CREDIT_MS;
 
-    private static final Logger log = LoggerFactory.getLogger(Ledger.class);
-    private static final int POINTERS_PER_LOOK = 200;
+    private static final int PAGES_PER_SURVEY = 4;
 
     private final Store store;
+    private final Arrivals arrivals;
 
     public Ledger(Store store) {
         this.store = store;
+        this.arrivals = new Arrivals(store);
     }
 
     public EngineSettings settings() {
@@ -48,35 +47,73 @@ public final class Ledger {
         return store.clock();
     }
 
-    /** The longest that a reader of {@link #heads} may wait between two reads. */
-    public long longestPollWaitMs() {
-        return store.longestPollWaitMs();
+    /** How long to wait after a poll, which is longer after a slow one. */
+    public long pollWaitMs(long tookMs) {
+        return Math.max(settings().pollInterval().toMillis(), Math.min(20 * tookMs, store.longestPollWaitMs()));
     }
 
-    /** When the next message of each destination is due, in each shard of an owner. */
-    public Heads heads(UUID owner) {
-        return store.database().guarded(session -> {
-            List<Heads.Active> active = HeadQueries.active(session);
-            List<Long> flowing = active.stream()
-                    .filter(one -> !one.flow().paused())
-                    .map(Heads.Active::id)
-                    .toList();
-            return new Heads(active, HeadQueries.fine(session, owner, flowing));
-        });
+    /** How far ahead the loop has to learn of a message before its next poll. */
+    public long horizonMs() {
+        return store.horizonMs();
     }
 
-    /** Looks at the next message of a destination in one shard, without claiming it. */
-    public NextMessage nextMessage(long destination, Lease lease) {
-        return store.database().guarded(session -> nextMessage(session, destination, lease));
+    /** Whether {@link #poll} misses no pointer. Otherwise some are found by {@link #survey} alone. */
+    public boolean pollsAreExact() {
+        return arrivals.areExact();
     }
 
     /**
-     * Marks due messages as attempted, and commits.
+     * Reads what has arrived on the finest level since a mark, in any shard.
      *
-     * @param streams where the streams of the request's shards stand; none outside exactly-once mode
+     * @param destinations those whose flows it should read too
      */
-    public Claim claim(ClaimRequest request, Map<Integer, StreamPosition> streams) {
-        return store.database().guarded(session -> new ClaimTransaction(store, session, request, streams).run());
+    public Poll poll(Poll.@Nullable Mark since, List<Long> destinations) {
+        return store.database().guarded(session -> arrivals.poll(session, since, Flows.read(session, destinations)));
+    }
+
+    /** Reads the heads of the finest level in every shard, for some destinations from one on. */
+    public Heads.Page survey(long fromDestination) {
+        return store.database().guarded(session -> {
+            List<Heads.Fine> heads = new ArrayList<>();
+            Long next = fromDestination;
+            for (int i = 0; i < PAGES_PER_SURVEY && next != null; i++) {
+                Heads.Page page = HeadQueries.page(session, next);
+                heads.addAll(page.heads());
+                next = page.next();
+            }
+            return new Heads.Page(heads, next);
+        });
+    }
+
+    /** The topics and flows of some destinations. One whose row is missing or unreadable is left out. */
+    public List<Heads.Active> destinations(List<Long> ids) {
+        return store.database().guarded(session -> HeadQueries.named(session, ids));
+    }
+
+    /**
+     * Looks at the next message of each of some destinations, without claiming it.
+     *
+     * @param lanes for each destination, the lease on the shard to look at
+     */
+    public Map<Long, NextMessage> nextMessages(Map<Long, Lease> lanes) {
+        return store.database().guarded(session -> LookTransaction.run(store, session, lanes));
+    }
+
+    /**
+     * Marks due messages as attempted, and commits. It answers each request, in order.
+     *
+     * @param mark the poll up to which the requests' floors allow for arrivals
+     */
+    public List<Claim> claim(List<ClaimRequest> requests, Budget budget, Poll.@Nullable Mark mark) {
+        return store.database().guarded(session -> new ClaimTransaction(store, session, requests, budget).run(mark));
+    }
+
+    /** Throws if the database would refuse the work of any destination. It changes nothing. */
+    public void ping() {
+        store.database().runGuarded(session -> {
+            session.update("UPDATE delay_message SET version = version WHERE 1 = 0");
+            session.update("DELETE FROM delay_wheel_seconds WHERE 1 = 0");
+        });
     }
 
     /** Ends or parks the messages that the broker has answered for. A retry needs no write. It may be repeated. */
@@ -127,30 +164,6 @@ public final class Ledger {
             Pointers.place(session, pointers, nowMs);
             return pointers;
         });
-    }
-
-    private NextMessage nextMessage(Session session, long destination, Lease lease) {
-        List<Entry> entries = HeadQueries.fineEntries(
-                        session, destination, Map.of(lease.shard(), POINTERS_PER_LOOK), Heads.NONE)
-                .getOrDefault(lease.shard(), List.of());
-        Map<UUID, MessageRow> rows = Messages.describe(session, Entry.ids(entries));
-        for (MessageRow row : rows.values()) {
-            try {
-                return new NextMessage(
-                        NextMessage.Finding.MESSAGE, store.catalog().schema(session, row.schemaId()));
-            } catch (UnreadableRowException e) {
-                log.debug("Message {} will be parked when it is claimed", row.id(), e);
-            }
-        }
-        if (!rows.isEmpty()) {
-            return new NextMessage(NextMessage.Finding.MESSAGE, null);
-        }
-        if (Fence.hold(session, List.of(lease))) {
-            RowAccess.of(session).deletePointers(session, Level.SECONDS, entries);
-        }
-        return new NextMessage(
-                entries.size() < POINTERS_PER_LOOK ? NextMessage.Finding.NOTHING : NextMessage.Finding.LOOK_AGAIN,
-                null);
     }
 
     /** The random end makes the name new to the broker, however far back the database was restored. */

@@ -1,5 +1,9 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.tables.Ids;
+import java.util.ArrayList;
+import java.util.Collections;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.internal.jdbc.Dialect;
@@ -25,6 +29,18 @@ final class PostgresRowAccess extends RowAccess {
 
     private static final String AT_ADDRESSES = "ctid = ANY(?::tid[])";
 
+    private static final String LANES =
+            "unnest(?::bigint[], ?::int[], ?::int[], ?::bigint[], ?::uuid[]) l (destination, shard, most, due, id)";
+
+    /** Each floor sinks to what has arrived below it. A full join is never planned as a loop in a loop. */
+    private static final String LANES_WITH_ARRIVALS = """
+            (SELECT l.destination, l.shard, l.most, LEAST(l.due, a.due) AS due,
+               CASE WHEN a.due <= l.due THEN '%s' ELSE l.id END AS id
+             FROM %s FULL JOIN (%s) a ON a.destination = l.destination AND a.shard = l.shard OFFSET 0) l""".formatted(Ids.ZERO, LANES, Arrivals.SINCE_SNAPSHOT);
+
+    private static final String IN_LANE = "SELECT " + Pointers.COLUMNS
+            + ", ctid FROM delay_wheel_seconds p WHERE p.destination = l.destination AND p.shard = l.shard";
+
     private PostgresRowAccess() {}
 
     @Override
@@ -32,22 +48,32 @@ final class PostgresRowAccess extends RowAccess {
         return "ctid";
     }
 
-    /** The statement is the same for any number of shards, so it is planned once. */
+    /** The statement is the same for any number of lanes, so it is planned once. */
     @Override
-    List<Entry> nearEnd(Session session, long destination, Map<Integer, Integer> limits, long untilMs) {
-        Dialect dialect = session.dialect();
+    Map<Lane, NearEnd> nearEnds(Session session, List<NearEnd.Ask> asks, long nowMs, Poll.@Nullable Mark mark) {
+        String since = mark == null ? null : mark.snapshot();
+        List<Floor> floors = asks.stream().map(ask -> since == null ? Floor.BOTTOM : ask.floor()).toList();
+        List<Object> arguments = new ArrayList<>(List.of(
+                asks.stream().mapToLong(ask -> ask.lane().destination()).toArray(),
+                asks.stream().mapToInt(ask -> ask.lane().shard()).toArray(),
+                asks.stream().mapToInt(NearEnd.Ask::most).toArray(),
+                floors.stream().mapToLong(Floor::dueMs).toArray(),
+                floors.stream().map(Floor::id).toArray(UUID[]::new)));
+        if (since != null) {
+            Collections.addAll(arguments, since, since);
+        }
+        Collections.addAll(arguments, nowMs, nowMs, asks.stream().mapToInt(ask -> ask.lane().shard()).distinct().toArray());
         String sql = """
-                SELECT n.* FROM unnest(?::int[], ?::int[]) l (shard, most) CROSS JOIN LATERAL (
-                    SELECT %s, ctid FROM %s
-                    WHERE p.destination = ? AND p.shard = l.shard AND p.due <= LEAST(?, LEAST(%s) - 1)
-                    ORDER BY p.due, p.id, p.version LIMIT l.most) n""".formatted(Pointers.COLUMNS, HeadQueries.finest(dialect), HeadQueries.coarseHeads(dialect));
-        return session.query(
-                sql,
-                Entry::read,
-                limits.keySet().stream().mapToInt(shard -> shard).toArray(),
-                limits.values().stream().mapToInt(most -> most).toArray(),
-                destination,
-                untilMs);
+                SELECT n.* FROM %1$s CROSS JOIN LATERAL (
+                  (%2$s AND (p.due, p.id) >= (l.due, l.id) AND p.due <= ? ORDER BY p.due, p.id, p.version LIMIT l.most)
+                  UNION ALL (%2$s AND p.due > ? ORDER BY p.due, p.id, p.version LIMIT 1)) n
+                UNION ALL SELECT 0, l.shard, LEAST(%3$s), '%4$s', %5$s, 0, 0, NULL FROM unnest(?::int[]) l (shard)""".formatted(
+                        since == null ? LANES : LANES_WITH_ARRIVALS,
+                        IN_LANE,
+                        HeadQueries.coarseHeads(session.dialect()),
+                        Ids.ZERO,
+                        NearEnd.BARRIER);
+        return NearEnd.of(asks, session.query(sql, Entry::read, arguments.toArray()));
     }
 
     @Override

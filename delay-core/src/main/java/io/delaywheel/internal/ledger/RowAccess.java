@@ -1,6 +1,7 @@
 package io.delaywheel.internal.ledger;
 
-import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+
 
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Chunks;
@@ -10,14 +11,12 @@ import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
-import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How the ledger reaches rows, which differs between databases. This class goes by primary key, as H2 does. */
@@ -27,8 +26,10 @@ class RowAccess {
 
     private static final RowAccess BY_KEY = new RowAccess();
 
-    /** Marks the rows that carry a barrier among those that carry pointers. No message has this version. */
-    private static final int BARRIER = -1;
+    private static final int LANES_PER_STATEMENT = 100;
+
+    /** To read this many pointers that are not due costs less than a query for the next one. */
+    private static final int FEW = 16;
 
     /** A message with its payload, and where its row lay. */
     record Found(MessageRow row, @Nullable String address) {}
@@ -46,29 +47,43 @@ class RowAccess {
         return "NULL";
     }
 
-    /** See {@link HeadQueries#fineEntries}. The entries may come in any order. */
-    List<Entry> nearEnd(Session session, long destination, Map<Integer, Integer> limits, long untilMs) {
+    /**
+     * Reads the near ends of some lanes.
+     *
+     * @param mark the poll up to which the floors allow for arrivals; they are used only where those are exact
+     */
+    Map<Lane, NearEnd> nearEnds(Session session, List<NearEnd.Ask> asks, long nowMs, Poll.@Nullable Mark mark) {
+        Map<Lane, NearEnd> ends = new HashMap<>();
+        for (List<NearEnd.Ask> chunk : Chunks.of(asks, LANES_PER_STATEMENT)) {
+            ends.putAll(NearEnd.of(chunk, readLanes(session, chunk, nowMs)));
+        }
+        return ends;
+    }
+
+    private static List<Entry> readLanes(Session session, List<NearEnd.Ask> asks, long nowMs) {
         Dialect dialect = session.dialect();
-        String oneShard = "(SELECT %s FROM %s WHERE p.destination = ? AND p.shard = ? AND p.due <= ? %s LIMIT ?)"
+        String range = "(SELECT %s FROM %s WHERE p.destination = ? AND p.shard = ? AND p.due > ? AND p.due <= ? %s LIMIT ?) UNION ALL "
                 .formatted(
                         Pointers.COLUMNS,
                         HeadQueries.finest(dialect),
                         dialect.orderBy("p.destination, p.shard", "p.due, p.id, p.version"));
-        String barriers =
-                "(SELECT 0, l.shard, LEAST(%s), w.id, %s, 0, 0 FROM delay_lease l CROSS JOIN delay_wheel w WHERE l.shard IN (%s))"
-                        .formatted(HeadQueries.coarseHeads(dialect), BARRIER, Chunks.repeat("?", ", ", limits.size()));
+        StringBuilder sql = new StringBuilder();
         List<Object> arguments = new ArrayList<>();
-        limits.forEach((shard, limit) -> Collections.addAll(arguments, destination, shard, untilMs, limit));
-        arguments.addAll(limits.keySet());
-        String sql = Chunks.repeat(oneShard, " UNION ALL ", limits.size()) + " UNION ALL " + barriers;
-        List<Pointer> rows = session.query(sql, Pointers::read, arguments.toArray());
-        Map<Integer, Long> barrierMs = rows.stream()
-                .filter(row -> row.version() == BARRIER)
-                .collect(Collectors.toMap(Pointer::shard, Pointer::dueMs));
-        return rows.stream()
-                .filter(row -> row.dueMs() < requireNonNull(barrierMs.get(row.shard())))
-                .map(Entry::of)
-                .toList();
+        for (NearEnd.Ask ask : asks) {
+            Lane lane = ask.lane();
+            long untilMs = ask.most() > FEW ? nowMs : Heads.NONE;
+            sql.append(range);
+            Collections.addAll(arguments, lane.destination(), lane.shard(), Long.MIN_VALUE, untilMs, ask.most());
+            if (untilMs != Heads.NONE) {
+                sql.append(range);
+                Collections.addAll(arguments, lane.destination(), lane.shard(), untilMs, Heads.NONE, 1);
+            }
+        }
+        List<Integer> shards = asks.stream().map(ask -> ask.lane().shard()).distinct().toList();
+        arguments.addAll(shards);
+        sql.append("(SELECT 0, l.shard, LEAST(%s), w.id, %s, 0, 0 FROM delay_lease l CROSS JOIN delay_wheel w WHERE l.shard IN (%s))"
+                .formatted(HeadQueries.coarseHeads(dialect), NearEnd.BARRIER, Chunks.repeat("?", ", ", shards.size())));
+        return session.query(sql.toString(), row -> Entry.of(Pointers.read(row)), arguments.toArray());
     }
 
     /** Reads whole messages without locking them. Those that are gone are left out. */

@@ -33,15 +33,15 @@ final class SettleTransaction {
                 rows.tryLock(session, messages.stream().map(Claimed::entry).toList());
         Set<UUID> lockedByOthers = lockedByOthers(session, messages, locks);
 
-        Set<Long> stopped = new HashSet<>();
+        Set<List<Long>> stopped = new HashSet<>();
         Settled settled = new Settled(new ArrayList<>(owned.size()), new ArrayList<>());
         List<Entry> delivered = new ArrayList<>(owned.size());
         List<Entry> offTheWheel = new ArrayList<>();
         Map<Pointer, String> toPark = new HashMap<>();
         for (Answer answer : owned) {
             Pointer pointer = answer.pointer();
-            if (lockedByOthers.contains(pointer.id()) || stopped.contains(pointer.keyHash())) {
-                stopped.add(pointer.keyHash());
+            if (lockedByOthers.contains(pointer.id()) || (!stopped.isEmpty() && stopped.contains(keyOf(pointer)))) {
+ stopped.add(keyOf(pointer));
                 settled.locked().add(answer);
                 continue;
             }
@@ -62,6 +62,10 @@ final class SettleTransaction {
         Messages.park(session, toPark, nowMs);
         rows.deletePointers(session, Level.SECONDS, offTheWheel);
         return settled;
+    }
+
+    private static List<Long> keyOf(Pointer pointer) {
+        return List.of(pointer.destination(), pointer.keyHash());
     }
 
     private static Set<UUID> lockedByOthers(Session session, List<Claimed> messages, Map<UUID, RowLock> locks) {

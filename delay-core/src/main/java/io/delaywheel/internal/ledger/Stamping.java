@@ -44,26 +44,28 @@ final class Stamping {
         return positions;
     }
 
-    /** Changes, per shard, which pointers come next. */
-    void redirect(Map<Integer, List<Entry>> next) {
+    /** What has to go before anything else, for each shard that may not go on with its earliest pointers. */
+    Map<Integer, List<Entry>> redirect() {
         if (positions.isEmpty()) {
-            return;
+            return Map.of();
         }
+        Map<Integer, List<Entry>> instead = new HashMap<>();
         StreamRow.read(session, destination, positions.keySet()).forEach(row -> rows.put(row.shard(), row));
         positions.replaceAll((shard, position) -> {
             StreamRow row = rows.get(shard);
             if (row == null
                     || !row.producer().equals(position.producer())
                     || row.nextSequence() <= position.highestSent()) {
-                next.remove(shard);
+                instead.put(shard, List.of());
                 return position.foundBehind();
             }
             List<Entry> owed = position.mayOweReplay() ? owed(row, position.deduplication()) : List.of();
             if (!owed.isEmpty()) {
-                next.put(shard, owed);
+                instead.put(shard, owed);
             }
             return position.at(position.highestSent(), !owed.isEmpty());
         });
+        return instead;
     }
 
     /** Stamps the claimed messages, and records that in the claim's transaction. */

@@ -25,12 +25,12 @@ final class DeliveryThreads {
             LeaseKeeper leases,
             Publisher publisher,
             DeliveryListener listener,
-            OutageLog outages,
-            Duration stallLimit) {
+            Runnable hurrySurvey,
+ OutageLog outages, Duration stallLimit) {
         this.turner = new Worker("delay-delivery", outages, stallLimit);
         this.writer = new Worker("delay-settlement", outages, stallLimit);
         this.publisher = new GuardedPublisher(publisher, GuardedPublisher.ANSWER_WAIT);
-        this.loop = new DeliveryLoop(ledger, leases, this.publisher, listener, turner::wake, writer::wake);
+        this.loop = new DeliveryLoop(ledger, leases, this.publisher, listener, new DeliveryLoop.Calls(turner::wake, writer::wake, hurrySurvey));
     }
 
     DeliveryLoop loop() {
@@ -60,6 +60,7 @@ final class DeliveryThreads {
     void dismiss() {
         turner.dismiss();
         writer.dismiss();
+ loop.endOutages();
     }
 
     boolean isAlive() {

@@ -123,7 +123,7 @@ public final class Listeners implements DeliveryListener {
 
     @Override
     public void destinationUp(Destination to) {
-        log.info("{} is up again", to);
+        log.info("{} is up again, or this instance has nothing left for it", to);
         tell(0, listener -> listener.destinationUp(to));
     }
 

@@ -1,14 +1,13 @@
 package io.delaywheel.internal.runtime;
 
+import io.delaywheel.internal.ledger.Lane;
+
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.DeliveryLoop;
 import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.upkeep.Cascade;
-import io.delaywheel.internal.upkeep.RevisionAnnouncer;
-import io.delaywheel.internal.upkeep.Sweeper;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
@@ -31,7 +30,7 @@ import org.springframework.dao.DataAccessException;
 public final class Supervisor {
 
     private static final Logger log = LoggerFactory.getLogger(OutageLog.ENGINE_LOGGER);
-    private static final long UPKEEP_INTERVAL_MS = 500;
+    
     private static final Duration LEAST_STOP_WAIT = Duration.ofSeconds(2);
 
     private final Store store;
@@ -41,9 +40,7 @@ public final class Supervisor {
     private final Worker upkeepWorker;
     private final LeaseKeeper leases;
     private final Supplier<DeliveryThreads> newDelivery;
-    private final Cascade cascade;
-    private final Sweeper sweeper;
-    private final RevisionAnnouncer announcer;
+    private final Upkeep upkeep;
     private volatile DeliveryThreads delivery;
     private boolean stopping;
 
@@ -60,11 +57,9 @@ public final class Supervisor {
         this.upkeepWorker = new Worker("delay-cascade", outages, stallLimit);
         this.leases = new LeaseKeeper(store, this::gainedShards);
         Ledger ledger = new Ledger(store);
-        this.newDelivery = () -> new DeliveryThreads(ledger, leases, publisher, listener, outages, stallLimit);
+        this.upkeep = new Upkeep(store, ledger, leases, this::loop);
+        this.newDelivery = () -> new DeliveryThreads(ledger, leases, publisher, listener, this::hurrySurvey, outages, stallLimit);
         this.delivery = newDelivery.get();
-        this.cascade = new Cascade(ledger, leases, () -> delivery.loop().pollSoon());
-        this.sweeper = new Sweeper(store, leases);
-        this.announcer = new RevisionAnnouncer(store, leases);
     }
 
     public static Duration threadWait(EngineSettings settings) {
@@ -73,7 +68,7 @@ public final class Supervisor {
     }
 
     public void hint(Pointer pointer) {
-        delivery.loop().hint(pointer);
+        loop().hint(Lane.of(pointer), pointer.dueMs());
     }
 
     public UUID self() {
@@ -89,7 +84,7 @@ public final class Supervisor {
 
     public void start() {
         delivery.start();
-        upkeepWorker.start(this::upkeep);
+        upkeepWorker.start(upkeep::turn);
         leaseWorker.start(() -> {
             stall().ifPresentOrElse(this::standDown, this::keepLeases);
             return LeaseKeeper.TICK_MS;
@@ -98,16 +93,15 @@ public final class Supervisor {
 
     public void step() {
         leases.tick();
-        announcer.keepUp();
-        boolean more = true;
-        while (more) {
-            more = cascade.moveBatch() || sweeper.sweepBatch();
-        }
-        DeliveryLoop loop = delivery.loop();
+        upkeep.catchUp();
+        upkeep.hurrySurvey();
+        DeliveryLoop loop = loop();
         loop.pollSoon();
+        boolean more;
         do {
             more = loop.write();
-        } while (loop.turn() == 0 || more);
+            more |= upkeep.finishSurvey();
+        } while (loop.turn(() -> true) == 0 || more);
     }
 
     /** Stops claiming, settles what is under way while the leases are still renewed, then frees the shards. */
@@ -130,8 +124,9 @@ public final class Supervisor {
             }
         }
         if (loopEnded) {
-            delivery.loop().releaseLost();
-        }
+ delivery.loop().releaseLost();
+ }
+ delivery.loop().endOutages();
     }
 
     private void keepLeases() {
@@ -186,18 +181,19 @@ public final class Supervisor {
         }
     }
 
-    /** Work with time in hand rests as long as it ran, which leaves the database to live traffic half of the time. */
-    private long upkeep() {
-        announcer.keepUp();
-        long startedMs = store.clock().elapsedMs();
-        if (!cascade.moveBatch() && !sweeper.sweepBatch()) {
-            return UPKEEP_INTERVAL_MS;
-        }
-        return cascade.hasTimeInHand() ? Math.min(store.clock().elapsedMs() - startedMs, UPKEEP_INTERVAL_MS) : 0;
+    private DeliveryLoop loop() {
+        return delivery.loop();
+    }
+
+    private void hurrySurvey() {
+        upkeep.hurrySurvey();
+        upkeepWorker.wake();
     }
 
     private void gainedShards() {
+        upkeep.gainedShards();
         upkeepWorker.wake();
-        delivery.loop().pollSoon();
+        loop().pollSoon();
     }
-}
+
+    }

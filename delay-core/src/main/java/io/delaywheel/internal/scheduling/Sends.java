@@ -233,9 +233,9 @@ final class Sends {
     }
 
     private void hint(Session session, List<Pointer> pointers, long nowMs) {
-        long soonMs = nowMs + store.horizonMs();
+        long soonMs = Level.MINUTES.earliestMs(nowMs);
         List<Pointer> soon =
-                pointers.stream().filter(pointer -> pointer.dueMs() <= soonMs).toList();
+                pointers.stream().filter(pointer -> pointer.dueMs() < soonMs).toList();
         if (!soon.isEmpty()) {
             session.afterCommit(() -> soon.forEach(nearlyDue));
         }

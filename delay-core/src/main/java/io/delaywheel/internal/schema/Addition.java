@@ -1,5 +1,9 @@
 package io.delaywheel.internal.schema;
 
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
 import io.delaywheel.internal.jdbc.Dialect;
 
 /**
@@ -7,14 +11,25 @@ import io.delaywheel.internal.jdbc.Dialect;
  * without any of them, less the feature that each one serves.
  */
 public enum Addition {
-    INSTANCE_REVISION("V2__instance_revision.sql", "Recording the revision of each instance");
+    INSTANCE_REVISION("V2__instance_revision.sql", "Recording the revision of each instance", Dialect.Kind.values()),
+    ARRIVAL_COLUMN("V3__arrival_column.sql", "Recording the arrival of each pointer", Dialect.Kind.POSTGRESQL),
+    ARRIVAL_INDEX("V4__arrival_index.sql", "Polling for new pointers alone", Dialect.Kind.POSTGRESQL);
 
     private final String file;
     private final String feature;
 
-    Addition(String file, String feature) {
+    @SuppressWarnings("ImmutableEnumChecker") // it is unmodifiable
+    private final Set<Dialect.Kind> kinds;
+
+    Addition(String file, String feature, Dialect.Kind... kinds) {
         this.file = file;
         this.feature = feature;
+        this.kinds = Set.of(kinds);
+    }
+
+    /** Those that a kind of database has a use for, in the order of their scripts. */
+    static List<Addition> of(Dialect.Kind kind) {
+        return Stream.of(values()).filter(one -> one.kinds.contains(kind)).toList();
     }
 
     /** Where its script lies in the jar. */

@@ -1,16 +1,16 @@
 package io.delaywheel.internal.schema;
 
+import java.util.ArrayList;
+
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Session;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -70,20 +70,52 @@ public final class Compatibility {
     public void findAdditions(boolean mayApply) {
         SchemaObjects objects = database.alone(this::objects);
         reportIfHalfMade(objects);
-        if (lacksAny(takeIn(objects)) && mayApply) {
+        takeIn(objects);
+        List<Addition> beingBuilt = List.of();
+        if (mayApply) {
             try {
-                Migrations.apply(database, Scripts.ADDITIONS);
-                if (lacksAny(database.alone(this::lookAgain))) {
-                    Migrations.applyAgain(database, Scripts.ADDITIONS);
-                    database.alone(this::lookAgain);
-                }
+                applyScripts();
+                beingBuilt = buildIndexes();
             } catch (RuntimeException e) {
                 log.warn("The delay tables could not be extended, and the next start tries again: {}", Text.reason(e));
             }
         }
-        EnumSet.allOf(Addition.class).stream()
-                .filter(addition -> !has(addition))
-                .forEach(addition -> log.warn("{}", lackOf(addition)));
+        for (Addition addition : missing()) {
+            if (!beingBuilt.contains(addition)) {
+                log.warn("{}", lackOf(addition));
+            }
+        }
+    }
+
+    private void applyScripts() {
+        if (lacksAScript()) {
+            Migrations.apply(database, Scripts.ADDITIONS);
+            database.alone(this::lookAgain);
+        }
+        if (lacksAScript()) {
+            Migrations.applyAgain(database, Scripts.ADDITIONS);
+            database.alone(this::lookAgain);
+        }
+    }
+
+    private boolean lacksAScript() {
+        return missing().stream().anyMatch(one -> IndexBuild.in(one.script(kind)).isEmpty());
+    }
+
+    /** Returns the additions whose index is still being built. */
+    private List<Addition> buildIndexes() {
+        List<Addition> beingBuilt = new ArrayList<>();
+        for (Addition addition : missing()) {
+            Optional<IndexBuild> build = IndexBuild.in(addition.script(kind));
+            if (build.isPresent() && !build.get().run(database, () -> database.alone(this::lookAgain))) {
+                beingBuilt.add(addition);
+            }
+        }
+        return beingBuilt;
+    }
+
+    private List<Addition> missing() {
+        return Addition.of(kind).stream().filter(addition -> !has(addition)).toList();
     }
 
     /** Whether the tables had an addition when they were last looked at. */
@@ -161,15 +193,11 @@ public final class Compatibility {
     }
 
     private Set<Addition> takeIn(SchemaObjects objects) {
-        Set<Addition> found = Stream.of(Addition.values())
+        Set<Addition> found = Addition.of(kind).stream()
                 .filter(addition -> objects.missingFrom(addition.script(kind)).isEmpty())
                 .collect(Collectors.toUnmodifiableSet());
         present = found;
         return found;
-    }
-
-    private static boolean lacksAny(Set<Addition> found) {
-        return found.size() < Addition.values().length;
     }
 
     private String lackOf(Addition addition) {

@@ -1,12 +1,9 @@
 package io.delaywheel.internal.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -18,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.ClassPathResource;
 
 /**
  * The wheel's tables, columns and indexes that a database has. A table or an index goes by its name, and a column by
@@ -93,14 +89,7 @@ final class SchemaObjects {
 
     /** What a script of the jar creates and is not there. */
     List<String> missingFrom(String script) {
-        try {
-            String text = new ClassPathResource(script, SchemaObjects.class.getClassLoader()).getContentAsString(UTF_8);
-            return createdBy(text).stream()
-                    .filter(name -> !names.contains(name))
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return createdBy(Scripts.text(script)).stream().filter(name -> !names.contains(name)).toList();
     }
 
     private static List<String> informationSchema(String indexes, String currentSchema) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A statement of ours whose effect is already there is left out. MySQL and H2 commit each definition by itself, so a
  * start that died leaves half of a script behind, and an operator may have applied all of it by hand. Flyway then runs
  * the script from its top, and records it as usual. Released scripts cannot be edited to say IF NOT EXISTS.
+ * An {@link IndexBuild} is left out too.
  */
 final class ScriptStatements {
 
@@ -81,7 +82,7 @@ final class ScriptStatements {
 
     private boolean execute(Statement statement, String sql) throws SQLException {
         try {
-            if (hasTakenEffect(sql)) {
+            if (IndexBuild.isIn(sql) || hasTakenEffect(sql)) {
                 return statement.execute(NOTHING);
             }
             boolean optional =

@@ -1,5 +1,10 @@
 package io.delaywheel.internal.schema;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.springframework.core.io.ClassPathResource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.delaywheel.internal.jdbc.Dialect;
 import java.util.Locale;
 
@@ -21,6 +26,15 @@ enum Scripts {
     /** After how many failed statements a start gives them up. Starts that race each other cause one or two. */
     int mostFailures() {
         return mostFailures;
+    }
+
+    /** The text of a script in the jar. */
+    static String text(String script) {
+        try {
+            return new ClassPathResource(script, Scripts.class.getClassLoader()).getContentAsString(UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     String history() {

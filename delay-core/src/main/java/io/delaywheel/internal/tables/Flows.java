@@ -1,5 +1,11 @@
 package io.delaywheel.internal.tables;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Operations;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
@@ -15,42 +21,63 @@ public final class Flows {
 
     private Flows() {}
 
-    private record Meter(boolean paused, @Nullable Double perSecond, long paidUntilUs) {}
+    private record Meter(long destination, boolean paused, @Nullable Double perSecond, long paidUntilUs) {}
 
-    /** Takes up to {@code wanted} releases from the budget that all instances share, without waiting for a lock. */
-    public static int take(Session session, long destination, int wanted, long nowMs) {
-        Meter meter = session.first(
-                        "SELECT paused, per_second, paid_until_us FROM delay_flow WHERE destination = ? FOR UPDATE SKIP LOCKED",
-                        row -> new Meter(row.nextBoolean(), row.nextDoubleOrNull(), row.nextLong()),
-                        destination)
-                .orElse(null);
-        if (meter == null || meter.paused()) {
+    /**
+     * Takes releases from the budgets that all instances share, without waiting for a lock.
+     *
+     * @param wanted how many each destination would take
+     * @return how many each may; one that is left out gets none
+     */
+    public static Map<Long, Integer> take(Session session, Map<Long, Integer> wanted, long nowMs) {
+        List<Meter> meters = session.queryEach(
+                "SELECT destination, paused, per_second, paid_until_us FROM "
+                        + session.dialect().byPrimaryKey("delay_flow", "f") + " WHERE %s FOR UPDATE SKIP LOCKED",
+                session.dialect().matchNumbers("destination", List.copyOf(wanted.keySet())),
+                row -> new Meter(row.nextLong(), row.nextBoolean(), row.nextDoubleOrNull(), row.nextLong()));
+        Map<Long, Integer> granted = new HashMap<>();
+        List<Object[]> payments = new ArrayList<>();
+        for (Meter meter : meters) {
+            granted.put(meter.destination(), grant(meter, requireNonNull(wanted.get(meter.destination())), nowMs * 1000, payments));
+        }
+        if (!payments.isEmpty()) {
+            session.batch("UPDATE delay_flow SET paid_until_us = ? WHERE destination = ?", payments);
+        }
+        return granted;
+    }
+
+    private static int grant(Meter meter, int wanted, long nowUs, List<Object[]> payments) {
+        if (meter.paused()) {
             return 0;
         }
         if (meter.perSecond() == null) {
             return wanted;
         }
-        long nowUs = nowMs * 1000;
         double costUs = 1_000_000 / meter.perSecond();
         long oldestCreditUs = nowUs - Math.max(CREDIT_MS * 1000, (long) Math.ceil(costUs));
         // A time in the future is left from before the clock stepped back.
         long fromUs = Math.min(nowUs, Math.max(meter.paidUntilUs(), oldestCreditUs));
         int granted = (int) Math.min(wanted, Math.floor((double) (nowUs - fromUs) / costUs));
         if (granted > 0 || meter.paidUntilUs() > nowUs) {
-            session.update(
-                    "UPDATE delay_flow SET paid_until_us = ? WHERE destination = ?",
-                    fromUs + (long) Math.ceil(granted * costUs),
-                    destination);
+            payments.add(new Object[] {fromUs + (long) Math.ceil(granted * costUs), meter.destination()});
         }
         return granted;
     }
 
+    /** The flow of each of some destinations. */
+    public static Map<Long, Operations.Flow> read(Session session, List<Long> destinations) {
+        Map<Long, Operations.Flow> flows = new HashMap<>();
+        destinations.forEach(destination -> flows.put(destination, Operations.Flow.FREE));
+        session.queryEach(
+                        "SELECT destination, paused, per_second FROM delay_flow WHERE %s",
+                        session.dialect().matchNumbers("destination", destinations),
+                        row -> Map.entry(row.nextLong(), new Operations.Flow(row.nextBoolean(), row.nextDoubleOrNull())))
+                .forEach(row -> flows.put(row.getKey(), row.getValue()));
+        return flows;
+    }
+
     public static Operations.Flow read(Session session, long destination) {
-        return session.first(
-                        "SELECT paused, per_second FROM delay_flow WHERE destination = ?",
-                        row -> new Operations.Flow(row.nextBoolean(), row.nextDoubleOrNull()),
-                        destination)
-                .orElse(Operations.Flow.FREE);
+        return requireNonNull(read(session, List.of(destination)).get(destination));
     }
 
     /**

@@ -25,6 +25,11 @@ public final class Ids {
         return GENERATOR.generate();
     }
 
+    /** Sorts before the ids that were made at a time or later, by their maker's clock. */
+    public static UUID before(long epochMs) {
+        return new UUID(epochMs << 16, 0);
+    }
+
     public static Optional<UUID> parse(String text) {
         return CANONICAL.matcher(text).matches() ? Optional.of(UUID.fromString(text)) : Optional.empty();
     }

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.upkeep;
 
+import java.util.function.Consumer;
+
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Heads;
@@ -23,13 +25,21 @@ public final class Cascade {
 
     private final Ledger ledger;
     private final LeaseKeeper leases;
+    private final Consumer<Pointer> onMoved;
     private final Runnable onDue;
     private final Queue<Heads.Coarse> waiting = new PriorityQueue<>(Comparator.comparingLong(Heads.Coarse::dueMs));
     private long refreshedMs;
 
-    /** @param onDue runs after pointers that are already due have reached the finest level */
-    public Cascade(Ledger ledger, LeaseKeeper leases, Runnable onDue) {
-        this.ledger = ledger;
+    /**
+     * Puts a cascade together.
+     *
+     * @param onMoved hears of each pointer that has reached the finest level
+     * @param onDue runs after pointers that are already due have reached it
+     */
+    public Cascade(Ledger ledger, LeaseKeeper leases, Consumer<Pointer> onMoved, Runnable onDue) {
+        this.onMoved = onMoved;
+
+    this.ledger = ledger;
         this.leases = leases;
         this.onDue = onDue;
     }
@@ -72,6 +82,7 @@ public final class Cascade {
     private void move(Lease lease, Heads.Coarse head, long nowMs) {
         Level level = head.level();
         List<Pointer> moved = ledger.moveDown(lease, level, nowMs, BATCH);
+        moved.stream().filter(pointer -> Level.place(nowMs, pointer.dueMs()) == Level.SECONDS).forEach(onMoved);
         if (moved.size() == BATCH) {
             waiting.add(
                     new Heads.Coarse(level, lease.shard(), moved.get(BATCH - 1).dueMs()));

@@ -1,5 +1,8 @@
 package io.delaywheel.internal.delivery;
 
+import io.delaywheel.internal.ledger.Floor;
+import java.util.UUID;
+
 import static io.delaywheel.internal.delivery.Fixtures.answers;
 import static io.delaywheel.internal.delivery.Fixtures.claim;
 import static io.delaywheel.internal.delivery.Fixtures.message;
@@ -24,7 +27,9 @@ class DestinationStateTest {
 
     private static final EngineSettings SETTINGS = EngineSettings.DEFAULTS;
 
-    private final Fixtures time = new Fixtures();
+    private static final Floor FLOOR = new Floor(5, UUID.randomUUID());
+
+ private final Fixtures time = new Fixtures();
     private final DestinationState destination = time.destination(SETTINGS);
     private final Lease lease = Fixtures.lease(0);
     private final List<Claimed> first = List.of(message(lease, 7, 10));
@@ -32,7 +37,7 @@ class DestinationStateTest {
 
     @BeforeEach
     void claimTheFirst() {
-        destination.dueAt(lease, 0);
+        destination.dueAt(lease, 0, false);
         shard = destination.shardsDueBy(0).get(0);
         destination.claimed(claim(first));
     }
@@ -77,21 +82,47 @@ class DestinationStateTest {
         destination.answered(answers(first, PublishResult.ACKNOWLEDGED));
 
         assertThat(shard.request(0).keys()).isEmpty();
-        assertThat(destination.bytesUnderWay()).isZero();
+        assertThat(destination.load().bytes()).isZero();
         assertThat(time.outages).as("one key is no outage").isEmpty();
     }
 
     @Test
     void anAnswerUnderAFormerLeaseFreesItsMemoryAndHoldsNoKey() {
-        destination.dueAt(Fixtures.lease(0), 0);
+        destination.dueAt(Fixtures.lease(0), 0, false);
 
         destination.answered(answers(first, PublishResult.notSent("The lease ran out")));
 
-        assertThat(destination.bytesUnderWay()).isZero();
+        assertThat(destination.load().bytes()).isZero();
         assertThat(destination.shardsDueBy(0).get(0).request(0).keys()).isEmpty();
     }
 
+    @Test
+    void aFailedMessageIsInSightAgainAfterTheNextPoll() {
+        destination.claimed(claim(List.of(), queued(0)));
+        destination.answered(answers(first, PublishResult.notSent("full")));
+        assertThat(destination.review(0).stalled()).isTrue();
+        assertThat(destination.review(0).claimable()).isFalse();
+
+        destination.polled();
+        assertThat(destination.review(0).claimable()).isTrue();
+    }
+
+    @Test
+    void aFloorSinksForAnEarlierPointerAndForANewOneOfTheSameTime() {
+        destination.claimed(claim(List.of(), queued(0)));
+        destination.dueAt(lease, 5, false);
+        destination.dueAt(lease, 6, true);
+        assertThat(shard.request(0).floor()).isEqualTo(FLOOR);
+
+        destination.dueAt(lease, 5, true);
+        assertThat(shard.request(0).floor()).isEqualTo(Floor.at(5));
+        destination.dueAt(lease, 4, false);
+        assertThat(shard.request(0).floor()).isEqualTo(Floor.at(4));
+        destination.doubtFloors();
+        assertThat(shard.request(0).floor()).isEqualTo(Floor.BOTTOM);
+    }
+
     private Claim.ShardReport queued(int count) {
-        return new Claim.ShardReport(lease, Heads.NONE, 0, count, count, 1, Set.of(), Set.of());
+        return new Claim.ShardReport(lease, FLOOR, Heads.NONE, Heads.NONE, 0, count, count, 1, Set.of(), Set.of());
     }
 }

@@ -1,5 +1,8 @@
 package io.delaywheel.internal.delivery;
 
+import io.delaywheel.Operations;
+import io.delaywheel.internal.ledger.Heads;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
@@ -42,7 +45,7 @@ final class Fixtures implements WheelClock {
     }
 
     DestinationState destination(EngineSettings settings) {
-        return new DestinationState(1, ORDERS, settings, this, new DeliveryListener() {
+        return new DestinationState(new Heads.Active(1, ORDERS, Operations.Flow.FREE), settings, this, new DeliveryListener() {
             @Override
             public void destinationDown(Destination to, String reason) {
                 outages.add("down: " + reason);
@@ -77,7 +80,7 @@ final class Fixtures implements WheelClock {
     }
 
     static Claim claim(List<Claimed> messages, Claim.ShardReport... reports) {
-        return new Claim(0, messages, List.of(), List.of(), List.of(reports), false, Map.of());
+        return new Claim(0, Operations.Flow.FREE, messages, List.of(), List.of(), List.of(reports), false, 0, Map.of());
     }
 
     static List<Answer> answers(List<Claimed> messages, PublishResult result) {

@@ -21,23 +21,18 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class GateTest implements Gate.Broker {
+class GateTest implements Gate.Producers {
 
     private static final EngineSettings SETTINGS = EngineSettings.DEFAULTS;
-    private static final long MEMORY = SETTINGS.maxInFlightBytes();
+    
 
     private final Fixtures time = new Fixtures();
     private final DestinationState destination = time.destination(SETTINGS);
     private final Gate gate = new Gate(SETTINGS, time, this);
     private final List<Lease> leases =
             IntStream.range(0, 64).mapToObj(Fixtures::lease).toList();
-    private boolean up = true;
+    
     private Predicate<ShardState> hasProducer = shard -> true;
-
-    @Override
-    public boolean isUp(DestinationState asked) {
-        return up;
-    }
 
     @Override
     public List<ShardState> ready(DestinationState asked, List<ShardState> due) {
@@ -46,37 +41,32 @@ class GateTest implements Gate.Broker {
 
     @Test
     void onlyWhatIsDueIsClaimedAndTheMostOverdueFirst() {
-        destination.dueAt(leases.get(1), time.nowMs());
-        destination.dueAt(leases.get(2), time.nowMs() + 1);
-        destination.dueAt(leases.get(3), time.nowMs() - 1);
+        destination.dueAt(leases.get(1), time.nowMs(), false);
+        destination.dueAt(leases.get(2), time.nowMs() + 1, false);
+        destination.dueAt(leases.get(3), time.nowMs() - 1, false);
 
         ClaimRequest request = admit().orElseThrow();
 
         assertThat(request.leases()).containsExactly(leases.get(3), leases.get(1));
-        assertThat(request.quota()).isEqualTo(SETTINGS.batchSize() / 2);
-        assertThat(request.maxBytes()).isEqualTo(MEMORY / 2);
-        assertThat(request.paced()).isFalse();
+        assertThat(request.quota()).as("its first allowance, for two shards").isEqualTo(256);
     }
 
     @Test
-    void nothingIsClaimedWhilePausedUnreachableOrWithoutAProducer() {
-        destination.polled(new Operations.Flow(true, null));
+    void nothingIsClaimedWhilePausedOrWithoutAProducer() {
+        destination.flows(new Operations.Flow(true, null));
         allDue();
         assertThat(admit()).isEmpty();
 
-        destination.polled(Operations.Flow.FREE);
+        destination.flows(Operations.Flow.FREE);
         allDue();
-        up = false;
-        assertThat(admit()).isEmpty();
-
-        up = true;
+        
         hasProducer = shard -> shard.lease().shard() == 5;
         assertThat(admit().orElseThrow().leases()).containsExactly(leases.get(5));
     }
 
     @Test
     void aShardWhoseLeaseHasRunOutIsNotClaimed() {
-        destination.dueAt(new Lease(new Leases.Shard(0, UUID.randomUUID(), 1), () -> time.elapsedMs < 10), 0);
+        destination.dueAt(new Lease(new Leases.Shard(0, UUID.randomUUID(), 1), () -> time.elapsedMs < 10), 0, false);
         assertThat(admit()).isPresent();
 
         time.elapsedMs = 10;
@@ -98,27 +88,27 @@ class GateTest implements Gate.Broker {
         assertThat(probe.shards().size() * probe.quota()).isEqualTo(2);
 
         destination.claimed(claim(twoKeys));
-        assertThat(admit()).as("one probe at a time").isEmpty();
+        assertThat(new Memory(1 << 24).shared.roomFor(destination).firstBytes()).as("one probe at a time").isZero();
         destination.answered(answers(twoKeys, PublishResult.ACKNOWLEDGED));
         assertThat(admit().orElseThrow().shards()).hasSize(64);
         assertThat(time.outages).containsExactly("down: quota", "up");
     }
 
     @Test
-    void aDestinationTakesHalfTheMemoryAtMostAndAnIdleOneAlwaysGetsSome() {
+    void aSlowDestinationHasAboutASecondOfMessagesUnderWay() {
         allDue();
-        assertThat(gate.admit(destination, time.nowMs(), MEMORY).orElseThrow().maxBytes())
-                .isEqualTo(256 * 1024);
+        destination.load().measured(512, 2_560);
+        assertThat(gate.admit(destination).orElseThrow().most()).isEqualTo(200);
 
-        destination.claimed(claim(List.of(message(leases.get(0), 1, (int) (MEMORY / 2)))));
-
-        assertThat(gate.admit(destination, time.nowMs(), destination.bytesUnderWay()))
-                .isEmpty();
+        destination.load().measured(1, 20);
+        assertThat(gate.admit(destination).orElseThrow().most()).as("a few say nothing").isEqualTo(200);
+        destination.load().measured(200, 20);
+        assertThat(gate.admit(destination).orElseThrow().most()).isEqualTo(SETTINGS.batchSize());
     }
 
     @Test
-    void aBurstIsClaimedAFewShardsAtATimeAndInTurn() {
-        allDue();
+    void aBurstIsClaimedAFewShardsAtATimeAndInTurn() { allDue();
+ destination.load().measured(1_000, 10);
         destination.claimed(claim(IntStream.range(0, SETTINGS.batchSize())
                 .mapToObj(key -> message(leases.get(63), key, 1))
                 .toList()));
@@ -132,11 +122,11 @@ class GateTest implements Gate.Broker {
 
     @Test
     void aDestinationThatMetItsRateWaitsAQuarterOfTheTimeBetweenTwoMessages() {
-        destination.polled(new Operations.Flow(false, 2.0));
+        destination.flows(new Operations.Flow(false, 2.0));
         allDue();
-        assertThat(admit().orElseThrow().paced()).isTrue();
+        assertThat(admit().orElseThrow().quota()).isOne();
 
-        destination.claimed(new Claim(0, List.of(), List.of(), List.of(), List.of(), true, Map.of()));
+        destination.claimed(new Claim(0, destination.flow(), List.of(), List.of(), List.of(), List.of(), true, 0, Map.of()));
 
         time.elapsedMs = 124;
         assertThat(admit()).isEmpty();
@@ -145,10 +135,10 @@ class GateTest implements Gate.Broker {
     }
 
     private void allDue() {
-        leases.forEach(lease -> destination.dueAt(lease, 0));
+        leases.forEach(lease -> destination.dueAt(lease, 0, false));
     }
 
     private Optional<ClaimRequest> admit() {
-        return gate.admit(destination, time.nowMs(), 0);
+        return gate.admit(destination).map(pass -> pass.request(SETTINGS.batchSize(), new ClaimRequest.Room(1, 1)));
     }
 }

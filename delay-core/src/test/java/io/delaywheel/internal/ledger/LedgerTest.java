@@ -64,7 +64,7 @@ class LedgerTest {
         DelayId later = send(message(-1));
         DelayId earlier = send(message(-2));
         DelayId notDue = send(message(1));
-        assertThat(ledger.heads(leases.self()).shards()).containsExactly(new Heads.Fine(ID, SHARD, clock.millis() - 2));
+        assertThat(ledger.survey(Long.MIN_VALUE).heads()).containsExactly(new Heads.Fine(new Lane(ID, SHARD), clock.millis() - 2));
 
         Claim claim = claim();
 
@@ -148,7 +148,7 @@ class LedgerTest {
         new JdbcOperations(store).limitRate(ORDERS, 8);
         IntStream.rangeClosed(-5, -1).forEach(ms -> send(message(ms)));
 
-        Claim claim = ledger.claim(request(true), Map.of());
+        Claim claim = claim();
 
         assertThat(claim.messages()).hasSize(2);
         assertThat(claim.throttled()).isTrue();
@@ -158,11 +158,11 @@ class LedgerTest {
     @Test
     void aLookAtTheNextMessageClaimsNothing() {
         DelayId id = send(message(-1));
-        assertThat(ledger.nextMessage(ID, lease).finding()).isEqualTo(NextMessage.Finding.MESSAGE);
+        assertThat(ledger.nextMessages(Map.of(ID, lease)).get(ID).finding()).isEqualTo(NextMessage.Finding.MESSAGE);
 
         assertThat(scheduler.cancel(id)).isEqualTo(CancelOutcome.CANCELLED);
 
-        assertThat(ledger.nextMessage(ID, lease).finding()).isEqualTo(NextMessage.Finding.NOTHING);
+        assertThat(ledger.nextMessages(Map.of(ID, lease)).get(ID).finding()).isEqualTo(NextMessage.Finding.NOTHING);
         assertThat(count("delay_wheel_seconds")).isZero();
     }
 
@@ -186,12 +186,9 @@ class LedgerTest {
     }
 
     private Claim claim() {
-        return ledger.claim(request(false), Map.of());
-    }
-
-    private ClaimRequest request(boolean paced) {
-        return new ClaimRequest(
-                ID, ORDERS, List.of(new ClaimRequest.Shard(lease, 0, Map.of(), Set.of())), 10, 1 << 20, paced);
+        ClaimRequest request = new ClaimRequest(
+                ID, ORDERS, List.of(new ClaimRequest.Shard(lease, Floor.BOTTOM, 0, Map.of(), Set.of())), 10, new ClaimRequest.Room(1 << 20, 1 << 20), Map.of());
+        return ledger.claim(List.of(request), new Budget(1 << 20, 1 << 20), null).get(0);
     }
 
     private static List<Answer> acknowledged(Claim claim) {

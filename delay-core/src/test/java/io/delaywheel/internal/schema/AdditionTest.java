@@ -19,7 +19,7 @@ class AdditionTest {
     @ParameterizedTest
     @EnumSource(Dialect.Kind.class)
     void eachScriptIsAnAdditionAndEachStatementCreatesOneKnownThing(Dialect.Kind kind) throws IOException {
-        List<Path> scripts = Stream.of(Addition.values())
+        List<Path> scripts = Addition.of(kind).stream()
                 .map(addition -> RESOURCES.resolve(addition.script(kind)))
                 .toList();
         try (Stream<Path> files = Files.list(RESOURCES.resolve(Scripts.ADDITIONS.folder(kind)))) {

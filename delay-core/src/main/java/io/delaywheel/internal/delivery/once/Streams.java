@@ -30,8 +30,8 @@ public final class Streams {
 
     private final Ledger ledger;
     private final Publisher publisher;
-    private final Runnable wake;
-    private final Map<Key, OpenStream> streams = new HashMap<>();
+    /** By destination, and then by shard. */
+ private final Map<Long, Map<Integer, OpenStream>> streams = new HashMap<>();
 
     /** What a stream has to know of its shard. */
     public interface Shard {
@@ -49,20 +49,21 @@ public final class Streams {
      */
     public record Ready<S>(List<S> shards, @Nullable String refusal) {}
 
-    private record Key(long destination, int shard) {}
+    
 
-    public Streams(Ledger ledger, Publisher publisher, Runnable wake) {
+    public Streams(Ledger ledger, Publisher publisher) {
         this.ledger = ledger;
         this.publisher = publisher;
-        this.wake = wake;
+        
     }
 
     /**
      * Those of the shards whose stream is open and has no stamped message unsettled, because no sequence id may pass
      * one. Outside exactly-once mode that is all of them. It starts to open the others.
+     *
+     * @param wake runs, on any thread, when such an opening has ended
      */
-    public <S extends Shard> Ready<S> ready(long destination, Destination to, List<S> shards) {
-        Deduplication deduplication = publisher.deduplication(to).orElse(null);
+    public <S extends Shard> Ready<S> ready(long destination, Destination to, List<S> shards, Runnable wake) { Deduplication deduplication = publisher.deduplication(to).orElse(null);
         if (deduplication == null) {
             return new Ready<>(shards, null);
         }
@@ -106,12 +107,12 @@ public final class Streams {
     public void afterClaim(long destination, Claim claim) {
         claim.streams()
                 .forEach((shard, position) ->
-                        requireNonNull(streams.get(new Key(destination, shard))).afterClaim(position));
+                        requireNonNull(of(destination).get(shard)).afterClaim(position));
     }
 
     /** Takes in the answers on all messages of one claim. */
     public void answered(long destination, List<Answer> answers) {
-        if (streams.isEmpty()) {
+        if (of(destination).isEmpty()) {
             return;
         }
         answers.stream()
@@ -126,7 +127,17 @@ public final class Streams {
 
     /** Frees the producer names of shards that now belong to others. */
     public void releaseLost() {
-        streams.values().removeIf(stream -> {
+        streams.values().forEach(Streams::releaseLost);
+    }
+
+    /** Frees the producer names of a destination that has nothing under way. */
+    public void release(long destination) {
+        of(destination).values().forEach(OpenStream::release);
+        streams.remove(destination);
+    }
+
+    private static void releaseLost(Map<Integer, OpenStream> own) {
+        own.values().removeIf(stream -> {
             boolean lost = stream.lease().isLost();
             if (lost) {
                 stream.release();
@@ -135,16 +146,21 @@ public final class Streams {
         });
     }
 
+    private Map<Integer, OpenStream> of(long destination) {
+        return streams.getOrDefault(destination, Map.of());
+    }
+
     private @Nullable OpenStream loaded(long destination, Lease lease) {
-        OpenStream stream = streams.get(new Key(destination, lease.shard()));
+        OpenStream stream = of(destination).get(lease.shard());
         return stream == null || stream.isBehind() || !stream.lease().equals(lease) ? null : stream;
     }
 
     private void load(long destination, Destination to, List<Lease> leases, Deduplication deduplication) {
-        releaseLost();
-        Set<Integer> behind = new HashSet<>();
+        Map<Integer, OpenStream> own = streams.computeIfAbsent(destination, unused -> new HashMap<>());
+ releaseLost(own);
+ Set<Integer> behind = new HashSet<>();
         for (Lease lease : leases) {
-            OpenStream former = streams.get(new Key(destination, lease.shard()));
+            OpenStream former = own.get(lease.shard());
             if (former != null && former.isBehind()) {
                 behind.add(lease.shard());
             }
@@ -153,8 +169,7 @@ public final class Streams {
         for (Lease lease : leases) {
             String producer = producers.get(lease.shard());
             if (producer != null) {
-                OpenStream former = streams.put(
-                        new Key(destination, lease.shard()),
+                OpenStream former = own.put(lease.shard(),
                         new OpenStream(to, lease, producer, deduplication, ledger.settings()));
                 if (former != null) {
                     former.replacedBy(producer);

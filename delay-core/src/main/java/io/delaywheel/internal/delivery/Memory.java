@@ -1,0 +1,92 @@
+package io.delaywheel.internal.delivery;
+
+import io.delaywheel.internal.ledger.Budget;
+import io.delaywheel.internal.ledger.ClaimRequest;
+
+/**
+ * The limit on what is under way, over all destinations. Three quarters are shared, and go to destinations in turn. The
+ * rest is a reserve for small claims, so that live traffic gets past backlogs and destinations that hang.
+ */
+final class Memory {
+
+    /** A claim for less than this is not worth its transaction, where waiting would bring more. */
+    private static final long WORTHWHILE_BYTES = 256 * 1024;
+
+    /** Each claim takes a part of what is left of the reserve, which so lasts for many destinations that hang. */
+    private static final int RESERVE_PARTS = 16;
+
+    private static final ClaimRequest.Room NO_ROOM = new ClaimRequest.Room(0, 0);
+
+    final Pool shared;
+    final Pool reserve;
+    private final long limit;
+
+    /** A part of the memory. */
+    final class Pool {
+
+        private final long size;
+        private long used;
+
+        private Pool(long size) {
+            this.size = size;
+        }
+
+        long free() {
+            return size - used;
+        }
+
+        Budget budget() {
+            return new Budget(free(), shared.size);
+        }
+
+        /** Takes the memory of a batch, and returns how much that is. One that exceeds the pool has all of it. */
+        long take(long bytes) {
+            long taken = Math.min(bytes, size);
+            used += taken;
+            return taken;
+        }
+
+        void give(long bytes) {
+            used -= bytes;
+        }
+
+        /** What a destination may claim from it, were nobody else to. */
+        ClaimRequest.Room roomFor(DestinationState destination) {
+            return equals(shared) ? sharedRoom(destination) : reserveRoom(destination);
+        }
+    }
+
+    Memory(long limit) {
+        this.limit = limit;
+        this.reserve = new Pool(limit / 4);
+        this.shared = new Pool(limit - limit / 4);
+    }
+
+    boolean isSharedShort() {
+        return shared.free() < worthwhileBytes();
+    }
+
+    /** Half of the limit at most, and a probe of a failing destination goes alone. */
+    private ClaimRequest.Room sharedRoom(DestinationState destination) {
+        long own = destination.load().bytes();
+        long bytes = limit / 2 - own;
+        if (own == 0) {
+            return new ClaimRequest.Room(bytes, shared.size);
+        }
+        return bytes < worthwhileBytes() || destination.availability().failsPublishes()
+                ? NO_ROOM
+                : new ClaimRequest.Room(bytes, bytes);
+    }
+
+    private ClaimRequest.Room reserveRoom(DestinationState destination) {
+        long own = destination.load().bytes();
+        long bytes = reserve.free() / RESERVE_PARTS - own;
+        return destination.availability().failsPublishes()
+                ? NO_ROOM
+                : new ClaimRequest.Room(bytes, own == 0 ? reserve.free() / 2 : bytes);
+    }
+
+    private long worthwhileBytes() {
+        return Math.max(1, Math.min(WORTHWHILE_BYTES, limit / 4));
+    }
+}
