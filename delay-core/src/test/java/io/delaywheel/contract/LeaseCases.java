@@ -106,11 +106,12 @@ abstract class LeaseCases extends Cases {
                 throw new SQLException("Connection reset", "08006");
             }
         };
-        assertThatThrownBy(engine::step).isInstanceOf(DataAccessException.class);
 
         engine.step();
 
         assertThat(outbox.texts()).containsExactly("a");
+        assertThat(outbox.published.get(0).repeat()).as("the first claim did commit").isTrue();
+        assertThat(heard.outages).as("one failure is no outage").isEmpty();
         assertNoRowsLeft();
     }
 

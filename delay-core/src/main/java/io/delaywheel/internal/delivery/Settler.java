@@ -77,7 +77,7 @@ final class Settler {
                 leftovers.keySet().stream()
                         .filter(destination -> destination.availability().backsOffUntilMs() <= elapsedMs)
                         .toList(),
-                some -> ledger.settle(some.stream()
+                some -> ledger.settleLocked(some.stream()
                         .flatMap(destination -> requireNonNull(leftovers.get(destination)).stream())
                         .toList()),
                 this::settledLeftovers,

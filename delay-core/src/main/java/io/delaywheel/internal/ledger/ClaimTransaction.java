@@ -1,11 +1,12 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.StoredMessage;
+
 import io.delaywheel.Operations;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.tables.Flows;
-import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
@@ -86,7 +87,10 @@ final class ClaimTransaction {
                 present.add(entry.withRowAt(one.address()));
             }
         }
-        return rows.tryLock(session, present);
+        return rows.tryLock(session, present, entry -> {
+            RowAccess.Found one = requireNonNull(found.get(entry.id()));
+            return one.untouched() && one.row().isPending() ? RowLock.expected(entry, one.row().version(), StoredMessage.State.PENDING) : null;
+        });
     }
 
     private void keepWithinRates() {
@@ -107,7 +111,7 @@ final class ClaimTransaction {
     private void parkUnreadable() {
         Map<Pointer, String> reasons = new HashMap<>();
         parts.forEach(part -> part.unreadable().forEach((pointer, one) -> reasons.put(pointer, one.fault())));
-        Messages.park(session, reasons, nowMs);
+        rows.park(session, reasons, nowMs);
     }
 
     private List<Claim> finish(Map<UUID, String> moved) {

@@ -105,7 +105,7 @@ public final class Ledger {
      * @param mark the poll up to which the requests' floors allow for arrivals
      */
     public List<Claim> claim(List<ClaimRequest> requests, Budget budget, Poll.@Nullable Mark mark) {
-        return store.database().guarded(session -> new ClaimTransaction(store, session, requests, budget).run(mark));
+        return HopefulRowAccess.run(store.database(), session -> new ClaimTransaction(store, session, requests, budget).run(mark));
     }
 
     /** Throws if the database would refuse the work of any destination. It changes nothing. */
@@ -118,13 +118,15 @@ public final class Ledger {
 
     /** Ends or parks the messages that the broker has answered for. A retry needs no write. It may be repeated. */
     public Settled settle(List<Answer> answers) {
-        List<Answer> ended =
-                answers.stream().filter(answer -> !answer.isRetry()).toList();
+        List<Answer> ended = answers.stream().filter(answer -> !answer.isRetry()).toList();
         return ended.isEmpty()
                 ? new Settled(List.of(), List.of())
-                : store.database()
-                        .guarded(session -> SettleTransaction.run(
-                                session, ended, store.clock().nowMs()));
+                : HopefulRowAccess.run(store.database(), session -> SettleTransaction.run(session, ended, clock().nowMs()));
+    }
+
+    /** As {@link #settle}, for answers that it has given back as locked. */
+    public Settled settleLocked(List<Answer> answers) {
+        return store.database().guarded(session -> SettleTransaction.run(session, answers, clock().nowMs()));
     }
 
     /**

@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * On PostgreSQL a row is looked up by key once. Each later step goes straight to its address, checks what it finds
  * there, and falls back on the key.
  */
-final class PostgresRowAccess extends RowAccess {
+class PostgresRowAccess extends RowAccess {
 
     static final RowAccess INSTANCE = new PostgresRowAccess();
 
-    private static final String AT_ADDRESSES = "ctid = ANY(?::tid[])";
+    static final String AT_ADDRESSES = "ctid = ANY(?::tid[])";
 
     private static final String LANES =
             "unnest(?::bigint[], ?::int[], ?::int[], ?::bigint[], ?::uuid[]) l (destination, shard, most, due, id)";
@@ -41,7 +41,7 @@ final class PostgresRowAccess extends RowAccess {
     private static final String IN_LANE = "SELECT " + Pointers.COLUMNS
             + ", ctid FROM delay_wheel_seconds p WHERE p.destination = l.destination AND p.shard = l.shard";
 
-    private PostgresRowAccess() {}
+    
 
     @Override
     String addressColumn() {
@@ -134,7 +134,7 @@ final class PostgresRowAccess extends RowAccess {
         return !entries.isEmpty() && entries.stream().allMatch(entry -> address.apply(entry) != null);
     }
 
-    private static String array(List<Entry> entries, Function<Entry, @Nullable String> address) {
+    static String array(List<Entry> entries, Function<Entry, @Nullable String> address) {
         return entries.stream()
                 .map(entry -> requireNonNull(address.apply(entry)))
                 .collect(Collectors.joining("\",\"", "{\"", "\"}"));

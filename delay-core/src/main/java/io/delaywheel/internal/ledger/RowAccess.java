@@ -1,5 +1,8 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.function.Function;
+
 import java.util.HashMap;
 
 
@@ -31,13 +34,18 @@ class RowAccess {
     /** To read this many pointers that are not due costs less than a query for the next one. */
     private static final int FEW = 16;
 
-    /** A message with its payload, and where its row lay. */
-    record Found(MessageRow row, @Nullable String address) {}
+    /**
+     * A message with its payload.
+     *
+     * @param address where its row lay
+     * @param untouched whether the row is known to have been free of locks
+     */
+    record Found(MessageRow row, @Nullable String address, boolean untouched) {}
 
     static RowAccess of(Session session) {
         return switch (session.dialect().kind()) {
             case H2 -> BY_KEY;
-            case POSTGRESQL -> PostgresRowAccess.INSTANCE;
+            case POSTGRESQL -> (RowAccess) session.memo().getOrDefault(RowAccess.class, PostgresRowAccess.INSTANCE);
             case MYSQL -> MySqlRowAccess.INSTANCE;
         };
     }
@@ -45,6 +53,11 @@ class RowAccess {
     /** What gives a row's address, by which it is found faster than by its key. */
     String addressColumn() {
         return "NULL";
+    }
+
+    /** What tells that a row has never been locked, where that is of use. */
+    String untouchedColumn() {
+        return "FALSE";
     }
 
     /**
@@ -92,16 +105,29 @@ class RowAccess {
                 Messages.select(
                         session,
                         "delay_message",
-                        MessageRow.WITH_PAYLOAD + ", " + addressColumn(),
+                        MessageRow.WITH_PAYLOAD + ", " + addressColumn() + ", " + untouchedColumn(),
                         Entry.ids(entries),
                         "",
-                        row -> new Found(MessageRow.read(row), row.nextTextOrNull())),
-                found -> found.row().id());
+                        row -> new Found(MessageRow.read(row), row.nextTextOrNull(), row.nextBoolean())), found -> found.row().id());
     }
 
     /** Locks the messages that nobody else has locked. One that is left out is locked or gone. */
     Map<UUID, RowLock> tryLock(Session session, List<Entry> entries) {
         return lockFree(session, session.dialect().matchIds(Entry.ids(entries)));
+    }
+
+    /**
+     * The same, where the locks may be left to {@link #markAttempted} and {@link #deleteMessages}.
+     *
+     * @param expected what the lock of a message would most likely show; null where there is doubt
+     */
+    Map<UUID, RowLock> tryLock(Session session, List<Entry> entries, Function<Entry, @Nullable RowLock> expected) {
+        return tryLock(session, entries);
+    }
+
+    /** Parks locked messages, each with its reason. */
+    void park(Session session, Map<Pointer, String> reasons, long nowMs) {
+        Messages.park(session, reasons, nowMs);
     }
 
     final Map<UUID, RowLock> lockFree(Session session, List<Dialect.IdMatch> matches) {

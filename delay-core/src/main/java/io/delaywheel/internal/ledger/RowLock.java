@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** What a claim and a settlement check under the lock of a message's row. */
 record RowLock(UUID id, @Nullable String address, int version, int stateCode) {
 
+    static RowLock expected(Entry entry, int version, StoredMessage.State state) {
+        return new RowLock(entry.id(), entry.rowAddress(), version, MessageRow.codeOf(state));
+    }
+
     boolean isParked() {
         return MessageRow.stateOf(stateCode) == StoredMessage.State.PARKED;
     }

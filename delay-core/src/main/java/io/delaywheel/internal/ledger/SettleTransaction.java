@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.StoredMessage;
+
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.tables.Messages;
@@ -14,7 +16,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Deletes and parks published messages. It waits for no lock: an answer whose row is locked is given back. */
+/** Deletes and parks published messages. It waits for no lock beyond a moment: an answer whose row is locked is given back. */
 final class SettleTransaction {
 
     private SettleTransaction() {}
@@ -30,7 +32,7 @@ final class SettleTransaction {
         List<Claimed> messages = owned.stream().map(Answer::message).toList();
         RowAccess rows = RowAccess.of(session);
         Map<UUID, RowLock> locks =
-                rows.tryLock(session, messages.stream().map(Claimed::entry).toList());
+                rows.tryLock(session, messages.stream().map(Claimed::entry).toList(), entry -> RowLock.expected(entry, entry.pointer().version(), StoredMessage.State.ATTEMPTED));
         Set<UUID> lockedByOthers = lockedByOthers(session, messages, locks);
 
         Set<List<Long>> stopped = new HashSet<>();
@@ -58,8 +60,8 @@ final class SettleTransaction {
                 delivered.add(entry.withRowAt(lock.address()));
             }
         }
-        Endings.end(session, Fate.DELIVERED, delivered);
-        Messages.park(session, toPark, nowMs);
+        rows.park(session, toPark, nowMs);
+ Endings.end(session, Fate.DELIVERED, delivered);
         rows.deletePointers(session, Level.SECONDS, offTheWheel);
         return settled;
     }
