@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.tables.StreamRow;
+
 import io.delaywheel.Operations;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Session;
@@ -71,8 +73,8 @@ final class ClaimPart {
     }
 
     /** Chooses the pointers to go for, and returns them in order. */
-    List<Entry> pick(Map<Lane, NearEnd> ends) {
-        Map<Integer, List<Entry>> instead = stamping.redirect();
+    List<Entry> pick(Map<Lane, NearEnd> ends, List<StreamRow> streams) {
+        Map<Integer, List<Entry>> instead = stamping.redirect(streams);
         for (ClaimRequest.Shard shard : request.shards()) {
             int number = shard.lease().shard();
             Selection selection = Selection.of(
@@ -125,6 +127,11 @@ final class ClaimPart {
 
     Map<Pointer, Claim.Unreadable> unreadable() {
         return unreadable;
+    }
+
+    /** See {@link Stamping#changed()}. */
+    List<StreamRow> changedStreams() {
+        return stamping.changed();
     }
 
     /** Leaves what its rate does not allow to a later claim. */

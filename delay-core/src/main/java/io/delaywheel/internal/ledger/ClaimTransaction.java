@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.tables.StreamRow;
+
 import io.delaywheel.StoredMessage;
 
 import io.delaywheel.Operations;
@@ -32,7 +34,8 @@ final class ClaimTransaction {
     private final RowAccess rows;
     private final Set<Lease> leases = new HashSet<>();
     private final List<ClaimPart> parts = new ArrayList<>();
-    private final long nowMs;
+    private final Map<Long, Set<Integer>> streamShards = new HashMap<>();
+ private final long nowMs;
 
     ClaimTransaction(Store store, Session session, List<ClaimRequest> requests, Budget budget) {
         this.session = session;
@@ -43,6 +46,9 @@ final class ClaimTransaction {
         Budget.Left left = new Budget.Left(budget);
         for (ClaimRequest request : requests) {
             leases.addAll(request.leases());
+ if (!request.streams().isEmpty()) {
+   streamShards.put(request.destination(), request.streams().keySet());
+ }
             parts.add(new ClaimPart(store, session, request, requireNonNull(flows.get(request.destination())), left, nowMs));
         }
     }
@@ -75,7 +81,8 @@ final class ClaimTransaction {
         Map<Lane, NearEnd> ends = rows.nearEnds(
                 session, flowing.stream().flatMap(part -> part.asks().stream()).toList(), nowMs, mark);
         List<Entry> picked = new ArrayList<>();
-        flowing.forEach(part -> picked.addAll(part.pick(ends)));
+        Map<Long, List<StreamRow>> streams = StreamRow.read(session, streamShards).stream().collect(Collectors.groupingBy(StreamRow::destination));
+ flowing.forEach(part -> picked.addAll(part.pick(ends, streams.getOrDefault(part.destination(), List.of()))));
         return picked;
     }
 
@@ -115,7 +122,9 @@ final class ClaimTransaction {
     }
 
     private List<Claim> finish(Map<UUID, String> moved) {
-        return parts.stream().map(part -> part.finish(moved)).toList();
+        List<Claim> claims = parts.stream().map(part -> part.finish(moved)).toList();
+ StreamRow.update(session, all(ClaimPart::changedStreams));
+ return claims;
     }
 
     private <T> List<T> all(Function<ClaimPart, List<T>> ofPart) {

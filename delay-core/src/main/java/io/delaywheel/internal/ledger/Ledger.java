@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import java.util.stream.Collectors;
+
 import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -138,8 +140,8 @@ public final class Ledger {
         return store.database().guarded(session -> {
             Map<Integer, String> producers = new HashMap<>();
             if (Fence.hold(session, leases)) {
-                List<Integer> shards = leases.stream().map(Lease::shard).toList();
-                StreamRow.read(session, destination, shards).forEach(row -> producers.put(row.shard(), row.producer()));
+                Set<Integer> shards = leases.stream().map(Lease::shard).collect(Collectors.toSet());
+ StreamRow.read(session, Map.of(destination, shards)).forEach(row -> producers.put(row.shard(), row.producer()));
                 producers.keySet().removeAll(renamed);
                 shards.forEach(
                         shard -> producers.computeIfAbsent(shard, any -> newStream(session, destination, shard)));

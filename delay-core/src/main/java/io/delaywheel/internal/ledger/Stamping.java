@@ -29,7 +29,8 @@ final class Stamping {
     private final Map<Integer, StreamPosition> positions;
     private final int shards;
     private final Map<Integer, StreamRow> rows = new HashMap<>();
-    private final Map<UUID, StreamRow.Stamp> replays = new HashMap<>();
+    private final List<StreamRow> changed = new ArrayList<>();
+ private final Map<UUID, StreamRow.Stamp> replays = new HashMap<>();
 
     /** @param positions one for each shard of the claim, or none */
     Stamping(Session session, long destination, Map<Integer, StreamPosition> positions, int shards) {
@@ -45,12 +46,12 @@ final class Stamping {
     }
 
     /** What has to go before anything else, for each shard that may not go on with its earliest pointers. */
-    Map<Integer, List<Entry>> redirect() {
+ Map<Integer, List<Entry>> redirect(List<StreamRow> stored) {
         if (positions.isEmpty()) {
             return Map.of();
         }
         Map<Integer, List<Entry>> instead = new HashMap<>();
-        StreamRow.read(session, destination, positions.keySet()).forEach(row -> rows.put(row.shard(), row));
+        stored.forEach(row -> rows.put(row.shard(), row));
         positions.replaceAll((shard, position) -> {
             StreamRow row = rows.get(shard);
             if (row == null
@@ -68,7 +69,12 @@ final class Stamping {
         return instead;
     }
 
-    /** Stamps the claimed messages, and records that in the claim's transaction. */
+    /** What the claim's transaction has to store, once the messages are stamped. */
+    List<StreamRow> changed() {
+        return changed;
+    }
+
+    /** Stamps the claimed messages. */
     List<Claimed> stamp(List<Claimed> messages) {
         if (positions.isEmpty()) {
             return messages;
@@ -124,7 +130,7 @@ final class Stamping {
                     message.with(new Delivery.Stamp(position.producer(), stamp.partition(), stamp.sequence(), replay)));
         }
         if (!fresh.isEmpty()) {
-            new StreamRow(destination, shard, position.producer(), sequence, fresh).write(session);
+            changed.add(new StreamRow(destination, shard, position.producer(), sequence, fresh));
         }
         positions.put(shard, position.at(fresh.isEmpty() ? position.highestSent() : sequence - 1, true));
         return stamped;
