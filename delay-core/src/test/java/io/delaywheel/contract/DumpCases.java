@@ -1,5 +1,7 @@
 package io.delaywheel.contract;
 
+import java.util.Set;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,7 +80,7 @@ abstract class DumpCases extends Cases {
         List<StreamRow> streams = Store.open(old, settings().build(), clock)
                 .database()
                 .guarded(session ->
-                        StreamRow.read(session, Hashes.of(ORDERS.topic()), List.of(Hashes.shard(Hashes.of("k"), 64))));
+                        StreamRow.read(session, Map.of(Hashes.of(ORDERS.topic()), Set.of(Hashes.shard(Hashes.of("k"), 64)))));
         assertThat(streams)
                 .flatExtracting(StreamRow::stamps)
                 .extracting(StreamRow.Stamp::sequence)
