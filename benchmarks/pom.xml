@@ -21,6 +21,7 @@
     <bench.scale/>
     <bench.warmup/>
     <bench.runs/>
+    <bench.limit/>
     <bench.systems/>
     <bench.database/>
     <bench.url/>
@@ -34,6 +35,8 @@
     <faults.count/>
     <faults.seconds/>
     <faults.seed/>
+    <faults.destinations/>
+    <faults.dead/>
     <faults.modes/>
     <faults.kinds/>
     <faults.versions/>
@@ -159,6 +162,7 @@
                     <argument>-Dbench.scale=${bench.scale}</argument>
                     <argument>-Dbench.warmup=${bench.warmup}</argument>
                     <argument>-Dbench.runs=${bench.runs}</argument>
+                    <argument>-Dbench.limit=${bench.limit}</argument>
                     <argument>-Dbench.systems=${bench.systems}</argument>
                     <argument>-Dbench.database=${bench.database}</argument>
                     <argument>-Dbench.url=${bench.url}</argument>
@@ -204,6 +208,8 @@
                     <argument>-Dfaults.count=${faults.count}</argument>
                     <argument>-Dfaults.seconds=${faults.seconds}</argument>
                     <argument>-Dfaults.seed=${faults.seed}</argument>
+                    <argument>-Dfaults.destinations=${faults.destinations}</argument>
+                    <argument>-Dfaults.dead=${faults.dead}</argument>
                     <argument>-Dfaults.modes=${faults.modes}</argument>
                     <argument>-Dfaults.kinds=${faults.kinds}</argument>
                     <argument>-Dfaults.versions=${faults.versions}</argument>

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks;
 
+import java.time.Duration;
+
 import io.delaywheel.benchmarks.app.Contender;
 import io.delaywheel.benchmarks.report.Results;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
@@ -30,7 +32,8 @@ public final class Benchmarks {
             Options.number("bench.scale", 1, 0.001, 100),
             Options.number("bench.warmup", 1, 0, 100),
             (int) Options.number("bench.runs", 3, 1, 100),
-            Options.flag("bench.jfr"),
+            Duration.ofSeconds((long) Options.number("bench.limit", 90, 1, 86_400)),
+Options.flag("bench.jfr"),
             TARGET.resolve("bench-logs"));
     private final List<String> failures = new ArrayList<>();
 
@@ -75,17 +78,10 @@ public final class Benchmarks {
         return chosen;
     }
 
-    /** Takes one system at a time through all its scenarios, so that they share a warm application. The release
-     * goes with the checkout, by turns. */
     private void measure(List<Scenario> scenarios) throws IOException {
-        List<Contender> left = new ArrayList<>(scenarios.stream()
-                .flatMap(scenario -> scenario.contenders().stream())
-                .distinct()
-                .sorted()
-                .toList());
-        for (Contender contender : left) {
-            contender.version().build();
-        }
+if (scenarios.stream().anyMatch(scenario -> scenario.contenders().contains(Contender.RELEASE))) {
+Contender.RELEASE.version().build();
+}
         FileSystemUtils.deleteRecursively(plan.logs());
         System.out.println("Starting the servers. The applications log to " + plan.logs());
         try (DatabaseServer databases = DatabaseServer.fromOptions("bench")) {
@@ -93,33 +89,21 @@ public final class Benchmarks {
                             ? ""
                             : "-" + databases.vendor().label())
                     + Options.text("bench.label").map(label -> "-" + label).orElse("");
-            while (!left.isEmpty()) {
-                try (Bench bench = new Bench(plan, databases, left.get(0))) {
-                    while (!left.isEmpty() && bench.suits(left.get(0))) {
-                        List<Contender> group = takeNext(left);
-                        scenarios.forEach(scenario -> measure(bench, scenario, group, scenario.name() + suffix));
-                    }
-                }
-            }
-        }
-    }
+            try (Bench bench = new Bench(plan, databases)) {
+scenarios.forEach(scenario -> measure(bench, scenario, scenario.name() + suffix));
+}
+}
+}
 
-    private static List<Contender> takeNext(List<Contender> left) {
-        Contender next = left.remove(0);
-        return next == Contender.DELAYWHEEL && left.remove(Contender.RELEASE)
-                ? List.of(next, Contender.RELEASE)
-                : List.of(next);
-    }
-
-    private void measure(Bench bench, Scenario scenario, List<Contender> group, String name) {
-        List<Contender> systems =
-                group.stream().filter(scenario.contenders()::contains).toList();
-        if (systems.isEmpty()) {
-            return;
-        }
-        try {
-            bench.measure(scenario, systems)
-                    .forEach((system, figures) -> results.replace(name, system.label(), figures));
+private void measure(Bench bench, Scenario scenario, String name) {
+List<Contender> systems = scenario.contenders();
+try {
+bench.measure(scenario, systems).forEach((system, figures) -> {
+results.replace(name, system.label(), figures);
+if (figures.containsKey(Results.UNFINISHED)) {
+failures.add(name + " " + system.label() + ": a step did not finish in " + plan.limit().toSeconds() + " s");
+}
+});
             results.write(file);
         } catch (Exception e) {
             List<String> labels = systems.stream().map(Contender::label).toList();

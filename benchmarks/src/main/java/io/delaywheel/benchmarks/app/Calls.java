@@ -3,7 +3,7 @@ package io.delaywheel.benchmarks.app;
 import io.delaywheel.benchmarks.rig.Job;
 
 /** Schedules messages one call at a time, as fast as the threads can, and answers with the seconds that it took. */
-public record Calls(String topic, int first, int count, long delayMillis, int threads) implements Job<Subject, Double> {
+public record Calls(String topic, int first, int count, long delayMillis, int threads, Shape shape) implements Job<Subject, Double> {
 
     @Override
     public Double run(Subject subject) throws Exception {
@@ -11,6 +11,6 @@ public record Calls(String topic, int first, int count, long delayMillis, int th
                 threads,
                 count,
                 index -> subject.schedule(
-                        new Probe(topic, first + index, System.currentTimeMillis() + delayMillis, null)));
+                        new Probe(topic, first + index, System.currentTimeMillis() + delayMillis, shape)));
     }
 }

@@ -57,7 +57,7 @@ public final class Cancels {
                 cancel(wheel, DelayId.of(id));
                 millis.add((System.nanoTime() - start) / 1e6);
                 replacements.add(
-                        wheel.store(new Probe(topic, 0, newDueMillis, null)).toString());
+                        wheel.store(new Probe(topic, 0, newDueMillis, Shape.BARE)).toString());
             }
             Sample sample = Sample.of(millis);
             return new Timing(sample.median(), sample.percentile(0.99), replacements);
@@ -96,7 +96,7 @@ public final class Cancels {
                 long now = startMillis + index * 1000L / perSecond;
                 Processes.sleepUntil(now);
                 open.add(wheel.store(
-                        new Probe(topic, index, now + Duration.ofMinutes(30).toMillis(), null)));
+                        new Probe(topic, index, now + Duration.ofMinutes(30).toMillis(), Shape.BARE)));
                 if (index >= 5 * perSecond) {
                     cancel(wheel, open.remove());
                 }

@@ -8,7 +8,9 @@ import java.util.Locale;
 /** The systems that are compared, and the main class of their application JVM. */
 public enum Contender {
     DELAYWHEEL,
-    /** The same application on the jars of the last release. */
+/** With batches across keys, for topics that have no Key_Shared subscription. */
+DELAYWHEEL_ACROSS_KEYS,
+/** The same application on the jars of the last release. */
     RELEASE,
     DB_SCHEDULER,
     PULSAR_DIRECT,
@@ -24,9 +26,18 @@ public enum Contender {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    public boolean hasDatabase() {
-        return this == DELAYWHEEL || this == RELEASE || this == DB_SCHEDULER;
-    }
+    public boolean isDelaywheel() {
+return this == DELAYWHEEL || this == DELAYWHEEL_ACROSS_KEYS || this == RELEASE;
+}
+
+public boolean hasDatabase() {
+return isDelaywheel() || this == DB_SCHEDULER;
+}
+
+/** The Spring settings in which it differs from the defaults. */
+public List<String> settings() {
+return this == DELAYWHEEL_ACROSS_KEYS ? List.of("delay.destination-defaults.batch-across-keys=true") : List.of();
+}
 
     /** The table with one row for each pending message, in a system with a database. */
     public String table() {
@@ -42,7 +53,7 @@ public enum Contender {
         String broker = args[1];
         String database = args[2];
         JobServer.<Subject>serve(() -> switch (valueOf(args[0])) {
-            case DELAYWHEEL, RELEASE ->
+            case DELAYWHEEL, DELAYWHEEL_ACROSS_KEYS, RELEASE ->
                 new DelaywheelSubject(broker, database, List.of(args).subList(3, args.length));
             case DB_SCHEDULER -> new DbSchedulerSubject(broker, database);
             case PULSAR_DIRECT -> new PulsarSubject(broker, false);

@@ -1,5 +1,10 @@
 package io.delaywheel.benchmarks.app;
 
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import io.delaywheel.spring.DelayedMessageBuilder;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
@@ -12,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -29,7 +35,10 @@ public final class DelaywheelSubject implements Subject {
     /** The one destination in exactly-once mode. */
     public static final String EXACTLY_ONCE_TOPIC = EXACTLY_ONCE_NAMESPACE + "/burst";
 
-    private final ConfigurableApplicationContext context;
+    /** A setting that gives the host a {@code PulsarClient} bean, which Delaywheel then uses too. */
+public static final String HOST_CLIENT = "host.client=true";
+
+private final ConfigurableApplicationContext context;
     private final DelayTemplate template;
     private final Service service;
 
@@ -60,7 +69,13 @@ public final class DelaywheelSubject implements Subject {
 
     @Override
     public void schedule(Probe probe) {
-        service.place(probe.topic(), Instant.ofEpochMilli(probe.dueMillis()), probe.payload());
+        Instant due = Instant.ofEpochMilli(probe.dueMillis());
+if (probe.shape() == Shape.NAMED) {
+Probe.OrderTimeout order = probe.order();
+service.placeOrder(probe.topic(), due, order.orderId(), probe.tag(), order);
+} else {
+service.place(probe.topic(), due, probe.payload());
+}
     }
 
     @Override
@@ -79,8 +94,8 @@ public final class DelaywheelSubject implements Subject {
     }
 
     private DelayedMessage message(Probe probe) {
-        return template.message(probe.payload())
-                .to(probe.topic())
+        DelayedMessageBuilder message = probe.shape() == Shape.NAMED ? template.message(probe.order()).name(probe.name()).tag(probe.tag()) : template.message(probe.payload());
+return message.to(probe.topic())
                 .key(probe.key())
                 .at(Instant.ofEpochMilli(probe.dueMillis()))
                 .build();
@@ -111,7 +126,13 @@ public final class DelaywheelSubject implements Subject {
         @DelayedSend(to = "#{#topic}", at = "#due")
         public byte[] place(String topic, Instant due, byte[] payload) {
             return payload;
-        }
+}
+
+@Transactional
+@DelayedSend(to = "#{#topic}", at = "#due", name = "'timeout:' + #orderId", key = "#orderId", tag = "#tag")
+public Probe.OrderTimeout placeOrder(String topic, Instant due, String orderId, String tag, Probe.OrderTimeout timeout) {
+return timeout;
+}
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -124,7 +145,13 @@ public final class DelaywheelSubject implements Subject {
         }
 
         @Bean
-        static BeanPostProcessor statementCounter() {
+@ConditionalOnProperty("host.client")
+PulsarClient pulsarClient(@Value("${delay.pulsar.service-url}") String broker) throws PulsarClientException {
+return PulsarClient.builder().serviceUrl(broker).build();
+}
+
+@Bean
+static BeanPostProcessor statementCounter() {
             return new BeanPostProcessor() {
                 @Override
                 public Object postProcessAfterInitialization(Object bean, String name) {

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * what such traffic would have left pending, so messages fall due at the full rate from {@code startMillis} on. It
  * numbers its messages from 0.
  */
-public record Traffic(String topic, int perSecond, long startMillis, long endMillis, long maxDelayMillis)
+public record Traffic(String topic, int perSecond, long startMillis, long endMillis, long maxDelayMillis, Shape shape)
         implements Job<Subject, Traffic.Sent> {
 
     private static final long MIN_DELAY_MILLIS = 1_000;
@@ -48,7 +48,7 @@ public record Traffic(String topic, int perSecond, long startMillis, long endMil
         for (int index = -calls(maxDelayMillis); index < 0; index++) {
             long due = due(callTime(index), index);
             if (due >= startMillis) {
-                pending.add(new Probe(topic, pending.size(), due, null));
+                pending.add(new Probe(topic, pending.size(), due, shape));
             }
         }
         subject.scheduleAll(pending);
@@ -57,7 +57,7 @@ public record Traffic(String topic, int perSecond, long startMillis, long endMil
             if (!STOPPED.contains(topic)) {
                 Processes.sleepUntil(callTime(index));
                 long due = due(System.currentTimeMillis(), index);
-                subject.schedule(new Probe(topic, numbers.getAndIncrement(), due, null));
+                subject.schedule(new Probe(topic, numbers.getAndIncrement(), due, shape));
             }
         });
         double seconds = (System.currentTimeMillis() - startMillis) / 1e3;

@@ -54,7 +54,7 @@ final class Application implements AutoCloseable {
 
     private static DestinationSettings settings(Destination to) {
         DestinationSettings usual = DestinationSettings.DEFAULTS;
-        boolean exactlyOnce = to.topic().contains(Cluster.EXACTLY_ONCE_NAMESPACE);
+        boolean exactlyOnce = Topics.isExactlyOnce(to.topic());
         return usual.withExactlyOnce(exactlyOnce);
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Cluster implements AutoCloseable {
 
     static final String EXACTLY_ONCE_NAMESPACE = "public/once";
-    static final int PARTITIONS = 3;
+    
 
     private static final int NODES = 3;
 
@@ -36,7 +36,7 @@ final class Cluster implements AutoCloseable {
         this.logs = logs;
     }
 
-    void start(List<String> topics) throws IOException, InterruptedException, ExecutionException {
+    void start(Topics topics) throws IOException, InterruptedException, ExecutionException {
         LocalBroker.Builder builder = LocalBroker.builder();
         // A look-up answers with the address of the client's listener, so each client stays on its own link.
         StringBuilder listeners = new StringBuilder("direct:pulsar://127.0.0.1:" + builder.servicePort());
@@ -52,8 +52,8 @@ final class Cluster implements AutoCloseable {
                 .start();
         BrokerAdmin admin = new BrokerAdmin(broker);
         admin.createDeduplicatedNamespace(EXACTLY_ONCE_NAMESPACE);
-        for (String topic : topics) {
-            admin.createPartitioned(topic, PARTITIONS);
+        for (String topic : topics.busy()) {
+            admin.createPartitioned(topic, Topics.PARTITIONS);
         }
         // As in an upgrade, the release makes the tables and is at work when the checkout migrates them.
         int early = rollout.isMixed() ? 1 : 0;
@@ -63,7 +63,14 @@ final class Cluster implements AutoCloseable {
         Parallel.run(NODES, NODES - early, index -> nodes.get(early + index).start());
     }
 
-    LocalBroker broker() {
+    /** Their topics keep what is published before the consumers have subscribed. */
+void revive(Topics topics) throws IOException {
+for (String namespace : topics.deadNamespaces()) {
+new BrokerAdmin(broker()).createRetainingNamespace(namespace, Topics.isExactlyOnce(namespace));
+}
+}
+
+LocalBroker broker() {
         if (broker == null) {
             throw new IllegalStateException("The cluster is not started.");
         }

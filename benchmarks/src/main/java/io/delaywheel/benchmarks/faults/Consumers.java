@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.faults;
 
+import org.apache.pulsar.client.api.SubscriptionInitialPosition;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.Due;
 import io.delaywheel.benchmarks.rig.Processes;
@@ -30,21 +32,26 @@ final class Consumers implements AutoCloseable {
     private static final int ACKNOWLEDGE_EVERY = 200;
 
     private final PulsarClient client;
+private final Topics topics;
     private final List<String> partitions = new ArrayList<>();
     private final List<CompletableFuture<Boolean>> ends = new ArrayList<>();
     private final List<Copy> copies = Collections.synchronizedList(new ArrayList<>());
 
-    Consumers(String serviceUrl, List<String> topics) throws PulsarClientException {
+    Consumers(String serviceUrl, Topics topics) throws PulsarClientException {
+this.topics = topics;
         client = PulsarClient.builder()
                 .serviceUrl(serviceUrl)
                 .maxBackoffInterval(1, TimeUnit.SECONDS)
                 .build();
-        for (String topic : topics) {
-            for (int index = 0; index < Cluster.PARTITIONS; index++) {
-                String partition = topic + "-partition-" + index;
+        subscribe(topics.live());
+}
+
+void subscribe(List<String> names) throws PulsarClientException {
+for (String topic : names) {
+for (String partition : topics.partitions(topic)) {
                 Consumer<byte[]> consumer = client.newConsumer()
                         .topic(partition)
-                        .subscriptionName("checker")
+                        .subscriptionName("checker").subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
                         .subscribe();
                 CompletableFuture<Boolean> end = new CompletableFuture<>();
                 partitions.add(partition);

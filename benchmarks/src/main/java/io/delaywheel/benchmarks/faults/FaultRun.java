@@ -1,5 +1,9 @@
 package io.delaywheel.benchmarks.faults;
 
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.Version;
@@ -21,13 +25,13 @@ import org.springframework.util.FileSystemUtils;
  * One run: workload and faults together, then quiet until the wheel is empty, then the check.
  *
  * @param messages how many sends must be committed
+  * @param destinations how many topics there are, the dead ones included
  * @param seconds the least time over which sends and faults are spread
  * @param versions one, or the release and then the checkout
  */
 record FaultRun(
         Mode mode,
-        int messages,
-        int faults,
+        int messages, int destinations, int dead, int faults,
         int seconds,
         long seed,
         List<Fault> kinds,
@@ -36,11 +40,11 @@ record FaultRun(
 
     private static final long STUCK_MILLIS = 60_000;
 
-    /** Which of the two destinations are exactly-once. */
+    /** Which destinations, taken in turn, are exactly-once. */
     enum Mode {
-        DEFAULT("default", "public/default/first", "public/default/second"),
-        EXACTLY_ONCE("exactly-once", "public/once/first", "public/once/second"),
-        MIXED("mixed", "public/default/first", "public/once/second");
+        DEFAULT("default", "public/default", "public/default"),
+        EXACTLY_ONCE("exactly-once", "public/once", "public/once"),
+        MIXED("mixed", "public/default", "public/once");
 
         final String label;
         private final String first;
@@ -52,13 +56,14 @@ record FaultRun(
             this.second = second;
         }
 
-        List<String> topics() {
+        List<String> namespaces() {
             return List.of(first, second);
         }
     }
 
     Outcome run(DatabaseServer server) throws Exception {
-        FileSystemUtils.deleteRecursively(logs);
+        Topics topics = Topics.of(mode.namespaces(), destinations, dead);
+FileSystemUtils.deleteRecursively(logs);
         Files.createDirectories(logs);
         say("starting with the seed " + seed + "; logs are in " + logs);
         for (Version version : versions) {
@@ -67,35 +72,36 @@ record FaultRun(
         Rollout rollout = new Rollout(versions);
         ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
         try (Cluster cluster = new Cluster(server, rollout, logs)) {
-            cluster.start(mode.topics());
-            try (Consumers consumers = new Consumers(cluster.broker().serviceUrl(), mode.topics())) {
+            cluster.start(topics);
+            try (Consumers consumers = new Consumers(cluster.broker().serviceUrl(), topics)) {
                 long start = System.currentTimeMillis();
                 Random random = new Random(seed);
                 Workload workload =
-                        new Workload(cluster.nodes, new Script(seed, mode.topics(), start + seconds * 1000L));
+                        new Workload(cluster.nodes, new Script(seed, topics.all(), start + seconds * 1000L));
                 var unused = progress.scheduleAtFixedRate(
                         () -> say(workload.committedSends() + " committed, " + consumers.count() + " arrived"),
                         10,
                         10,
                         TimeUnit.SECONDS);
-                Nemesis nemesis = new Nemesis(cluster, mode.topics(), consumers::count, this::say);
+                Nemesis nemesis = new Nemesis(cluster, topics.live(), consumers::count, this::say);
                 CompletableFuture<Void> over = nemesis.start(
                         Fault.deal(kinds, faults, random), () -> (double) workload.committedSends() / messages, random);
                 workload.run(messages, (double) messages / seconds, () -> {
                     over.getNow(null); // throws if a fault could not be healed
                     return over.isDone();
                 });
-                long left = awaitEmpty(cluster, consumers);
+                say("the faults are healed; waiting for the last messages");
+DeadSpell spell = dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workload, consumers);
+long left = awaitEmpty(cluster, consumers, 0);
                 List<Call> calls = workload.calls();
                 List<Copy> copies = consumers.finish();
                 long millis = System.currentTimeMillis() - start;
                 say("checking");
-                Verdict verdict = Checker.check(calls, copies, withoutRepeats(), nemesis.holdups);
+                Verdict verdict = Checker.check(calls, copies, withoutRepeats(topics), nemesis.holdups, spell);
                 return new Outcome(
                         verdict,
                         calls,
-                        copies.size(),
-                        left,
+                        copies.size(), byDestination(copies, spell), left,
                         nemesis.strikes,
                         duringDelivery(nemesis.strikes, copies),
                         nemesis.takeovers,
@@ -109,7 +115,35 @@ record FaultRun(
         }
     }
 
-    /** How many faults struck within a second of an arrival, and so could meet a publish under way. */
+    /** The live topics must empty and then deliver on time, while the dead ones' messages wait and can be cancelled. */
+private DeadSpell endDeadSpell(Cluster cluster, Topics topics, Workload workload, Consumers consumers) throws IOException {
+long stranded = topics.stranded(cluster.database);
+awaitEmpty(cluster, consumers, stranded);
+long calm = System.currentTimeMillis();
+workload.sendOneEach(topics.live());
+awaitEmpty(cluster, consumers, stranded);
+Set<String> refused = Set.copyOf(topics.dead());
+workload.cancelSome(refused);
+DeadSpell spell = new DeadSpell(refused, calm, System.currentTimeMillis());
+say("the dead topics come alive, with " + topics.stranded(cluster.database) + " of " + stranded + " not cancelled");
+cluster.revive(topics);
+consumers.subscribe(topics.dead());
+return spell;
+}
+
+private Map<String, Long> byDestination(List<Copy> copies, DeadSpell spell) {
+Map<String, Long> figures = new LinkedHashMap<>();
+figures.put("destinations", (long) destinations);
+figures.put("destinations that got messages", copies.stream().map(Copy::topic).distinct().count());
+if (dead > 0) {
+figures.put("destinations that were dead until the end", (long) dead);
+figures.put("arrivals at those", copies.stream().filter(copy -> spell.topics().contains(copy.topic())).count());
+figures.put("longest lateness beside them after the faults, in ms", spell.calmLateness(copies).getMax());
+}
+return figures;
+}
+
+/** How many faults struck within a second of an arrival, and so could meet a publish under way. */
     private static long duringDelivery(List<Nemesis.Strike> strikes, List<Copy> copies) {
         NavigableSet<Long> arrivals =
                 copies.stream().map(Copy::arrivedMillis).collect(Collectors.toCollection(TreeSet::new));
@@ -120,25 +154,24 @@ record FaultRun(
     }
 
     /** A clean stop promises no repeats, so a run with no other fault allows none. */
-    private Set<String> withoutRepeats() {
+    private Set<String> withoutRepeats(Topics topics) {
         boolean onlyCleanStops = kinds.equals(List.of(Fault.RESTART));
-        return mode.topics().stream()
-                .filter(topic -> onlyCleanStops || topic.startsWith(Cluster.EXACTLY_ONCE_NAMESPACE))
+        return topics.all().stream()
+                .filter(topic -> onlyCleanStops || Topics.isExactlyOnce(topic))
                 .collect(Collectors.toSet());
     }
 
-    /** Returns how many messages are still stored, which is 0 unless delivery has stopped. */
-    private long awaitEmpty(Cluster cluster, Consumers consumers) {
-        say("the faults are healed; waiting for the last messages");
-        long fewest = Long.MAX_VALUE;
+    /** Returns how many messages are still stored beyond those that must wait, which is 0 unless delivery has stopped. */
+private long awaitEmpty(Cluster cluster, Consumers consumers, long waiting) {
+long fewest = Long.MAX_VALUE;
         long deadline = 0;
         while (true) {
-            long left = cluster.database.rows("delay_message");
+            long left = cluster.database.rows("delay_message") - waiting;
             if (left < fewest) {
                 fewest = left;
                 deadline = System.currentTimeMillis() + STUCK_MILLIS;
             }
-            if (left == 0 || System.currentTimeMillis() > deadline) {
+            if (left <= 0 || System.currentTimeMillis() > deadline) {
                 say(left + " stored, " + consumers.count() + " arrived");
                 return left;
             }

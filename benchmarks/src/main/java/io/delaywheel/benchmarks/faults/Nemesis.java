@@ -2,6 +2,7 @@ package io.delaywheel.benchmarks.faults;
 
 import io.delaywheel.EngineSettings;
 import io.delaywheel.benchmarks.rig.BrokerAdmin;
+import io.delaywheel.benchmarks.rig.Link;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.ServerProcess;
 import java.io.IOException;

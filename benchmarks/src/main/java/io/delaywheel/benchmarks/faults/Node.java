@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.faults;
 
+import io.delaywheel.benchmarks.rig.Link;
+
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Version;
 import java.io.IOException;
@@ -36,16 +38,12 @@ final class Node implements AutoCloseable {
     private int starts;
 
     Node(String name, String jdbcUrl, int brokerPort, Rollout rollout, Path logs) throws IOException {
-        URI database = URI.create(jdbcUrl.substring("jdbc:".length()).split("\\?", 2)[0]);
-        if (database.getPort() < 0) {
-            throw new IllegalArgumentException("-Dfaults.url must name one host and its port.");
-        }
         this.name = name;
         this.rollout = rollout;
         this.logs = logs;
-        toDatabase = new Link(database.getHost(), database.getPort());
+        toDatabase = Link.toDatabase(jdbcUrl);
         toBroker = new Link("127.0.0.1", brokerPort);
-        databaseUrl = jdbcUrl.replace("//" + database.getAuthority(), "//" + toDatabase.address());
+        databaseUrl = toDatabase.reroute(jdbcUrl);
         // A frozen process would not notice that this one has ended.
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }

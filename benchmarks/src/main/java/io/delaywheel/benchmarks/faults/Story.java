@@ -16,12 +16,16 @@ final class Story {
     /** The calls whose due time may be in force: one, unless the fate of a reschedule is unknown. */
     private final List<Call> timings = new ArrayList<>(1);
 
-    private boolean stored;
+    private final long refusedUntilMillis;
+
+private boolean stored;
     private boolean cancelled;
     private boolean perhapsCancelled;
     private boolean refusedWrongly;
 
-    Story(Call send) {
+    /** @param refusedUntilMillis until when its topic was dead, so that it had to stay cancellable though overdue */
+Story(Call send, long refusedUntilMillis) {
+this.refusedUntilMillis = refusedUntilMillis;
         this.send = send;
         timings.add(send);
         stored = send.attempt().fate() == Fate.COMMITTED;
@@ -32,7 +36,7 @@ final class Story {
         changes.add(change);
         Fate fate = change.attempt().fate();
         if (change.answer() != null && !change.accepted()) {
-            refusedWrongly |= mustArrive() && change.attempt().endMillis() < earliestDueMillis();
+            refusedWrongly |= mustArrive() && change.attempt().endMillis() < Math.max(earliestDueMillis(), refusedUntilMillis);
         } else if (fate != Fate.ROLLED_BACK && change.operation().verb() == Verb.CANCEL) {
             cancelled |= fate == Fate.COMMITTED;
             perhapsCancelled = true;
@@ -59,7 +63,7 @@ final class Story {
         return send.attempt().fate() == Fate.ROLLED_BACK;
     }
 
-    /** Whether a call was told that it was too late, or found nothing, while the message was not yet due. */
+    /** Whether a call was told that it was too late, or found nothing, while the message could not have left. */
     boolean refusedWrongly() {
         return refusedWrongly;
     }

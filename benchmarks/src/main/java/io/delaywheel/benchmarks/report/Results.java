@@ -14,7 +14,10 @@ import java.util.OptionalDouble;
 /** The content of {@code results.json}. */
 public final class Results {
 
-    static final String LOWEST = ".min";
+    /** The metric of a scenario that was given up, with the seconds that its slow step was given. */
+public static final String UNFINISHED = "unfinished_after_seconds";
+
+static final String LOWEST = ".min";
     static final String HIGHEST = ".max";
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -63,13 +66,13 @@ public final class Results {
                 .findFirst();
     }
 
-    /** Writes the JSON file, and beside it the tables as {@code .md} and the chart as {@code .svg}. */
+    /** Writes the JSON file, and beside it the tables as {@code .md} . */
     public void write(Path file) throws IOException {
         Files.createDirectories(file.toAbsolutePath().getParent());
         JSON.writerWithDefaultPrettyPrinter().writeValue(file.toFile(), rows);
         String name = file.getFileName().toString().replaceFirst("\\.json$", "");
         Files.writeString(file.resolveSibling(name + ".md"), tables());
-        Files.writeString(file.resolveSibling(name + ".svg"), Chart.draw(this));
+        
     }
 
     /** All figures, then the targets, as Markdown. */

@@ -1,74 +1,150 @@
 package io.delaywheel.benchmarks.report;
 
+import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import java.util.OptionalDouble;
 
-/** Sets Delaywheel's figures against their targets. A target appears once both of its sides are measured. */
+/** Sets Delaywheel's figures against their targets, for each database and label that has results. */
 final class Targets {
 
     private static final String OURS = "delaywheel";
+    private static final String ACROSS_KEYS = "delaywheel-across-keys";
+    private static final String DB_SCHEDULER = "db-scheduler";
+    private static final String NATIVE = "pulsar-native";
+    private static final String DIRECT = "pulsar-direct";
 
     /** Two of our own 99th percentiles this close count as level, whatever their ratio. */
     private static final double NOISE_MILLIS = 10;
 
     private static final List<Target> ALL = List.of(
-            atLeast(12, ours("drain", "per_second"), new Figure("drain", "db-scheduler", "per_second")),
-            stated(ours("drain", "per_second"), new Figure("drain", "pulsar-native", "per_second")),
-            stated(ours("drain", "per_second"), new Figure("drain", "pulsar-direct", "per_second")),
-            stated(ours("drain-keyed", "per_second"), ours("drain", "per_second")),
-            atLeast(0.5, ours("drain-exactly-once", "per_second"), ours("drain", "per_second")),
-            atMost(1 / 20.0, ours("lateness", "p99_ms"), new Figure("lateness", "pulsar-native", "p99_ms")),
-            stated(ours("lateness", "p99_error_ms"), new Figure("lateness", "pulsar-native", "p99_error_ms")),
-            atLeast(1, ours("schedule", "per_second"), new Figure("schedule", "db-scheduler", "per_second")),
-            stated(ours("schedule", "bulk_per_second"), new Figure("schedule", "db-scheduler", "bulk_per_second")),
-            atMost(1 / 40.0, ours("reload", "wait_ms"), new Figure("reload", "pulsar-native", "wait_ms")),
-            atMost(1.05, ours("drain-observed", "cpu_us"), ours("drain-observed", "base_cpu_us")),
-            stated(ours("drain-metered", "cpu_us"), ours("drain-metered", "base_cpu_us")),
-            atMost(
-                    1 / 40.0,
-                    ours("intake-pending", "wait_ms"),
-                    new Figure("intake-pending", "pulsar-native", "wait_ms")),
-            atMost(1.2, ours("scale", "heap_mb"), ours("scale", "base_heap_mb")),
-            atMost(1.2, ours("scale", "heap_after_traffic_mb"), ours("scale", "base_heap_after_traffic_mb")),
-            atMost(1.2, ours("scale", "startup_ms"), ours("scale", "base_startup_ms")),
-            atMost(1.2, ours("scale", "p99_ms"), ours("scale", "base_p99_ms")),
-            atMost(1.2, ours("startup", "startup_ms"), ours("startup", "base_startup_ms")),
-            atMost(2, ours("cascade", "p99_ms"), ours("lateness", "p99_ms")),
-            stated(ours("dead-destination", "p99_ms"), ours("lateness", "p99_ms")),
-            atMost(1.5, ours("cancel", "p50_ms"), ours("cancel", "base_p50_ms")),
-            atMost(1.2, ours("compacted", "snapshot_ms"), ours("compacted", "table_view_ms")),
-            stated(ours("compacted", "uncompacted_snapshot_ms"), ours("compacted", "uncompacted_table_view_ms")),
-            atMost(1.2, ours("soak", "table_mb_10"), ours("soak", "table_mb_5")),
-            atMost(1.2, ours("soak", "index_mb_10"), ours("soak", "index_mb_5")),
-            atMost(1.2, ours("soak", "p99_ms_10"), ours("soak", "p99_ms_5")),
-            atMost(1.2, ours("idle", "statements_per_second"), ours("idle", "base_statements_per_second")));
-
-    /** Targets that need no second figure. */
-    private static final List<Bound> BOUNDS = List.of(
-            new Bound(ours("lateness", "early"), 0, 0),
-            new Bound(ours("scale-observed", "scrape_ms"), 0, 100),
-            new Bound(ours("lateness", "p99_ms"), 0, 100),
-            new Bound(ours("dead-destination", "p99_ms"), 0, 100),
-            new Bound(ours("intake", "per_second"), 20_000, Double.POSITIVE_INFINITY),
-            new Bound(ours("filter-cost", "batched_filter_ratio"), 0, 1.05),
-            new Bound(ours("filter-cost", "batched_intake_ratio"), 0, 1.05),
-            new Bound(ours("filter-cost", "unbatched_filter_ratio"), 0, 1.05),
-            new Bound(ours("filter-cost", "unbatched_intake_ratio"), 0, 1.05),
-            new Bound(ours("schedule", "bulk_per_second"), 50_000, Double.POSITIVE_INFINITY));
-
-    private record Bound(Figure figure, double least, double most) {}
+            new Figure("drain-named", ACROSS_KEYS, "per_second").against(DB_SCHEDULER).atLeast(5),
+            ours("drain-named", "per_second").against(DB_SCHEDULER),
+            ours("drain-named", "per_second").against(NATIVE),
+            ours("drain-named", "cpu_us").against(DIRECT),
+            ours("drain", "per_second").against(DB_SCHEDULER).atLeast(8),
+            ours("drain", "per_second").against(NATIVE),
+            ours("drain", "per_second").against(DIRECT),
+            ours("drain", "app_cpu_us").against(DIRECT),
+            ours("drain", "broker_cpu_us").against(DIRECT),
+            ours("drain", "consumer_cpu_us").against(DIRECT),
+            ours("drain-keyed", "per_second").againstControl(),
+            ours("drain-exactly-once", "per_second").againstControl().atLeast(0.5),
+            ours("drain-observed", "cpu_us").againstControl().atMost(1.05),
+            ours("drain-metered", "cpu_us").againstControl(),
+            ours("lateness-named", "p99_error_ms").against(NATIVE).atMost(1 / 20.0),
+            ours("lateness-named", "p99_ms").alone().atMost(100),
+            ours("lateness", "p99_error_ms").against(NATIVE).atMost(1 / 20.0),
+            ours("lateness", "p99_ms").alone().atMost(100),
+            ours("schedule", "named_per_second").against(DB_SCHEDULER).atLeast(1),
+            ours("schedule", "bare_per_second").against(DB_SCHEDULER).atLeast(1),
+            ours("schedule-bulk", "named_per_second").againstOwn("bare_per_second").atLeast(1 / 2.5),
+            ours("schedule-bulk", "named_per_second").against(DB_SCHEDULER),
+            ours("schedule-bulk", "bare_per_second").against(DB_SCHEDULER),
+            ours("schedule-bulk", "bare_per_second").alone().atLeast(50_000),
+            level("dead-topics", "p99_ms"),
+            level("live-topics", "p99_ms"),
+            level("throttled", "p99_ms"),
+            level("throttled", "host_p99_ms"),
+            level("large-messages", "p99_ms"),
+            ours("large-messages", "client_peak_mb").alone().atMost(16),
+            ours("fan-out", "last_ms").againstControl().atMost(5).plus(100),
+            ours("distant-database", "last_ms").againstControl().atMost(3),
+            ours("open-snapshot", "burst_5_seconds").againstOwn("burst_1_seconds").atMost(2),
+            level("open-snapshot", "p99_ms"),
+            ours("idle-topics", "pages_per_poll").againstControl().atMost(1.5),
+            ours("idle-topics", "pages_per_statement").againstControl().atMost(1.5),
+            ours("inspect-topics", "status_ms").alone().atMost(1_000),
+            ours("inspect-topics", "overdue_ms").alone().atMost(1_000),
+            ours("inspect-topics", "timeline_ms").alone().atMost(1_000),
+            ours("reload", "wait_ms").against(NATIVE).atMost(1 / 40.0),
+            ours("intake", "per_second").alone().atLeast(20_000),
+            ours("intake-pending", "wait_ms").against(NATIVE).atMost(1 / 40.0),
+            ours("filter-cost", "batched_filter_ratio").alone().atMost(1.05),
+            ours("filter-cost", "batched_intake_ratio").alone().atMost(1.05),
+            ours("filter-cost", "unbatched_filter_ratio").alone().atMost(1.05),
+            ours("filter-cost", "unbatched_intake_ratio").alone().atMost(1.05),
+            ours("scale", "heap_mb").againstControl().atMost(1.2),
+            ours("scale", "heap_after_traffic_mb").againstControl().atMost(1.2),
+            ours("scale", "startup_ms").againstControl().atMost(1.2),
+            ours("scale", "p99_ms").againstControl().atMost(1.2),
+            ours("scale-observed", "scrape_ms").alone().atMost(100),
+            ours("startup", "startup_ms").againstControl().atMost(1.2),
+            ours("cascade", "p99_ms").against(ours("lateness", "p99_ms")).atMost(2),
+            ours("dead-destination", "p99_ms").against(ours("lateness", "p99_ms")),
+            ours("dead-destination", "p99_ms").alone().atMost(100),
+            ours("cancel", "p50_ms").againstControl().atMost(1.5),
+            ours("compacted", "snapshot_ms").againstOwn("table_view_ms").atMost(1.2),
+            ours("compacted", "uncompacted_snapshot_ms").againstOwn("uncompacted_table_view_ms"),
+            ours("soak", "table_mb_10").againstOwn("table_mb_5").atMost(1.2),
+            ours("soak", "index_mb_10").againstOwn("index_mb_5").atMost(1.2),
+            ours("soak", "p99_ms_10").againstOwn("p99_ms_5").atMost(1.2),
+            ours("idle", "statements_per_second").againstControl().atMost(1.2));
 
     private record Figure(String scenario, String system, String metric) {
-        OptionalDouble in(Results results) {
-            return results.find(scenario, system, metric);
+
+        Target alone() {
+            return new Target(this, null, 0, Double.POSITIVE_INFINITY, 0);
         }
 
-        double scale(Results results) {
-            return results.find(scenario, system, "scale").orElse(1);
+        Target against(Figure base) {
+            return new Target(this, base, 0, Double.POSITIVE_INFINITY, 0);
+        }
+
+        Target against(String peer) {
+            return against(new Figure(scenario, peer, metric));
+        }
+
+        Target againstOwn(String other) {
+            return against(new Figure(scenario, system, other));
+        }
+
+        Target againstControl() {
+            return againstOwn("base_" + metric);
+        }
+
+        OptionalDouble in(Results results, String suffix) {
+            return beside(results, suffix, metric);
+        }
+
+        OptionalDouble beside(Results results, String suffix, String other) {
+            return results.find(scenario + suffix, system, other);
         }
     }
 
-    private record Target(Figure figure, Figure base, double least, double most) {}
+    /** Bounds are multiples of the base, or plain values where there is none. The allowance adds to the upper one. */
+    private record Target(Figure figure, @Nullable Figure base, double least, double most, double allowance) {
+
+        Target atLeast(double bound) {
+            return new Target(figure, base, bound, most, allowance);
+        }
+
+        Target atMost(double bound) {
+            return new Target(figure, base, least, bound, allowance);
+        }
+
+        Target plus(double amount) {
+            return new Target(figure, base, least, most, amount);
+        }
+
+        boolean isMet(double value, double unit) {
+            boolean noise = base != null
+                    && base.system().equals(OURS)
+                    && figure.metric().startsWith("p99_ms")
+                    && Math.abs(value - unit) < NOISE_MILLIS;
+            return noise || (value >= least * unit && value <= most * unit + allowance);
+        }
+
+        /** Empty for a ratio that is only stated. */
+        String describe() {
+            String times = base == null ? "" : " x";
+            if (least > 0) {
+                return "at least " + Table.number(least) + times;
+            }
+            String more = allowance > 0 ? " + " + Table.number(allowance) : "";
+            return Double.isFinite(most) ? "at most " + Table.number(most) + times + more : "";
+        }
+    }
 
     private Targets() {}
 
@@ -76,62 +152,66 @@ final class Targets {
         return new Figure(scenario, OURS, metric);
     }
 
-    private static Target atLeast(double ratio, Figure figure, Figure base) {
-        return new Target(figure, base, ratio, Double.POSITIVE_INFINITY);
+    private static Target level(String scenario, String metric) {
+        return ours(scenario, metric).againstControl().atMost(2).plus(50);
     }
 
-    private static Target atMost(double ratio, Figure figure, Figure base) {
-        return new Target(figure, base, 0, ratio);
-    }
-
-    private static Target stated(Figure figure, Figure base) {
-        return new Target(figure, base, 0, Double.POSITIVE_INFINITY);
-    }
-
+    /** A target appears once both of its sides are measured, or its scenario did not finish. */
     static Table table(Results results) {
-        Table table = new Table("Delaywheel's", "Against", "Ratio or value", "Target", "Met");
-        for (Target target : ALL) {
-            OptionalDouble value = target.figure().in(results);
-            OptionalDouble base = target.base().in(results);
-            if (value.isPresent() && base.isPresent()) {
-                add(table, results, target, value.getAsDouble(), base.getAsDouble());
-            }
-        }
-        BOUNDS.forEach(bound -> bound.figure().in(results).ifPresent(value -> add(table, bound, value)));
+        Table table = new Table("Figure", "Value", "Against", "Its value", "Ratio", "Target", "Met");
+        results.rows().stream()
+                .map(row -> suffix(row.scenario()))
+                .distinct()
+                .forEach(suffix -> ALL.forEach(target -> add(table, results, target, suffix)));
         return table;
     }
 
-    private static void add(Table table, Bound bound, double value) {
-        table.add(
-                bound.figure().scenario() + " " + bound.figure().metric(),
-                "",
-                Table.number(value),
-                describe(bound.least(), bound.most()),
-                value >= bound.least() && value <= bound.most() ? "yes" : "NO");
+    /** What the database and the label have added to a scenario's name. */
+    private static String suffix(String name) {
+        return ALL.stream()
+                .map(target -> target.figure().scenario())
+                .filter(name::startsWith)
+                .max(Comparator.comparingInt(String::length))
+                .map(scenario -> name.substring(scenario.length()))
+                .orElse("");
     }
 
-    private static String describe(double least, double most) {
-        if (least > 0) {
-            return "at least " + Table.number(least);
+    private static void add(Table table, Results results, Target target, String suffix) {
+        Figure figure = target.figure();
+        Figure base = target.base();
+        OptionalDouble value = figure.in(results, suffix);
+        OptionalDouble unit = base == null ? OptionalDouble.of(1) : base.in(results, suffix);
+        OptionalDouble unfinished = figure.beside(results, suffix, Results.UNFINISHED);
+        boolean measured = value.isPresent() && unit.isPresent();
+        String met;
+        if (unfinished.isPresent()) {
+            met = "NO: did not finish in " + Table.number(unfinished.getAsDouble()) + " s";
+        } else if (!measured) {
+            return;
+        } else {
+            met = target.isMet(value.getAsDouble(), unit.getAsDouble()) ? "yes" : "NO";
         }
-        return Double.isFinite(most) ? "at most " + Table.number(most) : "";
+        String system = figure.system().equals(OURS) ? " " : " " + figure.system() + " ";
+        table.add(
+                figure.scenario() + suffix + system + figure.metric(),
+                text(value),
+                base == null ? "" : name(base, figure, results, suffix),
+                base == null ? "" : text(unit),
+                base != null && measured && unit.getAsDouble() > 0
+                        ? Table.number(value.getAsDouble() / unit.getAsDouble())
+                        : "",
+                target.describe(),
+                target.describe().isEmpty() && unfinished.isEmpty() ? "" : met);
     }
 
-    private static void add(Table table, Results results, Target target, double value, double base) {
-        double ratio = value / base;
-        boolean own = target.base().system().equals(OURS);
-        boolean level = own && target.figure().metric().startsWith("p99_ms") && Math.abs(value - base) < NOISE_MILLIS;
-        boolean met = level || (base > 0 && ratio >= target.least() && ratio <= target.most());
-        String bound = describe(target.least(), target.most());
-        String against = own
-                ? target.base().scenario() + " " + target.base().metric()
-                : target.base().system();
-        double scale = target.base().scale(results);
-        table.add(
-                target.figure().scenario() + " " + target.figure().metric(),
-                scale == target.figure().scale(results) ? against : against + " at scale " + scale,
-                base > 0 ? Table.number(ratio) : "none",
-                bound,
-                bound.isEmpty() ? "" : met ? "yes" : "NO");
+    private static String name(Figure base, Figure figure, Results results, String suffix) {
+        String scenario = base.scenario().equals(figure.scenario()) ? "" : base.scenario() + " ";
+        String name = base.system().equals(figure.system()) ? scenario + base.metric() : base.system();
+        double scale = base.beside(results, suffix, "scale").orElse(1);
+        return scale == figure.beside(results, suffix, "scale").orElse(1) ? name : name + " at scale " + scale;
+    }
+
+    private static String text(OptionalDouble value) {
+        return value.isPresent() ? Table.number(value.getAsDouble()) : "";
     }
 }

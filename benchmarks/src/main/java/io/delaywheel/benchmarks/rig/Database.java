@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.rig;
 
+import io.delaywheel.Destination;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -14,19 +16,27 @@ public final class Database implements AutoCloseable {
     /** Bytes on disk, over all tables. */
     public record Size(long tables, long indexes) {}
 
-    private final Vendor vendor;
+    private static final long PURGE_LIMIT_MILLIS = 15_000;
+
+private final String name;
+private final Vendor vendor;
     private final String url;
     private final Runnable drop;
     private final JdbcTemplate jdbc;
 
-    Database(Vendor vendor, String url, Runnable drop) {
+    Database(String name, Vendor vendor, String url, Runnable drop) {
+this.name = name;
         this.vendor = vendor;
         this.url = url;
         this.drop = drop;
         this.jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
     }
 
-    public String url() {
+    String name() {
+return name;
+}
+
+public String url() {
         return url;
     }
 
@@ -39,7 +49,32 @@ public final class Database implements AutoCloseable {
         return requireNonNull(jdbc.queryForObject("SELECT COUNT(*) FROM " + table, Long.class));
     }
 
-    public boolean isEmpty(String table) {
+    /** How many messages Delaywheel holds for a topic, and for those that add a dash and more to its name. */
+public long messagesFor(String topic) {
+String full = Destination.of(topic).topic();
+return requireNonNull(jdbc.queryForObject("""
+                SELECT COUNT(*) FROM delay_message
+                WHERE destination IN (SELECT id FROM delay_destination WHERE topic = ? OR topic LIKE ?)""", Long.class, full, full + "-%"));
+}
+
+/** Has deleted rows cleared away now, as the server would in its own time. */
+public void reclaim() {
+if (vendor == Vendor.POSTGRESQL) {
+jdbc.execute("VACUUM");
+return;
+}
+long deadline = System.currentTimeMillis() + PURGE_LIMIT_MILLIS;
+while (isPurging() && System.currentTimeMillis() < deadline) {
+Processes.sleep(200);
+}
+}
+
+/** InnoDB's purge cannot be called, and heartbeats keep its list from ever being empty. */
+private boolean isPurging() {
+return !jdbc.queryForList("SELECT 1 FROM information_schema.innodb_metrics WHERE name = 'trx_rseg_history_len' AND count > 50").isEmpty();
+}
+
+public boolean isEmpty(String table) {
         return jdbc.queryForList("SELECT 1 FROM " + table + " LIMIT 1").isEmpty();
     }
 

@@ -24,7 +24,12 @@ public final class Sample {
         return sorted[Math.max(0, (int) Math.ceil(share * sorted.length) - 1)];
     }
 
-    /** The same values without their signs. */
+    /** These values and another sample's. */
+public Sample plus(Sample other) {
+return new Sample(DoubleStream.concat(DoubleStream.of(sorted), DoubleStream.of(other.sorted)));
+}
+
+/** The same values without their signs. */
     public Sample absolute() {
         return new Sample(DoubleStream.of(sorted).map(Math::abs));
     }

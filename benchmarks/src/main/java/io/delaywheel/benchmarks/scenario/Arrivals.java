@@ -1,5 +1,8 @@
 package io.delaywheel.benchmarks.scenario;
 
+import java.io.IOException;
+import io.delaywheel.benchmarks.app.Load;
+
 import io.delaywheel.benchmarks.app.Probe;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.Sample;
@@ -34,11 +37,16 @@ final class Arrivals implements AutoCloseable {
     private long lastMicros;
 
     Arrivals(PulsarClient client, String topic, int most) throws PulsarClientException {
+this(client, topic, 1, most);
+}
+
+/** Listens to the topics of a {@link Load} over this many. */
+Arrivals(PulsarClient client, String topic, int topics, int most) throws PulsarClientException {
         this.topic = topic;
         arrivedMicros = new long[most];
         dueMillis = new long[most];
         consumer = client.newConsumer()
-                .topic(topic)
+                .topics(Load.topicNames(topic, topics))
                 .subscriptionName(SUBSCRIPTION)
                 .subscriptionType(SubscriptionType.Shared)
                 .receiverQueueSize(20_000)
@@ -51,24 +59,24 @@ final class Arrivals implements AutoCloseable {
             while (!closed) {
                 Message<byte[]> message = consumer.receive(100, TimeUnit.MILLISECONDS);
                 if (message != null) {
-                    note(message.getData(), Instant.now());
+                    note(Probe.label(message.getData()), Instant.now());
                     consumer.acknowledge(message);
                 }
             }
-        } catch (PulsarClientException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             failure = e;
         }
     }
 
-    private synchronized void note(byte[] payload, Instant now) {
-        int number = Probe.number(payload);
+    private synchronized void note(Probe.Label label, Instant now) {
+        int number = label.number();
         if (arrivedMicros[number] != 0) {
             repeats++;
             return;
         }
         lastMicros = now.getEpochSecond() * 1_000_000 + now.getNano() / 1_000;
         arrivedMicros[number] = lastMicros;
-        dueMillis[number] = Probe.dueMillis(payload);
+        dueMillis[number] = label.dueMillis();
         distinct++;
     }
 
@@ -84,9 +92,7 @@ final class Arrivals implements AutoCloseable {
     void await(int count, Duration silence) {
         double start = (double) System.currentTimeMillis();
         while (distinct() < count) {
-            if (failure != null) {
-                throw new IllegalStateException("The consumer of " + topic + " failed.", failure);
-            }
+            requireConsuming();
             if (System.currentTimeMillis() - Math.max(start, lastMillis()) > silence.toMillis()) {
                 throw new IllegalStateException(
                         "Lost messages: " + distinct() + " of " + count + " arrived on " + topic + ".");
@@ -95,7 +101,29 @@ final class Arrivals implements AutoCloseable {
         }
     }
 
-    synchronized int distinct() {
+    /** Tells whether this many different messages have arrived by the end of the limit. */
+boolean awaitWithin(int count, Duration limit) {
+long deadline = System.currentTimeMillis() + limit.toMillis();
+while (distinct() < count && System.currentTimeMillis() < deadline) {
+requireConsuming();
+Processes.sleep(10);
+}
+return distinct() >= count;
+}
+
+private void requireConsuming() {
+if (failure != null) {
+throw new IllegalStateException("The consumer of " + topic + " failed.", failure);
+}
+}
+
+void requireNoneEarly() {
+if (early() > 0) {
+throw new IllegalStateException(early() + " messages arrived early on " + topic + ".");
+}
+}
+
+synchronized int distinct() {
         return distinct;
     }
 

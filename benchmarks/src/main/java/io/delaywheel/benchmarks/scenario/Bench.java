@@ -1,84 +1,73 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Calls;
-import io.delaywheel.benchmarks.app.Contender;
-import io.delaywheel.benchmarks.app.DelaywheelSubject;
-import io.delaywheel.benchmarks.app.Load;
-import io.delaywheel.benchmarks.app.Subject;
-import io.delaywheel.benchmarks.report.Table;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import io.delaywheel.benchmarks.rig.BrokerAdmin;
+import io.delaywheel.benchmarks.app.Calls;
 import io.delaywheel.benchmarks.rig.Child;
+import java.util.Collections;
+import io.delaywheel.benchmarks.app.Contender;
 import io.delaywheel.benchmarks.rig.Database;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
-import io.delaywheel.benchmarks.rig.MachineTime;
-import io.delaywheel.benchmarks.rig.Options;
-import io.delaywheel.test.broker.EntryFilters;
-import io.delaywheel.test.broker.LocalBroker;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.time.LocalTime;
-import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.time.Duration;
 import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
+import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.test.broker.LocalBroker;
+import java.time.LocalTime;
+import io.delaywheel.benchmarks.rig.MachineTime;
 import java.util.Map;
+import java.util.Objects;
+import io.delaywheel.benchmarks.rig.Options;
+import java.nio.file.Path;
 import org.apache.pulsar.client.api.PulsarClient;
-import org.jspecify.annotations.Nullable;
+import io.delaywheel.benchmarks.report.Results;
+import java.util.Set;
+import io.delaywheel.benchmarks.app.Shape;
+import io.delaywheel.benchmarks.app.Subject;
+import io.delaywheel.benchmarks.report.Table;
+import java.time.ZoneId;
 
 /** What a scenario works with: a broker, a database server, applications of the system under test, and the results. */
 public final class Bench implements AutoCloseable {
 
-    /** The options that size a run. */
-    public record Plan(double scale, double warmUp, int runs, boolean flightRecording, Path logs) {}
+    /**
+     * The options that size a run.
+     *
+     * @param limit the longest wait for one step of a {@link Wheel}
+     */
+    public record Plan(double scale, double warmUp, int runs, Duration limit, boolean flightRecording, Path logs) {}
 
-    /** A warm application on tables that hold nothing. */
-    record Warm(Child<Subject> app, Database database) {}
+    /** A part of a scenario. */
+    interface Step {
+        void run() throws IOException;
+    }
 
     private final Plan plan;
     private final DatabaseServer databases;
-    private final boolean bucketTracker;
-    private final LocalBroker broker;
-    private final BrokerAdmin admin;
-    private final PulsarClient client;
     private final Backlogs backlogs = new Backlogs(this);
     private final Map<Contender, Map<String, List<Double>>> figures = new EnumMap<>(Contender.class);
-    private final Map<Contender, Warm> warm = new EnumMap<>(Contender.class);
+    private final Map<Contender, Wheel> shared = new EnumMap<>(Contender.class);
+    private final Set<Contender> warm = EnumSet.noneOf(Contender.class);
+    private final Set<Child<Subject>> withTraffic = new HashSet<>();
+    private final AtomicInteger names = new AtomicInteger();
+
+    /** By whether they have the bucket tracker. */
+    private final Map<Boolean, Broker> brokers = new HashMap<>();
+
     private Contender contender = Contender.DELAYWHEEL;
     private String scenario = "";
     private int round;
-    private int runs;
-    private @Nullable Child<Subject> withTraffic;
-    private int names;
+    private int rounds;
 
-    /** Starts a broker that suits this system. */
-    public Bench(Plan plan, DatabaseServer databases, Contender first) throws IOException {
+    public Bench(Plan plan, DatabaseServer databases) {
         this.plan = plan;
         this.databases = databases;
-        this.bucketTracker = first == Contender.PULSAR_NATIVE_BUCKET;
-        // The filter is loaded, but runs in one namespace only.
-        LocalBroker.Builder builder = EntryFilters.brokerWith("")
-                .setting("allowOverrideEntryFilters", true)
-                .fullJit();
-        List.of("-XX:+UseG1GC", "-Xms1g", "-Xmx2g", "-XX:MaxDirectMemorySize=2g")
-                .forEach(builder::jvmOption);
-        builder.setting("brokerDeleteInactiveTopicsEnabled", false);
-        if (bucketTracker) {
-            builder.setting(
-                    "delayedDeliveryTrackerFactoryClassName",
-                    "org.apache.pulsar.broker.delayed.BucketDelayedDeliveryTrackerFactory");
-        }
-        broker = builder.start();
-        admin = new BrokerAdmin(broker);
-        admin.createDeduplicatedNamespace(DelaywheelSubject.EXACTLY_ONCE_NAMESPACE);
-        admin.createFilteredNamespace(IntakeTopic.NAMESPACE);
-        client = PulsarClient.builder().serviceUrl(broker.serviceUrl()).build();
-    }
-
-    /** Whether this bench's broker is the one for a system. */
-    public boolean suits(Contender other) {
-        return bucketTracker == (other == Contender.PULSAR_NATIVE_BUCKET);
     }
 
     /**
@@ -87,10 +76,13 @@ public final class Bench implements AutoCloseable {
      */
     public Map<Contender, Map<String, List<Double>>> measure(Scenario next, List<Contender> systems) throws Exception {
         discardWarmExcept(systems);
+        if (!systems.contains(Contender.PULSAR_NATIVE_BUCKET)) {
+            discardBroker(true);
+        }
         scenario = next.name();
         figures.clear();
-        int rounds = systems.size() == 1 ? 1 : plan.runs();
-        runs = plan.runs() / rounds;
+        systems.forEach(system -> figures.put(system, new LinkedHashMap<>()));
+        rounds = systems.size() == 1 ? 1 : plan.runs();
         List<Contender> order = new ArrayList<>(systems);
         try {
             for (round = 0; round < rounds; round++) {
@@ -99,8 +91,12 @@ public final class Bench implements AutoCloseable {
                 }
                 Collections.reverse(order);
             }
+        } catch (Unfinished e) {
+            say(String.valueOf(e.getMessage()));
+            record(Results.UNFINISHED, (double) plan.limit().toSeconds());
+            discardBrokers();
         } catch (Exception e) {
-            discardWarmExcept(List.of());
+            discardBrokers();
             throw e;
         }
         return new EnumMap<>(figures);
@@ -109,10 +105,24 @@ public final class Bench implements AutoCloseable {
     private void takeTurn(Scenario next, Contender system) throws Exception {
         contender = system;
         say("starting");
+        if (!brokers.containsKey(needsBuckets())) {
+            brokers.put(needsBuckets(), Broker.start(needsBuckets()));
+        }
+        ownFigures().put("scale", List.of(plan.scale()));
         MachineTime before = MachineTime.now();
         next.work().run(this);
         MachineTime.now().stolenPercentSince(before).ifPresent(percent -> record("stolen_percent", percent));
-        ownFigures().put("scale", List.of(plan.scale()));
+    }
+
+    /** Makes this turn's runs of several variants, which change places after each run as systems do. */
+    void byTurns(List<Step> variants) throws IOException {
+        for (int run = 0; run < runs(); run++) {
+            List<Step> order = new ArrayList<>(variants);
+            Collections.rotate(order, round + run);
+            for (Step variant : order) {
+                variant.run();
+            }
+        }
     }
 
     private Map<String, List<Double>> ownFigures() {
@@ -123,6 +133,14 @@ public final class Bench implements AutoCloseable {
     void record(String metric, double value) {
         ownFigures().computeIfAbsent(metric, unused -> new ArrayList<>()).add(value);
         say(metric + " " + Table.number(value));
+    }
+
+    /** Counts a peer's early messages. One of Delaywheel's fails the scenario. */
+    void recordEarly(String prefix, Arrivals arrivals) {
+        if (contender.isDelaywheel()) {
+            arrivals.requireNoneEarly();
+        }
+        record(prefix + "early", (double) arrivals.early());
     }
 
     void say(String progress) {
@@ -136,7 +154,7 @@ public final class Bench implements AutoCloseable {
 
     /** How many runs a scenario makes in this turn. */
     int runs() {
-        return runs;
+        return plan.runs() / rounds;
     }
 
     /** Whether this system has been through this scenario in an earlier turn. */
@@ -144,21 +162,46 @@ public final class Bench implements AutoCloseable {
         return round > 0;
     }
 
+    boolean isLastTurn() {
+        return round == rounds - 1;
+    }
+
     /** A full-size amount, shrunk by the scale but not below {@code least}. */
     int scaled(int full, int least) {
         return Math.max(least, (int) Math.round(full * plan.scale()));
     }
 
+    /** As {@link #scaled}, for a warm-up. */
+    int warmUpScaled(int full, int least) {
+        return Math.max(least, (int) Math.round(full * plan.warmUp()));
+    }
+
+    Duration limit() {
+        return plan.limit();
+    }
+
+    boolean isRecording() {
+        return plan.flightRecording();
+    }
+
+    private boolean needsBuckets() {
+        return contender == Contender.PULSAR_NATIVE_BUCKET;
+    }
+
+    private Broker ownBroker() {
+        return Objects.requireNonNull(brokers.get(needsBuckets()), "The scenario has discarded its broker.");
+    }
+
     LocalBroker broker() {
-        return broker;
+        return ownBroker().process();
     }
 
     BrokerAdmin admin() {
-        return admin;
+        return ownBroker().admin();
     }
 
     PulsarClient client() {
-        return client;
+        return ownBroker().client();
     }
 
     DatabaseServer databases() {
@@ -170,43 +213,48 @@ public final class Bench implements AutoCloseable {
     }
 
     String newTopic() {
-        return scenario + "-" + ++names;
+        return scenario + "-" + names.incrementAndGet();
     }
 
     /** Subscribes to a new topic, for messages numbered below {@code most}. */
     Arrivals listen(int most) throws IOException {
-        return new Arrivals(client, newTopic(), most);
+        return new Arrivals(client(), newTopic(), most);
     }
 
     /** The application that scenarios share. One that leaves messages behind calls {@link #discardWarm()}. */
-    Warm warm() throws IOException {
-        Warm current = warm.get(contender);
+    Wheel shared() throws IOException {
+        Wheel current = shared.get(contender);
         if (current == null) {
-            Database database = databases.create();
-            current = new Warm(start(database, List.of(), List.of()), database);
-            warm.put(contender, current);
-            warmUp(current.app(), contender == Contender.DB_SCHEDULER ? 30_000 : 200_000);
+            current = Wheel.start(this);
+            shared.put(contender, current);
+        }
+        return current;
+    }
+
+    /** The shared application, for a scenario with no warm-up of its own. */
+    Wheel warm() throws IOException {
+        Wheel current = shared();
+        if (warm.add(contender)) {
+            warmUp(current.app(), 100_000);
         }
         return current;
     }
 
     /** Takes both ways of scheduling, and delivery, through the compiler. */
     void warmUp(Child<Subject> app, int messages) throws IOException {
-        int bulk = Math.max(1_000, (int) (messages * plan.warmUp()));
-        int single = Math.max(100, (int) (20_000 * plan.warmUp()));
+        int bulk = warmUpScaled(messages, 1_000);
+        int single = warmUpScaled(20_000, 100);
         say("warming up");
         try (Arrivals arrivals = listen(bulk + single)) {
             app.call(Load.at(arrivals.topic(), bulk, System.currentTimeMillis() + 1_000));
-            app.call(new Calls(arrivals.topic(), bulk, single, 1_000, 16));
+            app.call(new Calls(arrivals.topic(), bulk, single, 1_000, 16, Shape.BARE));
             arrivals.await(bulk + single);
         }
     }
 
     /** Notes that an application gets live traffic, and tells whether that is its first. */
     boolean noteTraffic(Child<Subject> app) {
-        boolean first = !app.equals(withTraffic);
-        withTraffic = app;
-        return first;
+        return withTraffic.add(app);
     }
 
     void discardWarm() {
@@ -214,16 +262,30 @@ public final class Bench implements AutoCloseable {
     }
 
     private void discardWarmExcept(List<Contender> kept) {
-        List.copyOf(warm.keySet()).stream()
+        List.copyOf(shared.keySet()).stream()
                 .filter(system -> !kept.contains(system))
                 .forEach(this::discardWarm);
     }
 
     private void discardWarm(Contender system) {
-        Warm current = warm.remove(system);
+        warm.remove(system);
+        Wheel current = shared.remove(system);
         if (current != null) {
-            current.app().close();
-            current.database().close();
+            current.close();
+        }
+    }
+
+    /** Gives the next scenario a new broker and new applications. */
+    void discardBrokers() throws IOException {
+        discardWarmExcept(List.of());
+        discardBroker(true);
+        discardBroker(false);
+    }
+
+    private void discardBroker(boolean bucketTracker) throws IOException {
+        Broker broker = brokers.remove(bucketTracker);
+        if (broker != null) {
+            broker.close();
         }
     }
 
@@ -234,11 +296,12 @@ public final class Bench implements AutoCloseable {
         options.addAll(jvmOptions);
         options.addAll(Options.words("bench.jvm"));
         if (plan.flightRecording()) {
-            Path file = plan.logs().resolve(name + "-" + ++names + ".jfr");
+            Path file = plan.logs().resolve(name + "-" + names.incrementAndGet() + ".jfr");
             options.add("-XX:StartFlightRecording=settings=profile,dumponexit=true,filename=" + file);
             say("recording to " + file);
         }
-        List<String> arguments = new ArrayList<>(List.of(contender.name(), broker.serviceUrl(), database.url()));
+        List<String> arguments = new ArrayList<>(List.of(contender.name(), broker().serviceUrl(), database.url()));
+        arguments.addAll(contender.settings());
         arguments.addAll(settings);
         arguments.addAll(Options.words("bench.spring"));
         Child<Subject> app = new Child<>(
@@ -255,10 +318,8 @@ public final class Bench implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (broker;
-                client;
-                backlogs) {
-            discardWarmExcept(List.of());
+        try (backlogs) {
+            discardBrokers();
         }
     }
 }

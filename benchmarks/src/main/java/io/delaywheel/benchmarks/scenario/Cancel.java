@@ -44,7 +44,7 @@ final class Cancel {
 
     /** Schedules and cancels messages due in a year, then counts every table's rows once they stop being many. */
     static void cleanup(Bench bench) throws IOException {
-        Bench.Warm warm = bench.warm();
+        Wheel warm = bench.warm();
         int count = bench.scaled(1_000_000, 1_000);
         long before = total(warm.database().rowsByTable());
         Load load = Load.at(bench.newTopic(), count, System.currentTimeMillis() + Backlogs.YEAR_MILLIS);

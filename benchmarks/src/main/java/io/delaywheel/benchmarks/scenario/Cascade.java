@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import io.delaywheel.benchmarks.app.Hold;
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Traffic;
@@ -24,7 +26,7 @@ final class Cascade {
     private Cascade() {}
 
     static void run(Bench bench) throws IOException {
-        Bench.Warm warm = bench.warm();
+        Wheel warm = bench.warm();
         Lateness.settle(bench, warm.app());
         int count = bench.scaled(1_000_000, 1_000);
         String topic = bench.newTopic();
@@ -38,7 +40,7 @@ final class Cascade {
                     + SETTLE_MILLIS
                     + 2 * Lateness.LEAD_MILLIS;
             long moves = (ready / MINUTE + 1) * MINUTE;
-            loadSeconds = warm.app().call(new Load(topic, 0, count, moves + MINUTE, MINUTE - 1, 0));
+            loadSeconds = warm.app().call(Load.at(topic, count, moves + MINUTE).spread(MINUTE - 1));
             Backlogs.settle(bench, warm.database());
             if (warm.database().rows(FROM) != count) {
                 throw new IllegalStateException("The load did not end on the minutes level in time. Run it again.");
@@ -49,12 +51,12 @@ final class Cascade {
         bench.discardWarm();
     }
 
-    private static void measure(Bench bench, Bench.Warm warm, long moves) throws IOException {
+    private static void measure(Bench bench, Wheel warm, long moves) throws IOException {
         bench.say("the slot moves in " + (moves - System.currentTimeMillis()) + " ms");
         Processes.sleepUntil(moves - 2 * Lateness.LEAD_MILLIS);
         long start = Math.max(moves - Lateness.LEAD_MILLIS, System.currentTimeMillis());
         Traffic traffic = new Traffic(
-                bench.newTopic(), Lateness.PER_SECOND, start, moves + 2 * MINUTE, Lateness.SHORT_DELAY_MILLIS);
+                bench.newTopic(), Lateness.PER_SECOND, start, moves + 2 * MINUTE, Lateness.SHORT_DELAY_MILLIS, Shape.BARE);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
             CompletableFuture<Traffic.Sent> sent = warm.app().submit(traffic);
             Processes.sleepUntil(moves);
@@ -71,7 +73,7 @@ final class Cascade {
             warm.app().call(new Traffic.Stop(traffic.topic()));
             arrivals.await(sent.join().count());
             Lateness.record(bench, "", arrivals.lateness(moves, end));
-            bench.record("early", (double) arrivals.early());
+            bench.recordEarly("", arrivals);
             bench.record("cascade_seconds", (moved - moves) / 1e3);
         }
     }

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import java.util.stream.LongStream;
+
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Processes;
 import java.time.Duration;
@@ -13,8 +15,12 @@ final class CpuMeter {
     private final Bench bench;
     private final Map<String, Supplier<Duration>> used = new LinkedHashMap<>();
 
-    CpuMeter(Bench bench, Child<?> app) {
-        this.bench = bench;
+    private final Supplier<Duration> compiled;
+
+CpuMeter(Bench bench, Child<?> app) {
+this.bench = bench;
+Duration before = compilerTime(bench, app);
+compiled = () -> compilerTime(bench, app).minus(before);
         watch("app", () -> Processes.cpuTime(app.handle()));
         if (bench.contender().hasDatabase()) {
             bench.databases()
@@ -27,12 +33,24 @@ final class CpuMeter {
                 () -> ProcessHandle.current().info().totalCpuDuration().orElseThrow());
     }
 
-    private void watch(String name, Supplier<Duration> total) {
+    /** What the compilers of application, broker and consumer have used since their start. */
+static Duration compilerTime(Bench bench, Child<?> app) {
+return Duration.ofNanos(LongStream.of(app.handle().pid(), bench.broker().pid(), ProcessHandle.current().pid()).map(Processes::compilerNanos).sum());
+}
+
+double totalMicros() {
+return used.values().stream().mapToDouble(time -> time.get().toNanos() / 1e3).sum();
+}
+
+private void watch(String name, Supplier<Duration> total) {
         Duration before = total.get();
         used.put(name, () -> total.get().minus(before));
     }
 
-    /** Records microseconds a message, as {@code PREFIXapp_cpu_us} and so on, and their sum as {@code PREFIXcpu_us}. */
+    /**
+     * Records microseconds a message, as {@code PREFIXapp_cpu_us} and so on, their sum as {@code PREFIXcpu_us}, and the
+     * compilers' part of that sum.
+     */
     void record(String prefix, int messages) {
         double sum = 0;
         for (Map.Entry<String, Supplier<Duration>> process : used.entrySet()) {
@@ -41,5 +59,6 @@ final class CpuMeter {
             sum += micros;
         }
         bench.record(prefix + "cpu_us", sum);
+bench.record(prefix + "compiling_us", compiled.get().toNanos() / 1e3 / messages);
     }
 }

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Subject;
@@ -22,23 +24,27 @@ final class Lateness {
     /** Live traffic takes other paths than the warm-up's bursts, and compiling them takes much of a core for this long. */
     private static final int SETTLE_MILLIS = 90_000;
 
-    /** For an application that has had this traffic in an earlier turn. */
+    /** For an application that has had live traffic before. */
     private static final int RESETTLE_MILLIS = 10_000;
 
     private static final double LEAST_LOAD = 0.95;
 
     private Lateness() {}
 
-    static void plain(Bench bench) throws IOException {
-        measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000));
-    }
+    static void bare(Bench bench) throws IOException {
+measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.BARE);
+}
+
+static void named(Bench bench) throws IOException {
+measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.NAMED);
+}
 
     /** Runs untimed live traffic through an application that has had none yet. */
     static void settle(Bench bench, Child<Subject> app) throws IOException {
         if (bench.noteTraffic(app)) {
             long start = System.currentTimeMillis() + LEAD_MILLIS;
             long end = start + bench.scaled(SETTLE_MILLIS, 2_000);
-            Traffic traffic = new Traffic(bench.newTopic(), PER_SECOND, start, end, SHORT_DELAY_MILLIS);
+            Traffic traffic = new Traffic(bench.newTopic(), PER_SECOND, start, end, SHORT_DELAY_MILLIS, Shape.BARE);
             try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
                 arrivals.await(app.call(traffic).count());
             }
@@ -46,12 +52,12 @@ final class Lateness {
     }
 
     static void besideDeadDestination(Bench bench) throws IOException {
-        Bench.Warm warm = bench.warm();
+        Wheel warm = bench.warm();
         int count = bench.scaled(200_000, 1_000);
         String dead = bench.newTopic();
         bench.admin().createTerminated(dead);
         warm.app().call(Load.at(dead, count, System.currentTimeMillis()));
-        measure(bench, warm.app(), "", SHORT_DELAY_MILLIS);
+        measure(bench, warm.app(), "", SHORT_DELAY_MILLIS, Shape.BARE);
         long kept = warm.database().rows("delay_wheel_seconds");
         if (kept < count) {
             throw new IllegalStateException("Only " + kept + " of " + count + " overdue messages are still waiting.");
@@ -61,14 +67,13 @@ final class Lateness {
     }
 
     /** Records {@code PREFIXp99_ms} and its kin. */
-    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis) throws IOException {
+    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape) throws IOException {
         long window = bench.scaled(10_000, 2_000);
         long start = System.currentTimeMillis() + LEAD_MILLIS;
-        long first = start + bench.scaled(bench.isLaterTurn() ? RESETTLE_MILLIS : SETTLE_MILLIS, 2_000);
+        long first = start + bench.scaled(bench.noteTraffic(app) ? SETTLE_MILLIS : RESETTLE_MILLIS, 2_000);
         Traffic traffic =
-                new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis);
+                new Traffic(bench.newTopic(), PER_SECOND, start, first + bench.runs() * window, maxDelayMillis, shape);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
-            bench.noteTraffic(app);
             Traffic.Sent sent = app.call(traffic);
             requireFullLoad(sent);
             try {
@@ -79,7 +84,7 @@ final class Lateness {
             for (long from = first; from < traffic.endMillis(); from += window) {
                 record(bench, prefix, arrivals.lateness(from, from + window));
             }
-            bench.record(prefix + "early", (double) arrivals.early());
+            bench.recordEarly(prefix, arrivals);
             bench.record(prefix + "messages", sent.count());
             bench.record(prefix + "sent_per_second", sent.perSecond());
         }

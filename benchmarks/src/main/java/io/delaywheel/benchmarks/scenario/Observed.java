@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import io.delaywheel.benchmarks.app.Look;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
@@ -31,14 +33,10 @@ final class Observed {
         List<String> settings = new ArrayList<>(SETTINGS);
         settings.add("management.observations.enable.delay.send=" + traced);
         bench.discardWarm();
-        try (Database plainTables = bench.databases().create();
-                Database observedTables = bench.databases().create();
-                Child<Subject> plain = bench.start(plainTables, List.of(), List.of());
-                Child<Subject> observed = bench.start(observedTables, JVM_OPTIONS, settings)) {
-            bench.warmUp(plain, 200_000);
-            bench.warmUp(observed, 200_000);
-            observed.call(new Look.Keep(traced));
-            Drain.inTurns(bench, plain, observed);
+        try (Wheel plain = Wheel.start(bench);
+Wheel observed = Wheel.start(bench, JVM_OPTIONS, settings)) {
+observed.call(new Look.Keep(traced));
+Drain.compare(bench, new Drain(bench, plain, bench::newTopic, Shape.BARE, Pending.BASE), new Drain(bench, observed, bench::newTopic, Shape.BARE, ""));
         }
     }
 

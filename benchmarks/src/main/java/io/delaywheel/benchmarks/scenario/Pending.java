@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import io.delaywheel.benchmarks.app.Calls;
 import io.delaywheel.benchmarks.app.Heap;
 import io.delaywheel.benchmarks.app.StatementCounter;
@@ -59,14 +61,14 @@ final class Pending {
             long launched = System.currentTimeMillis();
             try (Child<Subject> app = bench.start(database, SMALL_HEAP, List.of())) {
                 long ready = System.currentTimeMillis();
-                app.call(new Calls(arrivals.topic(), 0, 1, 0, 1));
+                app.call(new Calls(arrivals.topic(), 0, 1, 0, 1, Shape.BARE));
                 arrivals.await(1);
                 bench.record(prefix + "startup_ms", (double) (ready - launched));
                 bench.record(prefix + "first_delivery_ms", arrivals.lastMillis() - launched);
                 bench.record(prefix + "heap_mb", app.call(new Heap()));
                 if (withTraffic) {
                     bench.warmUp(app, 50_000);
-                    Lateness.measure(bench, app, prefix, Lateness.SHORT_DELAY_MILLIS);
+                    Lateness.measure(bench, app, prefix, Lateness.SHORT_DELAY_MILLIS, Shape.BARE);
                     bench.record(prefix + "heap_after_traffic_mb", app.call(new Heap()));
                 }
             }

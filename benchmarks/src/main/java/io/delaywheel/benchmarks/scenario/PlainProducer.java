@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import io.delaywheel.benchmarks.app.Probe;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +37,7 @@ final class PlainProducer implements AutoCloseable {
         List<CompletableFuture<MessageId>> sent = new ArrayList<>();
         for (int number = first; number < first + count; number++) {
             long delay = delayMillis.applyAsLong(number);
-            Probe probe = new Probe(producer.getTopic(), number, System.currentTimeMillis() + delay, null);
+            Probe probe = new Probe(producer.getTopic(), number, System.currentTimeMillis() + delay, Shape.BARE);
             TypedMessageBuilder<byte[]> message = producer.newMessage().value(probe.payload());
             sent.add((delay == 0 ? message : message.deliverAt(probe.dueMillis())).sendAsync());
             if (sent.size() == IN_FLIGHT || number == first + count - 1) {

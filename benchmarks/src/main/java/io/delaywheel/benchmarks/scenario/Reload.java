@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import io.delaywheel.benchmarks.app.Calls;
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Subject;
@@ -22,9 +24,9 @@ final class Reload {
 
     static void run(Bench bench) throws IOException {
         int count = bench.scaled(500_000, 1_000);
-        Bench.Warm warm = bench.warm();
+        Wheel warm = bench.warm();
         try (Arrivals arrivals = bench.listen(count + bench.runs() + 1)) {
-            warm.app().call(new Load(arrivals.topic(), 0, count, System.currentTimeMillis() + HOUR, 23 * HOUR, 0));
+            warm.app().call(Load.at(arrivals.topic(), count, System.currentTimeMillis() + HOUR).spread(23 * HOUR));
             // Once this one is through, the broker has indexed everything before it.
             sendFresh(warm.app(), arrivals, count);
             arrivals.await(1, PATIENCE);
@@ -65,7 +67,7 @@ final class Reload {
     /** Returns how many messages had arrived before. */
     private static int sendFresh(Child<Subject> app, Arrivals arrivals, int pending) {
         int before = arrivals.distinct();
-        app.call(new Calls(arrivals.topic(), pending + before, 1, 0, 1));
+        app.call(new Calls(arrivals.topic(), pending + before, 1, 0, 1, Shape.BARE));
         return before;
     }
 

@@ -15,14 +15,26 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
 
     /** In the order of a run: those that share a backlog come last, by the size that they need. */
     public static final List<Scenario> ALL = List.of(
-            of("drain", Drain::plain, Contender.values()),
+            of("drain-named", Drain::named, Contender.values()),
+of("drain", Drain::bare, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
             of("drain-keyed", Drain::keyed, DELAYWHEEL, RELEASE),
             of("drain-exactly-once", Drain::exactlyOnce, DELAYWHEEL, RELEASE),
             of("drain-observed", Observed::drain, DELAYWHEEL),
             of("drain-metered", Observed::drainUntraced, DELAYWHEEL),
-            of("lateness", Lateness::plain, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
+            of("lateness-named", Lateness::named, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
+of("lateness", Lateness::bare, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
             of("cascade", Cascade::run, DELAYWHEEL),
-            of("schedule", Schedule::run, DELAYWHEEL, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
+            of("schedule", Schedule::calls, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
+of("schedule-bulk", Schedule::bulk, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
+of("dead-topics", Crowds::dead, DELAYWHEEL),
+of("throttled", Throttled::run, DELAYWHEEL),
+of("large-messages", LargeMessages::run, DELAYWHEEL),
+of("open-snapshot", OpenSnapshot::run, DELAYWHEEL),
+of("fan-out", FanOut::near, DELAYWHEEL),
+of("distant-database", FanOut::distant, DELAYWHEEL),
+of("idle-topics", TopicCount::idle, DELAYWHEEL),
+of("inspect-topics", TopicCount::inspect, DELAYWHEEL),
+of("live-topics", Crowds::live, DELAYWHEEL),
             of("dead-destination", Lateness::besideDeadDestination, DELAYWHEEL),
             of("soak", Soak::run, DELAYWHEEL),
             of("compacted", Compacted::run, DELAYWHEEL),
@@ -37,7 +49,7 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
             of("scale", Pending::scale, DELAYWHEEL),
             of("scale-observed", Observed::scale, DELAYWHEEL));
 
-    /** Measures one system, and hands each figure to {@link Bench#record}. It throws if a message is lost. */
+    /** Measures one system, and hands each figure to {@link Bench#record}. It throws if a message is lost or early. */
     public interface Work {
         void run(Bench bench) throws Exception;
     }

@@ -1,50 +1,101 @@
 package io.delaywheel.benchmarks.scenario;
 
 import io.delaywheel.benchmarks.app.Calls;
-import io.delaywheel.benchmarks.app.Load;
-import java.io.IOException;
+import io.delaywheel.benchmarks.app.Contender;
 import java.time.Duration;
+import java.io.IOException;
+import io.delaywheel.benchmarks.rig.Job;
+import java.util.List;
+import io.delaywheel.benchmarks.app.Load;
+import java.util.Locale;
+import io.delaywheel.benchmarks.app.Shape;
+import io.delaywheel.benchmarks.app.Subject;
 
-/** How fast messages that are due in an hour are stored: one call at a time from 16 threads, and in bulk. */
+/** How fast messages that are due in an hour are stored. Named and bare ones take turns. */
 final class Schedule {
 
     private static final long DELAY_MILLIS = Duration.ofHours(1).toMillis();
     private static final int THREADS = 16;
+    private static final List<Shape> SHAPES = List.of(Shape.NAMED, Shape.BARE);
 
-    /** The compiler needs long for the deep call stacks of single calls. */
-    private static final int UNTIMED_ROUNDS = 3;
+    /** A way to store messages, as a job that answers with its seconds. */
+    private interface Way {
+        Job<Subject, Double> of(String topic, int count, Shape shape);
+    }
 
-    private Schedule() {}
+    private final Bench bench;
+    private final Wheel wheel;
+    private final Way way;
+    private long sent;
 
-    static void run(Bench bench) throws IOException {
-        Bench.Warm warm = bench.warm();
-        int calls = bench.scaled(50_000, 1_000);
-        int bulk = bench.scaled(300_000, 5_000);
-        int total = (bench.runs() + UNTIMED_ROUNDS) * calls + bench.runs() * bulk;
-        try (Arrivals arrivals = bench.listen(total)) {
-            int next = 0;
-            for (int run = -UNTIMED_ROUNDS; run < bench.runs(); run++, next += calls) {
-                CpuMeter cpu = new CpuMeter(bench, warm.app());
-                double seconds = warm.app().call(new Calls(arrivals.topic(), next, calls, DELAY_MILLIS, THREADS));
-                if (run >= 0) {
-                    bench.record("per_second", calls / seconds);
-                    cpu.record("", calls);
+    private Schedule(Bench bench, Way way) throws IOException {
+        this.bench = bench;
+        this.way = way;
+        this.wheel = bench.shared();
+    }
+
+    /** One call a message, each in a transaction of its own. */
+    static void calls(Bench bench) throws IOException {
+        new Schedule(bench, (topic, count, shape) -> new Calls(topic, 0, count, DELAY_MILLIS, THREADS, shape))
+                .run(bench.scaled(20_000, 1_000));
+    }
+
+    static void bulk(Bench bench) throws IOException {
+        new Schedule(bench, (topic, count, shape) -> Load.at(topic, count, System.currentTimeMillis() + DELAY_MILLIS)
+                        .shaped(shape))
+                .run(bench.scaled(150_000, 5_000));
+    }
+
+    private void run(int count) throws IOException {
+        if (!bench.isLaterTurn()) {
+            WarmUp.untilCompiled(bench, wheel.app(), () -> {
+                for (Shape shape : SHAPES) {
+                    store(count / 5, shape, false);
                 }
+            });
+            forgetWarmUp();
+        }
+        long before = stored();
+        bench.byTurns(SHAPES.stream()
+                .<Bench.Step>map(shape -> () -> store(count, shape, true))
+                .toList());
+        if (bench.contender().hasDatabase() && stored() - before != sent) {
+            throw new IllegalStateException(stored() - before + " messages were stored, not " + sent + ".");
+        }
+        if (bench.isLastTurn()) {
+            bench.discardWarm();
+        }
+    }
+
+    /** A faster system stores more while it warms up, and would be timed on larger indexes. */
+    private void forgetWarmUp() {
+        if (bench.contender().hasDatabase()) {
+            List<String> tables = bench.contender().isDelaywheel()
+                    ? List.of("delay_wheel_minutes", "delay_wheel_hours", "delay_message")
+                    : List.of(bench.contender().table());
+            tables.forEach(table -> wheel.database().jdbc().execute("TRUNCATE TABLE " + table));
+        }
+    }
+
+    private void store(int count, Shape shape, boolean timed) throws IOException {
+        String prefix = shape.name().toLowerCase(Locale.ROOT) + "_";
+        try (Arrivals arrivals = bench.listen(count)) {
+            CpuMeter cpu = new CpuMeter(bench, wheel.app());
+            double seconds = wheel.call(way.of(arrivals.topic(), count, shape));
+            if (timed) {
+                sent += count;
+                bench.record(prefix + "per_second", count / seconds);
+                cpu.record(prefix, count);
             }
-            for (int run = 0; run < bench.runs(); run++, next += bulk) {
-                CpuMeter cpu = new CpuMeter(bench, warm.app());
-                long due = System.currentTimeMillis() + DELAY_MILLIS;
-                bench.record(
-                        "bulk_per_second", bulk / warm.app().call(new Load(arrivals.topic(), next, bulk, due, 0, 0)));
-                cpu.record("bulk_", bulk);
-            }
-            if (bench.contender().hasDatabase()) {
-                long stored = warm.database().rows(bench.contender().table());
-                if (stored != total) {
-                    throw new IllegalStateException(stored + " messages are stored, not " + total + ".");
-                }
-                bench.discardWarm();
+            if (bench.contender() != Contender.PULSAR_DIRECT) {
+                arrivals.requireNoneEarly();
             }
         }
+    }
+
+    private long stored() {
+        return bench.contender().hasDatabase()
+                ? wheel.database().rows(bench.contender().table())
+                : 0;
     }
 }

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Shape;
+
 import io.delaywheel.benchmarks.app.Cancels;
 import io.delaywheel.benchmarks.app.Traffic;
 import io.delaywheel.benchmarks.rig.Database;
@@ -27,7 +29,7 @@ final class Soak {
             long start = System.currentTimeMillis() + Lateness.LEAD_MILLIS;
             long end = start + PARTS * part;
             Traffic traffic =
-                    new Traffic(bench.newTopic(), Lateness.PER_SECOND, start, end, bench.scaled(30_000, 2_000));
+                    new Traffic(bench.newTopic(), Lateness.PER_SECOND, start, end, bench.scaled(30_000, 2_000), Shape.BARE);
             try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most());
                     Arrivals cancelled = bench.listen((int) (PARTS * part))) {
                 CompletableFuture<Traffic.Sent> sent = app.submit(traffic);
@@ -46,7 +48,7 @@ final class Soak {
                     bench.record("p99_ms_" + i, arrivals.lateness(to - part, to).percentile(0.99));
                 }
                 bench.record("p99_ms", arrivals.lateness(start, end).percentile(0.99));
-                bench.record("early", (double) arrivals.early());
+                bench.recordEarly("", arrivals);
                 bench.record("delivered", arrivals.distinct());
                 bench.record("cancelled", cancels.join().doubleValue());
                 bench.record("minutes", (end - start) / 60e3);

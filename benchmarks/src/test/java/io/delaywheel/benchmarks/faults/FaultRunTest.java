@@ -19,8 +19,7 @@ class FaultRunTest {
         List<Fault> kinds = List.of(Fault.values());
         FaultRun run = new FaultRun(
                 FaultRun.Mode.MIXED,
-                20_000,
-                kinds.size(),
+                20_000, 6, 2, kinds.size(),
                 20,
                 1,
                 kinds,
@@ -33,7 +32,8 @@ class FaultRunTest {
             assertThat(outcome.passed()).as(outcome.report()).isTrue();
             assertThat(outcome.strikes()).extracting(Nemesis.Strike::fault).containsExactlyInAnyOrderElementsOf(kinds);
             assertThat(outcome.copies()).isGreaterThan(15_000);
-            assertThat(outcome.callsByEnd())
+            assertThat(outcome.destinations()).containsEntry("destinations that got messages", 6L);
+assertThat(outcome.callsByEnd())
                     .containsKeys(
                             "send: rolled back", "cancel: committed, CANCELLED", "reschedule: committed, RESCHEDULED");
         }

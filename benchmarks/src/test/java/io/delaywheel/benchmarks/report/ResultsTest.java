@@ -39,27 +39,36 @@ class ResultsTest {
 
     @Test
     void saysWhichTargetsAreMissed() {
-        results.replace("drain", "delaywheel", Map.of("per_second", List.of(1_100.0)));
+        results.replace("drain", "delaywheel", Map.of("per_second", List.of(700.0)));
         results.replace("drain", "db-scheduler", Map.of("per_second", List.of(100.0)));
         results.replace("lateness", "delaywheel", Map.of("p99_ms", List.of(3.0)));
         results.replace("cascade", "delaywheel", Map.of("p99_ms", List.of(12.0)));
         results.replace("scale", "delaywheel", Map.of("p99_ms", List.of(14.0), "base_p99_ms", List.of(3.0)));
 
         assertThat(Targets.table(results).toString().replaceAll(" +", " "))
-                .contains("| db-scheduler | 11 | at least 12 | NO |")
-                .contains("| cascade p99_ms | lateness p99_ms | 4 | at most 2 | yes |")
-                .contains("| scale base_p99_ms | 4.67 | at most 1.20 | NO |")
-                .contains("| lateness p99_ms | | 3 | at most 100 | yes |");
+                .contains("| drain per_second | 700 | db-scheduler | 100 | 7 | at least 8 x | NO |")
+.contains("| cascade p99_ms | 12 | lateness p99_ms | 3 | 4 | at most 2 x | yes |")
+.contains("| base_p99_ms | 3 | 4.67 | at most 1.20 x | NO |")
+.contains("| lateness p99_ms | 3 | | | | at most 100 | yes |");
     }
 
     @Test
-    void claimsNoRatioAgainstAPeerThatIsAlwaysEarly() {
-        results.replace("lateness", "delaywheel", Map.of("p99_ms", List.of(3.0)));
-        results.replace("lateness", "pulsar-native", Map.of("p99_ms", List.of(-400.0)));
+void judgesEachDatabaseByItsOwnControl() {
+results.replace("dead-topics", "delaywheel", Map.of("p99_ms", List.of(90.0), "base_p99_ms", List.of(20.0)));
+results.replace("dead-topics-mysql", "delaywheel", Map.of("p99_ms", List.of(90.0), "base_p99_ms", List.of(19.0)));
 
-        assertThat(Targets.table(results).toString().replaceAll(" +", " "))
-                .contains("| pulsar-native | none | at most 0.050 | NO |");
-    }
+assertThat(Targets.table(results).toString().replaceAll(" +", " "))
+.contains("| dead-topics p99_ms | 90 | base_p99_ms | 20 | 4.50 | at most 2 x + 50 | yes |")
+.contains("| dead-topics-mysql p99_ms | 90 | base_p99_ms | 19 | 4.74 | at most 2 x + 50 | NO |");
+}
+
+@Test
+void countsAScenarioThatDidNotFinishAsMissed() {
+results.replace("fan-out", "delaywheel", Map.of("base_last_ms", List.of(100.0), Results.UNFINISHED, List.of(90.0)));
+
+assertThat(Targets.table(results).toString().replaceAll(" +", " "))
+.contains("| fan-out last_ms | | base_last_ms | 100 | | at most 5 x + 100 | NO: did not finish in 90 s |");
+}
 
     @Test
     void saysWhenAPeerRanAtAnotherScale() {
@@ -69,17 +78,5 @@ class ResultsTest {
         assertThat(Targets.table(results).toString()).contains("db-scheduler at scale 0.2");
     }
 
-    @Test
-    void drawsBarsInProportion() throws Exception {
-        results.replace("drain", "delaywheel", Map.of("per_second", List.of(400.0)));
-        results.replace("drain", "a<peer>", Map.of("per_second", List.of(100.0)));
-        results.write(directory.resolve("results.json"));
-
-        NodeList boxes = DocumentBuilderFactory.newInstance()
-                .newDocumentBuilder()
-                .parse(directory.resolve("results.svg").toFile())
-                .getElementsByTagName("rect");
-        assertThat(((Element) boxes.item(1)).getAttribute("width")).isEqualTo("500.0");
-        assertThat(((Element) boxes.item(2)).getAttribute("width")).isEqualTo("125.0");
-    }
+    
 }
