@@ -48,7 +48,8 @@ public enum Vendor {
                     "--port=" + port,
                     "--listen_addresses=127.0.0.1",
                     "--unix_socket_directories=",
-                    "--shared_buffers=1GB",
+                    "--max_connections=200",
+"--shared_buffers=1GB",
                     "--max_wal_size=4GB");
         }
         List<String> command = mysqlCommand(
@@ -59,6 +60,7 @@ public enum Vendor {
                 "--bind-address=127.0.0.1",
                 "--socket=" + data.resolveSibling("socket"),
                 "--performance-schema=OFF",
+"--max-connections=200",
                 "--innodb-buffer-pool-size=1G");
         command.addAll(
                 this == MYSQL

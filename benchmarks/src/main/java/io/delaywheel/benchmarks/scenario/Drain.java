@@ -141,7 +141,7 @@ final class Drain {
     /** Loads a burst, and returns at the time from which it may leave. Empty if that had passed and could not be moved. */
     private OptionalLong release(Arrivals arrivals, int count) {
         boolean holds = bench.contender().hasDatabase();
-        long due = System.currentTimeMillis() + 500 + (long) (count / loadPerSecond * (holds ? 800 : 1_300));
+        long due = System.currentTimeMillis() + 500 + (long) (count / loadPerSecond * 1_300);
         hold(arrivals, true);
         load(arrivals, count, due);
         if (!holds && System.currentTimeMillis() > due) {
