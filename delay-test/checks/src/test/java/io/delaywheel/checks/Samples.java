@@ -95,7 +95,7 @@ final class Samples {
             new Pair(
                     DestinationSettings.DEFAULTS,
                     new DestinationSettings(
-                            true, CompressionType.LZ4, HashingScheme.Murmur3_32Hash, Duration.ofSeconds(2))),
+                            true, CompressionType.LZ4, HashingScheme.Murmur3_32Hash, Duration.ofSeconds(2), true)),
             new Pair(
                     CompactedOptions.defaults(),
                     CompactedOptions.defaults()

@@ -116,19 +116,22 @@ public record DelayProperties(
      * @param compression Compression of the messages.
      * @param hashingScheme How a key chooses its partition. Use that of the other producers of the topic.
      * @param sendTimeout How long to wait for an acknowledgement before trying again.
+     * @param batchAcrossKeys Whether different keys may share a batch. Only for a topic with no Key_Shared subscription.
      */
     record Producer(
             @Nullable Boolean exactlyOnce,
             @Nullable CompressionType compression,
             @Nullable HashingScheme hashingScheme,
-            @Nullable Duration sendTimeout) {
+            @Nullable Duration sendTimeout,
+            @Nullable Boolean batchAcrossKeys) {
 
         DestinationSettings over(DestinationSettings base) {
             return new DestinationSettings(
                     requireNonNullElse(exactlyOnce, base.exactlyOnce()),
                     requireNonNullElse(compression, base.compression()),
                     requireNonNullElse(hashingScheme, base.hashingScheme()),
-                    requireNonNullElse(sendTimeout, base.sendTimeout()));
+                    requireNonNullElse(sendTimeout, base.sendTimeout()),
+                    requireNonNullElse(batchAcrossKeys, base.batchAcrossKeys()));
         }
     }
 
@@ -142,10 +145,11 @@ public record DelayProperties(
             @Nullable Boolean exactlyOnce,
             @Nullable CompressionType compression,
             @Nullable HashingScheme hashingScheme,
-            @Nullable Duration sendTimeout) {
+            @Nullable Duration sendTimeout,
+            @Nullable Boolean batchAcrossKeys) {
 
         DestinationSettings over(DestinationSettings base) {
-            return new Producer(exactlyOnce, compression, hashingScheme, sendTimeout).over(base);
+            return new Producer(exactlyOnce, compression, hashingScheme, sendTimeout, batchAcrossKeys).over(base);
         }
     }
 

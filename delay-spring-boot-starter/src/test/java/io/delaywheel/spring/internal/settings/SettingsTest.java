@@ -45,6 +45,7 @@ class SettingsTest {
                 .set("delay.destination-defaults.compression", "lz4")
                 .set("delay.destination-defaults.send-timeout", "4s")
                 .set("delay.destinations.order_timeouts.exactly-once", true)
+                .set("delay.destinations[a/b/prices.v2].batch-across-keys", true)
                 .set("delay.destinations[a/b/prices.v2].hashing-scheme", "Murmur3_32Hash");
 
         try (ConfigurableApplicationContext app = host.start()) {
@@ -67,7 +68,7 @@ class SettingsTest {
                                     true, CompressionType.LZ4, HashingScheme.JavaStringHash, seconds(4)),
                             Destination.of("a/b/prices.v2"),
                             new DestinationSettings(
-                                    false, CompressionType.LZ4, HashingScheme.Murmur3_32Hash, seconds(4))));
+                                    false, CompressionType.LZ4, HashingScheme.Murmur3_32Hash, seconds(4), true)));
             assertThat(app.getBean(JdbcTemplate.class)
                             .queryForList(
                                     "SELECT table_schema FROM information_schema.tables WHERE table_name = 'DELAY_MESSAGE'",
