@@ -107,7 +107,7 @@ final class Isolation {
 
     private void warmUp(List<Side> sides) throws InterruptedException, ExecutionException {
         bench.say("warming up");
-        long millis = bench.warmUpScaled(15_000, 500);
+        long millis = bench.warmUpScaled(30_000, 500);
         Parallel.run(sides.size(), sides.size(), index -> time(sides.get(index), soon(), millis, WARM_UP_PER_SECOND));
     }
 

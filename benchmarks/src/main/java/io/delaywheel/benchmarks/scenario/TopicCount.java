@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.rig.Vendor;
+
 import io.delaywheel.benchmarks.app.Cancels;
 import java.time.Duration;
 import io.delaywheel.EngineSettings;
@@ -20,8 +22,8 @@ final class TopicCount {
     private static final long DAY = Duration.ofDays(1).toMillis();
     private static final long POLL_MILLIS = EngineSettings.DEFAULTS.pollInterval().toMillis();
 
-    /** PostgreSQL's sessions report their counts about once a second. */
-    private static final long REPORT_MILLIS = 2_000;
+    /** A PostgreSQL session that has gone idle reports its counts up to 10 s later. */
+private static final long REPORT_MILLIS = 12_000;
 
     private final Bench bench;
     private final int messages;
@@ -62,11 +64,12 @@ final class TopicCount {
         wheel.call(new Cancels.LoadAndCancel(load.over(topics)));
         wheel.await("Sweeping the cancelled messages", () -> wheel.database().isEmpty("delay_wheel_seconds"));
         wheel.database().reclaim();
-        Processes.sleep(bench.scaled(12_000, (int) REPORT_MILLIS));
+        Backlogs.settle(bench, wheel.database());
+Processes.sleep(bench.databases().vendor() == Vendor.POSTGRESQL ? REPORT_MILLIS : 2_000);
         long statements = wheel.call(new StatementCounter());
         long pages = bench.databases().pagesRead(wheel.database());
         long start = System.currentTimeMillis();
-        Processes.sleep(bench.scaled(8_000, (int) REPORT_MILLIS));
+        Processes.sleep(bench.scaled(8_000, 3_000));
         pages = bench.databases().pagesRead(wheel.database()) - pages;
         double intervals = (double) (System.currentTimeMillis() - start) / POLL_MILLIS;
         statements = wheel.call(new StatementCounter()) - statements;
