@@ -1,7 +1,5 @@
 package io.delaywheel.benchmarks;
 
-import java.time.Duration;
-
 import io.delaywheel.benchmarks.app.Contender;
 import io.delaywheel.benchmarks.report.Results;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
@@ -12,6 +10,7 @@ import io.delaywheel.benchmarks.scenario.Bench;
 import io.delaywheel.benchmarks.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +32,7 @@ public final class Benchmarks {
             Options.number("bench.warmup", 1, 0, 100),
             (int) Options.number("bench.runs", 3, 1, 100),
             Duration.ofSeconds((long) Options.number("bench.limit", 90, 1, 86_400)),
-Options.flag("bench.jfr"),
+            Options.flag("bench.jfr"),
             TARGET.resolve("bench-logs"));
     private final List<String> failures = new ArrayList<>();
 
@@ -79,9 +78,9 @@ Options.flag("bench.jfr"),
     }
 
     private void measure(List<Scenario> scenarios) throws IOException {
-if (scenarios.stream().anyMatch(scenario -> scenario.contenders().contains(Contender.RELEASE))) {
-Contender.RELEASE.version().build();
-}
+        if (scenarios.stream().anyMatch(scenario -> scenario.contenders().contains(Contender.RELEASE))) {
+            Contender.RELEASE.version().build();
+        }
         FileSystemUtils.deleteRecursively(plan.logs());
         System.out.println("Starting the servers. The applications log to " + plan.logs());
         try (DatabaseServer databases = DatabaseServer.fromOptions("bench")) {
@@ -90,20 +89,21 @@ Contender.RELEASE.version().build();
                             : "-" + databases.vendor().label())
                     + Options.text("bench.label").map(label -> "-" + label).orElse("");
             try (Bench bench = new Bench(plan, databases)) {
-scenarios.forEach(scenario -> measure(bench, scenario, scenario.name() + suffix));
-}
-}
-}
+                scenarios.forEach(scenario -> measure(bench, scenario, scenario.name() + suffix));
+            }
+        }
+    }
 
-private void measure(Bench bench, Scenario scenario, String name) {
-List<Contender> systems = scenario.contenders();
-try {
-bench.measure(scenario, systems).forEach((system, figures) -> {
-results.replace(name, system.label(), figures);
-if (figures.containsKey(Results.UNFINISHED)) {
-failures.add(name + " " + system.label() + ": a step did not finish in " + plan.limit().toSeconds() + " s");
-}
-});
+    private void measure(Bench bench, Scenario scenario, String name) {
+        List<Contender> systems = scenario.contenders();
+        try {
+            bench.measure(scenario, systems).forEach((system, figures) -> {
+                results.replace(name, system.label(), figures);
+                if (figures.containsKey(Results.UNFINISHED)) {
+                    failures.add(name + " " + system.label() + ": a step did not finish in "
+                            + plan.limit().toSeconds() + " s");
+                }
+            });
             results.write(file);
         } catch (Exception e) {
             List<String> labels = systems.stream().map(Contender::label).toList();

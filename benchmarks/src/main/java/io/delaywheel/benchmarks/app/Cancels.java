@@ -56,8 +56,8 @@ public final class Cancels {
                 long start = System.nanoTime();
                 cancel(wheel, DelayId.of(id));
                 millis.add((System.nanoTime() - start) / 1e6);
-                replacements.add(
-                        wheel.store(new Probe(topic, 0, newDueMillis, Shape.BARE)).toString());
+                replacements.add(wheel.store(new Probe(topic, 0, newDueMillis, Shape.BARE))
+                        .toString());
             }
             Sample sample = Sample.of(millis);
             return new Timing(sample.median(), sample.percentile(0.99), replacements);

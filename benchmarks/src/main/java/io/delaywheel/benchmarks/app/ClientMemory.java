@@ -6,7 +6,7 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.impl.PulsarClientImpl;
 
 /**
-  * Watches what the host's Pulsar client counts against its memory limit, and answers with the most that it saw, in MiB.
+ * Watches what the host's Pulsar client counts against its memory limit, and answers with the most that it saw, in MiB.
  * That includes the buffers of batches, so it is more than the payloads. It needs {@link DelaywheelSubject#HOST_CLIENT}.
  */
 public record ClientMemory(long untilMillis) implements Job<Subject, Double> {

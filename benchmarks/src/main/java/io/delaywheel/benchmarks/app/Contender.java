@@ -8,9 +8,9 @@ import java.util.Locale;
 /** The systems that are compared, and the main class of their application JVM. */
 public enum Contender {
     DELAYWHEEL,
-/** With batches across keys, for topics that have no Key_Shared subscription. */
-DELAYWHEEL_ACROSS_KEYS,
-/** The same application on the jars of the last release. */
+    /** With batches across keys, for topics that have no Key_Shared subscription. */
+    DELAYWHEEL_ACROSS_KEYS,
+    /** The same application on the jars of the last release. */
     RELEASE,
     DB_SCHEDULER,
     PULSAR_DIRECT,
@@ -27,17 +27,19 @@ DELAYWHEEL_ACROSS_KEYS,
     }
 
     public boolean isDelaywheel() {
-return this == DELAYWHEEL || this == DELAYWHEEL_ACROSS_KEYS || this == RELEASE;
-}
+        return this == DELAYWHEEL || this == DELAYWHEEL_ACROSS_KEYS || this == RELEASE;
+    }
 
-public boolean hasDatabase() {
-return isDelaywheel() || this == DB_SCHEDULER;
-}
+    public boolean hasDatabase() {
+        return isDelaywheel() || this == DB_SCHEDULER;
+    }
 
-/** The Spring settings in which it differs from the defaults. */
-public List<String> settings() {
-return this == DELAYWHEEL_ACROSS_KEYS ? List.of("delay.destination-defaults.batch-across-keys=true") : List.of();
-}
+    /** The Spring settings in which it differs from the defaults. */
+    public List<String> settings() {
+        return this == DELAYWHEEL_ACROSS_KEYS
+                ? List.of("delay.destination-defaults.batch-across-keys=true")
+                : List.of();
+    }
 
     /** The table with one row for each pending message, in a system with a database. */
     public String table() {

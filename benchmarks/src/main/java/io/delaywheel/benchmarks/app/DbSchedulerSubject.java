@@ -1,10 +1,5 @@
 package io.delaywheel.benchmarks.app;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
-import org.apache.pulsar.client.api.TypedMessageBuilder;
-
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
@@ -13,11 +8,15 @@ import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.zaxxer.hikari.HikariDataSource;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.TypedMessageBuilder;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
@@ -82,36 +81,41 @@ final class DbSchedulerSubject implements Subject {
      * The id of a named message is its name, by which it could be cancelled, and its data starts with a line of topic,
      * key and tag. Any other id carries the topic and key, as in {@code 17 orders k3}.
      */
-private SchedulableInstance<byte[]> instance(Probe probe) {
-Instant due = Instant.ofEpochMilli(probe.dueMillis());
-byte[] payload = PulsarSubject.payload(probe);
-if (probe.shape() == Shape.NAMED) {
-byte[] head = (probe.topic() + " " + probe.key() + " " + probe.tag() + "\n").getBytes(StandardCharsets.UTF_8);
-byte[] data = ByteBuffer.allocate(head.length + payload.length).put(head).put(payload).array();
-return SchedulableInstance.of(task.instance(probe.name(), data), due);
-}
-String id = ids.incrementAndGet() + " " + probe.topic() + (probe.key() == null ? "" : " " + probe.key());
-return SchedulableInstance.of(task.instance(id, payload), due);
-}
+    private SchedulableInstance<byte[]> instance(Probe probe) {
+        Instant due = Instant.ofEpochMilli(probe.dueMillis());
+        byte[] payload = PulsarSubject.payload(probe);
+        if (probe.shape() == Shape.NAMED) {
+            byte[] head =
+                    (probe.topic() + " " + probe.key() + " " + probe.tag() + "\n").getBytes(StandardCharsets.UTF_8);
+            byte[] data = ByteBuffer.allocate(head.length + payload.length)
+                    .put(head)
+                    .put(payload)
+                    .array();
+            return SchedulableInstance.of(task.instance(probe.name(), data), due);
+        }
+        String id = ids.incrementAndGet() + " " + probe.topic() + (probe.key() == null ? "" : " " + probe.key());
+        return SchedulableInstance.of(task.instance(id, payload), due);
+    }
 
-private void publish(TaskInstance<byte[]> instance) {
-String[] parts = instance.getId().split(" ", 3);
-byte[] data = instance.getData();
-TypedMessageBuilder<byte[]> message = parts.length == 1 ? named(data) : pulsar.message(parts[1], parts.length > 2 ? parts[2] : null, data);
-message.sendAsync().join();
-}
+    private void publish(TaskInstance<byte[]> instance) {
+        String[] parts = instance.getId().split(" ", 3);
+        byte[] data = instance.getData();
+        TypedMessageBuilder<byte[]> message =
+                parts.length == 1 ? named(data) : pulsar.message(parts[1], parts.length > 2 ? parts[2] : null, data);
+        message.sendAsync().join();
+    }
 
-private TypedMessageBuilder<byte[]> named(byte[] data) {
-int end = 0;
-while (data[end] != '\n') {
-end++;
-}
-String[] head = new String(data, 0, end, StandardCharsets.UTF_8).split(" ", 3);
-return pulsar.named(head[0], head[1], head[2], Arrays.copyOfRange(data, end + 1, data.length));
-}
+    private TypedMessageBuilder<byte[]> named(byte[] data) {
+        int end = 0;
+        while (data[end] != '\n') {
+            end++;
+        }
+        String[] head = new String(data, 0, end, StandardCharsets.UTF_8).split(" ", 3);
+        return pulsar.named(head[0], head[1], head[2], Arrays.copyOfRange(data, end + 1, data.length));
+    }
 
-@Override
-public void schedule(Probe probe) {
+    @Override
+    public void schedule(Probe probe) {
         // A batch of one is a bare INSERT, where scheduleIfNotExists would look first.
         scheduleAll(List.of(probe));
     }

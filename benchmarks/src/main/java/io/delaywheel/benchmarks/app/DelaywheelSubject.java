@@ -1,25 +1,24 @@
 package io.delaywheel.benchmarks.app;
 
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
-import io.delaywheel.spring.DelayedMessageBuilder;
-import org.apache.pulsar.client.api.PulsarClient;
-import org.apache.pulsar.client.api.PulsarClientException;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.Receipt;
 import io.delaywheel.spring.DelayTemplate;
+import io.delaywheel.spring.DelayedMessageBuilder;
 import io.delaywheel.spring.DelayedSend;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
-import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -36,9 +35,9 @@ public final class DelaywheelSubject implements Subject {
     public static final String EXACTLY_ONCE_TOPIC = EXACTLY_ONCE_NAMESPACE + "/burst";
 
     /** A setting that gives the host a {@code PulsarClient} bean, which Delaywheel then uses too. */
-public static final String HOST_CLIENT = "host.client=true";
+    public static final String HOST_CLIENT = "host.client=true";
 
-private final ConfigurableApplicationContext context;
+    private final ConfigurableApplicationContext context;
     private final DelayTemplate template;
     private final Service service;
 
@@ -70,12 +69,12 @@ private final ConfigurableApplicationContext context;
     @Override
     public void schedule(Probe probe) {
         Instant due = Instant.ofEpochMilli(probe.dueMillis());
-if (probe.shape() == Shape.NAMED) {
-Probe.OrderTimeout order = probe.order();
-service.placeOrder(probe.topic(), due, order.orderId(), probe.tag(), order);
-} else {
-service.place(probe.topic(), due, probe.payload());
-}
+        if (probe.shape() == Shape.NAMED) {
+            Probe.OrderTimeout order = probe.order();
+            service.placeOrder(probe.topic(), due, order.orderId(), probe.tag(), order);
+        } else {
+            service.place(probe.topic(), due, probe.payload());
+        }
     }
 
     @Override
@@ -94,8 +93,10 @@ service.place(probe.topic(), due, probe.payload());
     }
 
     private DelayedMessage message(Probe probe) {
-        DelayedMessageBuilder message = probe.shape() == Shape.NAMED ? template.message(probe.order()).name(probe.name()).tag(probe.tag()) : template.message(probe.payload());
-return message.to(probe.topic())
+        DelayedMessageBuilder message = probe.shape() == Shape.NAMED
+                ? template.message(probe.order()).name(probe.name()).tag(probe.tag())
+                : template.message(probe.payload());
+        return message.to(probe.topic())
                 .key(probe.key())
                 .at(Instant.ofEpochMilli(probe.dueMillis()))
                 .build();
@@ -126,13 +127,14 @@ return message.to(probe.topic())
         @DelayedSend(to = "#{#topic}", at = "#due")
         public byte[] place(String topic, Instant due, byte[] payload) {
             return payload;
-}
+        }
 
-@Transactional
-@DelayedSend(to = "#{#topic}", at = "#due", name = "'timeout:' + #orderId", key = "#orderId", tag = "#tag")
-public Probe.OrderTimeout placeOrder(String topic, Instant due, String orderId, String tag, Probe.OrderTimeout timeout) {
-return timeout;
-}
+        @Transactional
+        @DelayedSend(to = "#{#topic}", at = "#due", name = "'timeout:' + #orderId", key = "#orderId", tag = "#tag")
+        public Probe.OrderTimeout placeOrder(
+                String topic, Instant due, String orderId, String tag, Probe.OrderTimeout timeout) {
+            return timeout;
+        }
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -145,13 +147,13 @@ return timeout;
         }
 
         @Bean
-@ConditionalOnProperty("host.client")
-PulsarClient pulsarClient(@Value("${delay.pulsar.service-url}") String broker) throws PulsarClientException {
-return PulsarClient.builder().serviceUrl(broker).build();
-}
+        @ConditionalOnProperty("host.client")
+        PulsarClient pulsarClient(@Value("${delay.pulsar.service-url}") String broker) throws PulsarClientException {
+            return PulsarClient.builder().serviceUrl(broker).build();
+        }
 
-@Bean
-static BeanPostProcessor statementCounter() {
+        @Bean
+        static BeanPostProcessor statementCounter() {
             return new BeanPostProcessor() {
                 @Override
                 public Object postProcessAfterInitialization(Object bean, String name) {

@@ -1,9 +1,9 @@
 package io.delaywheel.benchmarks.app;
 
-import java.time.Duration;
 import io.delaywheel.Inspection;
-import java.time.Instant;
 import io.delaywheel.benchmarks.rig.Job;
+import java.time.Duration;
+import java.time.Instant;
 
 /** Makes one call of {@link Inspection}, and answers with the milliseconds that it took. The answer must show messages. */
 public record Inspect(Question question) implements Job<Subject, Double> {

@@ -1,10 +1,10 @@
 package io.delaywheel.benchmarks.app;
 
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import io.delaywheel.benchmarks.rig.Job;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Schedules messages in bulk, and answers with the seconds that it took.
@@ -44,7 +44,9 @@ public record Load(String topic, int topics, int first, int count, long dueMilli
     public static List<String> topicNames(String topic, int topics) {
         return topics == 1
                 ? List.of(topic)
-                : IntStream.range(0, topics).mapToObj(index -> topic + "-" + index).toList();
+                : IntStream.range(0, topics)
+                        .mapToObj(index -> topic + "-" + index)
+                        .toList();
     }
 
     @Override

@@ -1,13 +1,13 @@
 package io.delaywheel.benchmarks.app;
 
-import java.util.Base64;
-import java.nio.ByteBuffer;
-import java.util.HexFormat;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /** The message that every system carries. Its payload holds its number and due time, then random filling. */
 public record Probe(String topic, int number, long dueMillis, Shape shape) {

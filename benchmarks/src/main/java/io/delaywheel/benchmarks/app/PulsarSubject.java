@@ -1,17 +1,17 @@
 package io.delaywheel.benchmarks.app;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.client.api.TypedMessageBuilder;
-import java.io.UncheckedIOException;
+import org.apache.pulsar.common.schema.SchemaInfo;
+import org.jspecify.annotations.Nullable;
 
 /** A plain Pulsar producer with its default batching, which mixes keys, with or without {@code deliverAt}. */
 final class PulsarSubject implements Subject {

@@ -28,12 +28,12 @@ final class Checker {
     private final Verdict verdict = new Verdict();
     private final Set<String> withoutRepeats;
     private final List<Holdup> holdups;
-private final DeadSpell dead;
+    private final DeadSpell dead;
 
     private Checker(Set<String> withoutRepeats, List<Holdup> holdups, DeadSpell dead) {
         this.withoutRepeats = withoutRepeats;
         this.holdups = holdups;
-this.dead = dead;
+        this.dead = dead;
     }
 
     /**
@@ -43,7 +43,8 @@ this.dead = dead;
      * @param copies for each partition, in the topic's order
      * @param withoutRepeats the topics on which no repeat is allowed
      */
-    static Verdict check(List<Call> calls, List<Copy> copies, Set<String> withoutRepeats, List<Holdup> holdups, DeadSpell dead) {
+    static Verdict check(
+            List<Call> calls, List<Copy> copies, Set<String> withoutRepeats, List<Holdup> holdups, DeadSpell dead) {
         Checker checker = new Checker(withoutRepeats, holdups, dead);
         calls.forEach(checker::read);
         copies.forEach(checker::read);
@@ -55,7 +56,9 @@ this.dead = dead;
     private void read(Call call) {
         int number = call.operation().number();
         if (call.operation().verb() == Verb.SEND) {
-            stories.put(number, new Story(call, dead.refusedUntilMillis(call.operation().topic())));
+            stories.put(
+                    number,
+                    new Story(call, dead.refusedUntilMillis(call.operation().topic())));
         } else {
             Objects.requireNonNull(stories.get(number)).apply(call);
         }
@@ -86,7 +89,7 @@ this.dead = dead;
         String id =
                 Objects.requireNonNullElse(story.send.answer(), copies.get(0).id());
         note(Finding.HELD_UP, story, dead.heldUp(copies.get(0)));
-note(Finding.AFTER_CANCEL, story, story.cancelled());
+        note(Finding.AFTER_CANCEL, story, story.cancelled());
         note(Finding.AFTER_ROLLBACK, story, story.rolledBack());
         noteIfAny(Finding.CHANGED_ID, story, copy -> !copy.id().equals(id));
         noteIfAny(

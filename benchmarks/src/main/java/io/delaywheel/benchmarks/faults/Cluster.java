@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class Cluster implements AutoCloseable {
 
     static final String EXACTLY_ONCE_NAMESPACE = "public/once";
-    
 
     private static final int NODES = 3;
 
@@ -64,13 +63,13 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Their topics keep what is published before the consumers have subscribed. */
-void revive(Topics topics) throws IOException {
-for (String namespace : topics.deadNamespaces()) {
-new BrokerAdmin(broker()).createRetainingNamespace(namespace, Topics.isExactlyOnce(namespace));
-}
-}
+    void revive(Topics topics) throws IOException {
+        for (String namespace : topics.deadNamespaces()) {
+            new BrokerAdmin(broker()).createRetainingNamespace(namespace, Topics.isExactlyOnce(namespace));
+        }
+    }
 
-LocalBroker broker() {
+    LocalBroker broker() {
         if (broker == null) {
             throw new IllegalStateException("The cluster is not started.");
         }

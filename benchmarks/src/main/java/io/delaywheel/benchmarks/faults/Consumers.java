@@ -1,7 +1,5 @@
 package io.delaywheel.benchmarks.faults;
 
-import org.apache.pulsar.client.api.SubscriptionInitialPosition;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.Due;
 import io.delaywheel.benchmarks.rig.Processes;
@@ -21,6 +19,7 @@ import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.SubscriptionInitialPosition;
 
 /**
  * An Exclusive consumer on each partition, live throughout the run. An entry that the broker hands over again after a
@@ -32,26 +31,27 @@ final class Consumers implements AutoCloseable {
     private static final int ACKNOWLEDGE_EVERY = 200;
 
     private final PulsarClient client;
-private final Topics topics;
+    private final Topics topics;
     private final List<String> partitions = new ArrayList<>();
     private final List<CompletableFuture<Boolean>> ends = new ArrayList<>();
     private final List<Copy> copies = Collections.synchronizedList(new ArrayList<>());
 
     Consumers(String serviceUrl, Topics topics) throws PulsarClientException {
-this.topics = topics;
+        this.topics = topics;
         client = PulsarClient.builder()
                 .serviceUrl(serviceUrl)
                 .maxBackoffInterval(1, TimeUnit.SECONDS)
                 .build();
         subscribe(topics.live());
-}
+    }
 
-void subscribe(List<String> names) throws PulsarClientException {
-for (String topic : names) {
-for (String partition : topics.partitions(topic)) {
+    void subscribe(List<String> names) throws PulsarClientException {
+        for (String topic : names) {
+            for (String partition : topics.partitions(topic)) {
                 Consumer<byte[]> consumer = client.newConsumer()
                         .topic(partition)
-                        .subscriptionName("checker").subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
+                        .subscriptionName("checker")
+                        .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
                         .subscribe();
                 CompletableFuture<Boolean> end = new CompletableFuture<>();
                 partitions.add(partition);

@@ -1,15 +1,14 @@
 package io.delaywheel.benchmarks.faults;
 
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.Version;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Random;
 import java.util.Set;
@@ -25,13 +24,16 @@ import org.springframework.util.FileSystemUtils;
  * One run: workload and faults together, then quiet until the wheel is empty, then the check.
  *
  * @param messages how many sends must be committed
-  * @param destinations how many topics there are, the dead ones included
+ * @param destinations how many topics there are, the dead ones included
  * @param seconds the least time over which sends and faults are spread
  * @param versions one, or the release and then the checkout
  */
 record FaultRun(
         Mode mode,
-        int messages, int destinations, int dead, int faults,
+        int messages,
+        int destinations,
+        int dead,
+        int faults,
         int seconds,
         long seed,
         List<Fault> kinds,
@@ -63,7 +65,7 @@ record FaultRun(
 
     Outcome run(DatabaseServer server) throws Exception {
         Topics topics = Topics.of(mode.namespaces(), destinations, dead);
-FileSystemUtils.deleteRecursively(logs);
+        FileSystemUtils.deleteRecursively(logs);
         Files.createDirectories(logs);
         say("starting with the seed " + seed + "; logs are in " + logs);
         for (Version version : versions) {
@@ -91,8 +93,8 @@ FileSystemUtils.deleteRecursively(logs);
                     return over.isDone();
                 });
                 say("the faults are healed; waiting for the last messages");
-DeadSpell spell = dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workload, consumers);
-long left = awaitEmpty(cluster, consumers, 0);
+                DeadSpell spell = dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workload, consumers);
+                long left = awaitEmpty(cluster, consumers, 0);
                 List<Call> calls = workload.calls();
                 List<Copy> copies = consumers.finish();
                 long millis = System.currentTimeMillis() - start;
@@ -101,7 +103,9 @@ long left = awaitEmpty(cluster, consumers, 0);
                 return new Outcome(
                         verdict,
                         calls,
-                        copies.size(), byDestination(copies, spell), left,
+                        copies.size(),
+                        byDestination(copies, spell),
+                        left,
                         nemesis.strikes,
                         duringDelivery(nemesis.strikes, copies),
                         nemesis.takeovers,
@@ -116,34 +120,44 @@ long left = awaitEmpty(cluster, consumers, 0);
     }
 
     /** The live topics must empty and then deliver on time, while the dead ones' messages wait and can be cancelled. */
-private DeadSpell endDeadSpell(Cluster cluster, Topics topics, Workload workload, Consumers consumers) throws IOException {
-long stranded = topics.stranded(cluster.database);
-awaitEmpty(cluster, consumers, stranded);
-long calm = System.currentTimeMillis();
-workload.sendOneEach(topics.live());
-awaitEmpty(cluster, consumers, stranded);
-Set<String> refused = Set.copyOf(topics.dead());
-workload.cancelSome(refused);
-DeadSpell spell = new DeadSpell(refused, calm, System.currentTimeMillis());
-say("the dead topics come alive, with " + topics.stranded(cluster.database) + " of " + stranded + " not cancelled");
-cluster.revive(topics);
-consumers.subscribe(topics.dead());
-return spell;
-}
+    private DeadSpell endDeadSpell(Cluster cluster, Topics topics, Workload workload, Consumers consumers)
+            throws IOException {
+        long stranded = topics.stranded(cluster.database);
+        awaitEmpty(cluster, consumers, stranded);
+        long calm = System.currentTimeMillis();
+        workload.sendOneEach(topics.live());
+        awaitEmpty(cluster, consumers, stranded);
+        Set<String> refused = Set.copyOf(topics.dead());
+        workload.cancelSome(refused);
+        DeadSpell spell = new DeadSpell(refused, calm, System.currentTimeMillis());
+        say("the dead topics come alive, with " + topics.stranded(cluster.database) + " of " + stranded
+                + " not cancelled");
+        cluster.revive(topics);
+        consumers.subscribe(topics.dead());
+        return spell;
+    }
 
-private Map<String, Long> byDestination(List<Copy> copies, DeadSpell spell) {
-Map<String, Long> figures = new LinkedHashMap<>();
-figures.put("destinations", (long) destinations);
-figures.put("destinations that got messages", copies.stream().map(Copy::topic).distinct().count());
-if (dead > 0) {
-figures.put("destinations that were dead until the end", (long) dead);
-figures.put("arrivals at those", copies.stream().filter(copy -> spell.topics().contains(copy.topic())).count());
-figures.put("longest lateness beside them after the faults, in ms", spell.calmLateness(copies).getMax());
-}
-return figures;
-}
+    private Map<String, Long> byDestination(List<Copy> copies, DeadSpell spell) {
+        Map<String, Long> figures = new LinkedHashMap<>();
+        figures.put("destinations", (long) destinations);
+        figures.put(
+                "destinations that got messages",
+                copies.stream().map(Copy::topic).distinct().count());
+        if (dead > 0) {
+            figures.put("destinations that were dead until the end", (long) dead);
+            figures.put(
+                    "arrivals at those",
+                    copies.stream()
+                            .filter(copy -> spell.topics().contains(copy.topic()))
+                            .count());
+            figures.put(
+                    "longest lateness beside them after the faults, in ms",
+                    spell.calmLateness(copies).getMax());
+        }
+        return figures;
+    }
 
-/** How many faults struck within a second of an arrival, and so could meet a publish under way. */
+    /** How many faults struck within a second of an arrival, and so could meet a publish under way. */
     private static long duringDelivery(List<Nemesis.Strike> strikes, List<Copy> copies) {
         NavigableSet<Long> arrivals =
                 copies.stream().map(Copy::arrivedMillis).collect(Collectors.toCollection(TreeSet::new));
@@ -162,8 +176,8 @@ return figures;
     }
 
     /** Returns how many messages are still stored beyond those that must wait, which is 0 unless delivery has stopped. */
-private long awaitEmpty(Cluster cluster, Consumers consumers, long waiting) {
-long fewest = Long.MAX_VALUE;
+    private long awaitEmpty(Cluster cluster, Consumers consumers, long waiting) {
+        long fewest = Long.MAX_VALUE;
         long deadline = 0;
         while (true) {
             long left = cluster.database.rows("delay_message") - waiting;

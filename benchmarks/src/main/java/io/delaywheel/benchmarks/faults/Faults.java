@@ -25,8 +25,8 @@ public final class Faults {
         Processes.saveClassPath(TARGET.resolve("java.args"));
         int messages = (int) Options.number("faults.messages", 1_000_000, 1, 3_000_000);
         int destinations = (int) Options.number("faults.destinations", Topics.BUSY, Topics.BUSY, 1_000);
-int dead = (int) Options.number("faults.dead", 0, 0, destinations - Topics.BUSY);
-int count = (int) Options.number("faults.count", 100, 0, 2_000);
+        int dead = (int) Options.number("faults.dead", 0, 0, destinations - Topics.BUSY);
+        int count = (int) Options.number("faults.count", 100, 0, 2_000);
         int seconds = (int) Options.number("faults.seconds", 300, 1, 86_400);
         long seed = (long) Options.number("faults.seed", 1, 0, Integer.MAX_VALUE);
         List<Fault> kinds = kinds();
@@ -39,7 +39,16 @@ int count = (int) Options.number("faults.count", 100, 0, 2_000);
             for (Mode mode : modes) {
                 String name = "faults-" + server.vendor().label() + "-" + mode.label + (both ? "-both" : "");
                 Outcome outcome = new FaultRun(
-                                mode, messages, destinations, dead, count, seconds, seed, kinds, versions, TARGET.resolve(name))
+                                mode,
+                                messages,
+                                destinations,
+                                dead,
+                                count,
+                                seconds,
+                                seed,
+                                kinds,
+                                versions,
+                                TARGET.resolve(name))
                         .run(server);
                 String report = "%s %s, seed %d%n%n%s"
                         .formatted(outcome.passed() ? "PASSED" : "FAILED", name, seed, outcome.report());

@@ -10,7 +10,7 @@ enum Finding {
     OUT_OF_ORDER("out of order"),
     STALE_REPEAT("repeated after a later one, which did not follow again"),
     HELD_UP("held up beside dead destinations"),
-CHANGED_ID("changed id"),
+    CHANGED_ID("changed id"),
     DAMAGED("damaged, or with a wrong due time"),
     FORBIDDEN_REPEAT("repeats where none is allowed"),
     REPEAT("repeats, allowed by at-least-once"),

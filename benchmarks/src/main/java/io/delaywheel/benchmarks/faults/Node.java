@@ -1,11 +1,9 @@
 package io.delaywheel.benchmarks.faults;
 
-import io.delaywheel.benchmarks.rig.Link;
-
 import io.delaywheel.benchmarks.rig.Child;
+import io.delaywheel.benchmarks.rig.Link;
 import io.delaywheel.benchmarks.rig.Version;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Semaphore;

@@ -15,13 +15,15 @@ import java.util.stream.Collectors;
 /**
  * What a run did and found.
  *
-  * @param destinations figures about the destinations, by their headings
+ * @param destinations figures about the destinations, by their headings
  * @param left how many messages were still stored at the end
  */
 record Outcome(
         Verdict verdict,
         List<Call> calls,
-        int copies, Map<String, Long> destinations, long left,
+        int copies,
+        Map<String, Long> destinations,
+        long left,
         List<Strike> strikes,
         long strikesDuringDelivery,
         List<Takeover> takeovers,
@@ -51,7 +53,7 @@ record Outcome(
         callsByEnd().forEach((end, count) -> done.add(end, Table.number(count.doubleValue())));
         done.add("arrivals", Table.number(copies));
         destinations.forEach((heading, figure) -> done.add(heading, Table.number(figure.doubleValue())));
-done.add("faults",  Table.number(strikes.size()));
+        done.add("faults", Table.number(strikes.size()));
         done.add("faults that struck while messages were arriving", Long.toString(strikesDuringDelivery));
         strikes.stream()
                 .collect(Collectors.groupingBy(Strike::fault, TreeMap::new, Collectors.counting()))

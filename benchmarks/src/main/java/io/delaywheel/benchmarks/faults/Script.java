@@ -18,7 +18,7 @@ final class Script {
 
     private static final int KEYS = 500;
     private static final int KEYS_OF_A_SMALL_TOPIC = 8;
-private static final int MOST_SENDS = 150;
+    private static final int MOST_SENDS = 150;
     private static final int MOST_CHANGES = 16;
     private static final long NEAR_MILLIS = 5_000;
     private static final long CASCADING_MILLIS = 200_000;
@@ -58,9 +58,11 @@ private static final int MOST_SENDS = 150;
 
     private Operation send(long now, @Nullable Operation previous) {
         // The busy topics take half, so that batches stay large however many others there are.
-boolean small = topics.size() > Topics.BUSY && random.nextBoolean();
-String topic = topics.get(small ? random.nextInt(Topics.BUSY, topics.size()) : random.nextInt(Topics.BUSY));
-String key = random.nextInt(5) == 0 ? null : ("key-" + random.nextInt(small ? KEYS_OF_A_SMALL_TOPIC : KEYS)).intern();
+        boolean small = topics.size() > Topics.BUSY && random.nextBoolean();
+        String topic = topics.get(small ? random.nextInt(Topics.BUSY, topics.size()) : random.nextInt(Topics.BUSY));
+        String key = random.nextInt(5) == 0
+                ? null
+                : ("key-" + random.nextInt(small ? KEYS_OF_A_SMALL_TOPIC : KEYS)).intern();
         long due = due(now);
         if (previous != null && random.nextInt(10) == 0) {
             // Close neighbours and ties on one key are where order is most easily lost.
@@ -116,12 +118,14 @@ String key = random.nextInt(5) == 0 ? null : ("key-" + random.nextInt(small ? KE
     }
 
     /** One message for each of these topics, due in a second. */
-Transaction oneEach(List<String> some, long now) {
-List<Operation> sends = some.stream().map(topic -> new Operation(Verb.SEND, numbers++, topic, null, now + 1_000, false, null)).toList();
-return new Transaction(sends, true, 0, true);
-}
+    Transaction oneEach(List<String> some, long now) {
+        List<Operation> sends = some.stream()
+                .map(topic -> new Operation(Verb.SEND, numbers++, topic, null, now + 1_000, false, null))
+                .toList();
+        return new Transaction(sends, true, 0, true);
+    }
 
-private Transaction transaction(List<Operation> operations, boolean bulk) {
+    private Transaction transaction(List<Operation> operations, boolean bulk) {
         long linger = random.nextInt(20) == 0 ? random.nextLong(300) : 0;
         return new Transaction(operations, bulk, linger, random.nextInt(10) > 0);
     }

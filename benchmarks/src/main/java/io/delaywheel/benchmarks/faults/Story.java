@@ -18,14 +18,14 @@ final class Story {
 
     private final long refusedUntilMillis;
 
-private boolean stored;
+    private boolean stored;
     private boolean cancelled;
     private boolean perhapsCancelled;
     private boolean refusedWrongly;
 
     /** @param refusedUntilMillis until when its topic was dead, so that it had to stay cancellable though overdue */
-Story(Call send, long refusedUntilMillis) {
-this.refusedUntilMillis = refusedUntilMillis;
+    Story(Call send, long refusedUntilMillis) {
+        this.refusedUntilMillis = refusedUntilMillis;
         this.send = send;
         timings.add(send);
         stored = send.attempt().fate() == Fate.COMMITTED;
@@ -36,7 +36,8 @@ this.refusedUntilMillis = refusedUntilMillis;
         changes.add(change);
         Fate fate = change.attempt().fate();
         if (change.answer() != null && !change.accepted()) {
-            refusedWrongly |= mustArrive() && change.attempt().endMillis() < Math.max(earliestDueMillis(), refusedUntilMillis);
+            refusedWrongly |=
+                    mustArrive() && change.attempt().endMillis() < Math.max(earliestDueMillis(), refusedUntilMillis);
         } else if (fate != Fate.ROLLED_BACK && change.operation().verb() == Verb.CANCEL) {
             cancelled |= fate == Fate.COMMITTED;
             perhapsCancelled = true;

@@ -1,8 +1,8 @@
 package io.delaywheel.benchmarks.faults;
 
 import io.delaywheel.benchmarks.rig.Database;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**

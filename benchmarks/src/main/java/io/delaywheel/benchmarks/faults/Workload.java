@@ -1,13 +1,12 @@
 package io.delaywheel.benchmarks.faults;
 
-import java.util.Set;
-
 import io.delaywheel.benchmarks.faults.Call.Attempt;
 import io.delaywheel.benchmarks.faults.Call.Fate;
 import io.delaywheel.benchmarks.faults.Operation.Verb;
 import io.delaywheel.benchmarks.rig.Processes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -18,7 +17,7 @@ final class Workload {
 
     private static final long TICK_MILLIS = 10;
     private static final long STUCK_MILLIS = 120_000;
-private static final int CANCELS_A_TRANSACTION = 100;
+    private static final int CANCELS_A_TRANSACTION = 100;
 
     private final List<Node> nodes;
     private final Script script;
@@ -28,7 +27,7 @@ private static final int CANCELS_A_TRANSACTION = 100;
     private int open;
     private long openSends;
     private long committedSends;
-private long commits;
+    private long commits;
     private long lastCommitMillis = System.currentTimeMillis();
 
     Workload(List<Node> nodes, Script script) {
@@ -55,42 +54,44 @@ private long commits;
     }
 
     /** Sends one more message to each of these topics. */
-void sendOneEach(List<String> topics) {
-commit(now -> script.oneEach(topics, now));
-}
+    void sendOneEach(List<String> topics) {
+        commit(now -> script.oneEach(topics, now));
+    }
 
-/** Cancels every fourth message that was sent to these topics. */
-void cancelSome(Set<String> topics) {
-List<Operation> cancels = calls().stream()
-.filter(call -> call.operation().verb() == Verb.SEND && call.attempt().fate() == Fate.COMMITTED)
-.filter(call -> topics.contains(call.operation().topic()) && call.operation().number() % 4 == 0)
-.map(call -> call.operation().then(Verb.CANCEL, 0, call.answer()))
-.toList();
-for (int from = 0; from < cancels.size(); from += CANCELS_A_TRANSACTION) {
-List<Operation> some = cancels.subList(from, Math.min(from + CANCELS_A_TRANSACTION, cancels.size()));
-commit(now -> new Transaction(some, false, 0, true));
-}
-}
+    /** Cancels every fourth message that was sent to these topics. */
+    void cancelSome(Set<String> topics) {
+        List<Operation> cancels = calls().stream()
+                .filter(call ->
+                        call.operation().verb() == Verb.SEND && call.attempt().fate() == Fate.COMMITTED)
+                .filter(call -> topics.contains(call.operation().topic())
+                        && call.operation().number() % 4 == 0)
+                .map(call -> call.operation().then(Verb.CANCEL, 0, call.answer()))
+                .toList();
+        for (int from = 0; from < cancels.size(); from += CANCELS_A_TRANSACTION) {
+            List<Operation> some = cancels.subList(from, Math.min(from + CANCELS_A_TRANSACTION, cancels.size()));
+            commit(now -> new Transaction(some, false, 0, true));
+        }
+    }
 
-/** Tries until a transaction commits, since a pool may still hold connections that a fault has broken. */
-private void commit(Source source) {
-long before;
-synchronized (this) {
-before = commits;
-lastCommitMillis = System.currentTimeMillis();
-}
-while (open() > 0 || commits() == before) {
-if (open() > 0 || commits() > before || !submit(source)) {
-pause();
-}
-}
-}
+    /** Tries until a transaction commits, since a pool may still hold connections that a fault has broken. */
+    private void commit(Source source) {
+        long before;
+        synchronized (this) {
+            before = commits;
+            lastCommitMillis = System.currentTimeMillis();
+        }
+        while (open() > 0 || commits() == before) {
+            if (open() > 0 || commits() > before || !submit(source)) {
+                pause();
+            }
+        }
+    }
 
-private synchronized long commits() {
-return commits;
-}
+    private synchronized long commits() {
+        return commits;
+    }
 
-private void pause() {
+    private void pause() {
         Processes.sleep(TICK_MILLIS);
         synchronized (this) {
             if (System.currentTimeMillis() - lastCommitMillis > STUCK_MILLIS) {
@@ -156,7 +157,7 @@ private void pause() {
         if (result.fate() == Fate.COMMITTED) {
             committedSends += sends(transaction);
             commits++;
-lastCommitMillis = now;
+            lastCommitMillis = now;
         }
         openSends -= sends(transaction);
         open--;

@@ -15,9 +15,9 @@ import java.util.OptionalDouble;
 public final class Results {
 
     /** The metric of a scenario that was given up, with the seconds that its slow step was given. */
-public static final String UNFINISHED = "unfinished_after_seconds";
+    public static final String UNFINISHED = "unfinished_after_seconds";
 
-static final String LOWEST = ".min";
+    static final String LOWEST = ".min";
     static final String HIGHEST = ".max";
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -72,7 +72,6 @@ static final String LOWEST = ".min";
         JSON.writerWithDefaultPrettyPrinter().writeValue(file.toFile(), rows);
         String name = file.getFileName().toString().replaceFirst("\\.json$", "");
         Files.writeString(file.resolveSibling(name + ".md"), tables());
-        
     }
 
     /** All figures, then the targets, as Markdown. */

@@ -2,8 +2,8 @@ package io.delaywheel.benchmarks.report;
 
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** Sets Delaywheel's figures against their targets, for each database and label that has results. */
 final class Targets {
@@ -18,7 +18,9 @@ final class Targets {
     private static final double NOISE_MILLIS = 10;
 
     private static final List<Target> ALL = List.of(
-            new Figure("drain-named", ACROSS_KEYS, "per_second").against(DB_SCHEDULER).atLeast(5),
+            new Figure("drain-named", ACROSS_KEYS, "per_second")
+                    .against(DB_SCHEDULER)
+                    .atLeast(5),
             ours("drain-named", "per_second").against(DB_SCHEDULER),
             ours("drain-named", "per_second").against(NATIVE),
             ours("drain-named", "cpu_us").against(DIRECT),
@@ -38,7 +40,9 @@ final class Targets {
             ours("lateness", "p99_ms").alone().atMost(100),
             ours("schedule", "named_per_second").against(DB_SCHEDULER).atLeast(1),
             ours("schedule", "bare_per_second").against(DB_SCHEDULER).atLeast(1),
-            ours("schedule-bulk", "named_per_second").againstOwn("bare_per_second").atLeast(1 / 2.5),
+            ours("schedule-bulk", "named_per_second")
+                    .againstOwn("bare_per_second")
+                    .atLeast(1 / 2.5),
             ours("schedule-bulk", "named_per_second").against(DB_SCHEDULER),
             ours("schedule-bulk", "bare_per_second").against(DB_SCHEDULER),
             ours("schedule-bulk", "bare_per_second").alone().atLeast(50_000),
@@ -46,13 +50,15 @@ final class Targets {
             level("live-topics", "p99_ms"),
             level("throttled", "p99_ms"),
             level("throttled", "host_p99_ms"),
-ours("throttled", "host_failures").alone().atMost(0),
+            ours("throttled", "host_failures").alone().atMost(0),
             level("large-messages", "p99_ms"),
             ours("large-messages", "client_peak_mb").alone().atMost(64),
-ours("large-messages", "host_failures").alone().atMost(0),
+            ours("large-messages", "host_failures").alone().atMost(0),
             ours("fan-out", "last_ms").againstControl().atMost(5).plus(100),
             ours("distant-database", "last_ms").againstControl().atMost(3),
-            ours("open-snapshot", "burst_5_seconds").againstOwn("burst_1_seconds").atMost(2),
+            ours("open-snapshot", "burst_5_seconds")
+                    .againstOwn("burst_1_seconds")
+                    .atMost(2),
             level("open-snapshot", "p99_ms"),
             ours("idle-topics", "pages_per_poll").againstControl().atMost(1.5),
             ours("idle-topics", "pages_per_statement").againstControl().atMost(1.5),

@@ -25,21 +25,21 @@ public final class BrokerAdmin {
     }
 
     public void createNamespace(String namespace) throws IOException {
-call("PUT", "namespaces/" + namespace, """
+        call("PUT", "namespaces/" + namespace, """
                 {"replication_clusters": ["standalone"]}""");
-}
+    }
 
-/** Limits each topic of a namespace to this many messages a second. */
-public void limitPublishRate(String namespace, int perSecond) throws IOException {
-call("POST", "namespaces/" + namespace + "/publishRate", """
+    /** Limits each topic of a namespace to this many messages a second. */
+    public void limitPublishRate(String namespace, int perSecond) throws IOException {
+        call("POST", "namespaces/" + namespace + "/publishRate", """
                 {"publishThrottlingRateInMsg": %d, "publishThrottlingRateInByte": -1}""".formatted(perSecond));
-}
+    }
 
-public void removePublishRate(String namespace) throws IOException {
-call("DELETE", "namespaces/" + namespace + "/publishRate", "");
-}
+    public void removePublishRate(String namespace) throws IOException {
+        call("DELETE", "namespaces/" + namespace + "/publishRate", "");
+    }
 
-/** Creates a namespace, such as {@code public/once}, whose topics drop repeated sequence ids. */
+    /** Creates a namespace, such as {@code public/once}, whose topics drop repeated sequence ids. */
     public void createDeduplicatedNamespace(String namespace) throws IOException {
         call("PUT", "namespaces/" + namespace, """
                 {"replication_clusters": ["standalone"], "deduplicationEnabled": true}""");
@@ -47,12 +47,12 @@ call("DELETE", "namespaces/" + namespace + "/publishRate", "");
 
     /** Creates a namespace whose topics keep every message. */
     public void createRetainingNamespace(String namespace) throws IOException {
-createRetainingNamespace(namespace, false);
-}
+        createRetainingNamespace(namespace, false);
+    }
 
-/** The same, with or without deduplication. */
-public void createRetainingNamespace(String namespace, boolean deduplicated) throws IOException {
-call("PUT", "namespaces/" + namespace, """
+    /** The same, with or without deduplication. */
+    public void createRetainingNamespace(String namespace, boolean deduplicated) throws IOException {
+        call("PUT", "namespaces/" + namespace, """
                 {"replication_clusters": ["standalone"], "deduplicationEnabled": %b,
                  "retention_policies": {"retentionTimeInMinutes": -1, "retentionSizeInMB": -1}}""".formatted(deduplicated));
     }
@@ -81,11 +81,13 @@ call("PUT", "namespaces/" + namespace, """
     }
 
     /** How many entries a topic has stored since it was loaded. A batch is one entry. */
-public long entries(String topic) throws IOException {
-return JSON.readTree(call("GET", path(topic) + "/internalStats", "")).required("entriesAddedCounter").asLong();
-}
+    public long entries(String topic) throws IOException {
+        return JSON.readTree(call("GET", path(topic) + "/internalStats", ""))
+                .required("entriesAddedCounter")
+                .asLong();
+    }
 
-public JsonNode subscription(String topic, String name) throws IOException {
+    public JsonNode subscription(String topic, String name) throws IOException {
         return stats(topic).required("subscriptions").required(name);
     }
 

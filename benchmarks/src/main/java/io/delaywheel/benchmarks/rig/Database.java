@@ -1,9 +1,8 @@
 package io.delaywheel.benchmarks.rig;
 
-import io.delaywheel.Destination;
-
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.Destination;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,14 +17,14 @@ public final class Database implements AutoCloseable {
 
     private static final long PURGE_LIMIT_MILLIS = 15_000;
 
-private final String name;
-private final Vendor vendor;
+    private final String name;
+    private final Vendor vendor;
     private final String url;
     private final Runnable drop;
     private final JdbcTemplate jdbc;
 
     Database(String name, Vendor vendor, String url, Runnable drop) {
-this.name = name;
+        this.name = name;
         this.vendor = vendor;
         this.url = url;
         this.drop = drop;
@@ -33,10 +32,10 @@ this.name = name;
     }
 
     String name() {
-return name;
-}
+        return name;
+    }
 
-public String url() {
+    public String url() {
         return url;
     }
 
@@ -50,31 +49,33 @@ public String url() {
     }
 
     /** How many messages Delaywheel holds for a topic, and for those that add a dash and more to its name. */
-public long messagesFor(String topic) {
-String full = Destination.of(topic).topic();
-return requireNonNull(jdbc.queryForObject("""
+    public long messagesFor(String topic) {
+        String full = Destination.of(topic).topic();
+        return requireNonNull(jdbc.queryForObject("""
                 SELECT COUNT(*) FROM delay_message
                 WHERE destination IN (SELECT id FROM delay_destination WHERE topic = ? OR topic LIKE ?)""", Long.class, full, full + "-%"));
-}
+    }
 
-/** Has deleted rows cleared away now, as the server would in its own time. */
-public void reclaim() {
-if (vendor == Vendor.POSTGRESQL) {
-jdbc.execute("VACUUM");
-return;
-}
-long deadline = System.currentTimeMillis() + PURGE_LIMIT_MILLIS;
-while (isPurging() && System.currentTimeMillis() < deadline) {
-Processes.sleep(200);
-}
-}
+    /** Has deleted rows cleared away now, as the server would in its own time. */
+    public void reclaim() {
+        if (vendor == Vendor.POSTGRESQL) {
+            jdbc.execute("VACUUM");
+            return;
+        }
+        long deadline = System.currentTimeMillis() + PURGE_LIMIT_MILLIS;
+        while (isPurging() && System.currentTimeMillis() < deadline) {
+            Processes.sleep(200);
+        }
+    }
 
-/** InnoDB's purge cannot be called, and heartbeats keep its list from ever being empty. */
-private boolean isPurging() {
-return !jdbc.queryForList("SELECT 1 FROM information_schema.innodb_metrics WHERE name = 'trx_rseg_history_len' AND count > 50").isEmpty();
-}
+    /** InnoDB's purge cannot be called, and heartbeats keep its list from ever being empty. */
+    private boolean isPurging() {
+        return !jdbc.queryForList(
+                        "SELECT 1 FROM information_schema.innodb_metrics WHERE name = 'trx_rseg_history_len' AND count > 50")
+                .isEmpty();
+    }
 
-public boolean isEmpty(String table) {
+    public boolean isEmpty(String table) {
         return jdbc.queryForList("SELECT 1 FROM " + table + " LIMIT 1").isEmpty();
     }
 

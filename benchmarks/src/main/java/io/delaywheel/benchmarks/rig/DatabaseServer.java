@@ -1,12 +1,11 @@
 package io.delaywheel.benchmarks.rig;
 
-import java.util.Objects;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -67,21 +66,27 @@ public final class DatabaseServer implements AutoCloseable {
     }
 
     /** The JDBC URL of the server, with no database. */
-public String url() {
-return server + options;
-}
+    public String url() {
+        return server + options;
+    }
 
-/**
+    /**
      * How many pages have been asked of the server's cache: for one database on PostgreSQL, and for all of them on MySQL
      * and MariaDB. It is read from outside that database, so reading adds nothing.
      */
-public long pagesRead(Database database) {
-return Objects.requireNonNull(vendor == Vendor.POSTGRESQL
-? admin.queryForObject("SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = ?", Long.class, database.name())
-: admin.queryForObject("SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_read_requests'", (row, index) -> row.getLong(2)));
-}
+    public long pagesRead(Database database) {
+        return Objects.requireNonNull(
+                vendor == Vendor.POSTGRESQL
+                        ? admin.queryForObject(
+                                "SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = ?",
+                                Long.class,
+                                database.name())
+                        : admin.queryForObject(
+                                "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_read_requests'",
+                                (row, index) -> row.getLong(2)));
+    }
 
-/** Creates an empty database under a new name. Closing it drops it. */
+    /** Creates an empty database under a new name. Closing it drops it. */
     public Database create() {
         String name = "delaywheel_" + UUID.randomUUID().toString().substring(0, 8);
         admin.execute("CREATE DATABASE " + name);

@@ -46,36 +46,36 @@ public final class Processes {
 
     /** The exact CPU time of a JVM's live threads, without its compilers. It needs Linux. */
     public static long workNanos(long pid) {
-try {
-return threadNanos(pid, false);
-} catch (IOException e) {
-throw new UncheckedIOException("Cannot read the CPU time of threads without Linux's /proc.", e);
-}
-}
+        try {
+            return threadNanos(pid, false);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read the CPU time of threads without Linux's /proc.", e);
+        }
+    }
 
-/** The CPU time of a JVM's compilers, or zero off Linux. */
-public static long compilerNanos(long pid) {
-try {
-return threadNanos(pid, true);
-} catch (IOException noProcFile) {
-return 0;
-}
-}
+    /** The CPU time of a JVM's compilers, or zero off Linux. */
+    public static long compilerNanos(long pid) {
+        try {
+            return threadNanos(pid, true);
+        } catch (IOException noProcFile) {
+            return 0;
+        }
+    }
 
-private static long threadNanos(long pid, boolean compilers) throws IOException {
-try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(pid), "task"))) {
-return threads.mapToLong(thread -> threadNanos(thread, compilers)).sum();
-}
-}
+    private static long threadNanos(long pid, boolean compilers) throws IOException {
+        try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(pid), "task"))) {
+            return threads.mapToLong(thread -> threadNanos(thread, compilers)).sum();
+        }
+    }
 
-private static long threadNanos(Path thread, boolean compilers) {
-try {
-if (Files.readString(thread.resolve("comm")).contains("CompilerThre") != compilers) {
-return 0;
-}
-String times = Files.readString(thread.resolve("schedstat"));
-return Long.parseLong(times.substring(0, times.indexOf(' ')));
-} catch (IOException ended) {
+    private static long threadNanos(Path thread, boolean compilers) {
+        try {
+            if (Files.readString(thread.resolve("comm")).contains("CompilerThre") != compilers) {
+                return 0;
+            }
+            String times = Files.readString(thread.resolve("schedstat"));
+            return Long.parseLong(times.substring(0, times.indexOf(' ')));
+        } catch (IOException ended) {
             return 0;
         }
     }

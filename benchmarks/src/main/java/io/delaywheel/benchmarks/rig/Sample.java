@@ -25,11 +25,11 @@ public final class Sample {
     }
 
     /** These values and another sample's. */
-public Sample plus(Sample other) {
-return new Sample(DoubleStream.concat(DoubleStream.of(sorted), DoubleStream.of(other.sorted)));
-}
+    public Sample plus(Sample other) {
+        return new Sample(DoubleStream.concat(DoubleStream.of(sorted), DoubleStream.of(other.sorted)));
+    }
 
-/** The same values without their signs. */
+    /** The same values without their signs. */
     public Sample absolute() {
         return new Sample(DoubleStream.of(sorted).map(Math::abs));
     }

@@ -49,7 +49,7 @@ public enum Vendor {
                     "--listen_addresses=127.0.0.1",
                     "--unix_socket_directories=",
                     "--max_connections=200",
-"--shared_buffers=1GB",
+                    "--shared_buffers=1GB",
                     "--max_wal_size=4GB");
         }
         List<String> command = mysqlCommand(
@@ -60,7 +60,7 @@ public enum Vendor {
                 "--bind-address=127.0.0.1",
                 "--socket=" + data.resolveSibling("socket"),
                 "--performance-schema=OFF",
-"--max-connections=200",
+                "--max-connections=200",
                 "--innodb-buffer-pool-size=1G");
         command.addAll(
                 this == MYSQL

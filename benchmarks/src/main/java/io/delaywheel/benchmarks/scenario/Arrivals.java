@@ -1,11 +1,10 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.io.IOException;
 import io.delaywheel.benchmarks.app.Load;
-
 import io.delaywheel.benchmarks.app.Probe;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.Sample;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -37,11 +36,11 @@ final class Arrivals implements AutoCloseable {
     private long lastMicros;
 
     Arrivals(PulsarClient client, String topic, int most) throws PulsarClientException {
-this(client, topic, 1, most);
-}
+        this(client, topic, 1, most);
+    }
 
-/** Listens to the topics of a {@link Load} over this many. */
-Arrivals(PulsarClient client, String topic, int topics, int most) throws PulsarClientException {
+    /** Listens to the topics of a {@link Load} over this many. */
+    Arrivals(PulsarClient client, String topic, int topics, int most) throws PulsarClientException {
         this.topic = topic;
         arrivedMicros = new long[most];
         dueMillis = new long[most];
@@ -102,28 +101,28 @@ Arrivals(PulsarClient client, String topic, int topics, int most) throws PulsarC
     }
 
     /** Tells whether this many different messages have arrived by the end of the limit. */
-boolean awaitWithin(int count, Duration limit) {
-long deadline = System.currentTimeMillis() + limit.toMillis();
-while (distinct() < count && System.currentTimeMillis() < deadline) {
-requireConsuming();
-Processes.sleep(10);
-}
-return distinct() >= count;
-}
+    boolean awaitWithin(int count, Duration limit) {
+        long deadline = System.currentTimeMillis() + limit.toMillis();
+        while (distinct() < count && System.currentTimeMillis() < deadline) {
+            requireConsuming();
+            Processes.sleep(10);
+        }
+        return distinct() >= count;
+    }
 
-private void requireConsuming() {
-if (failure != null) {
-throw new IllegalStateException("The consumer of " + topic + " failed.", failure);
-}
-}
+    private void requireConsuming() {
+        if (failure != null) {
+            throw new IllegalStateException("The consumer of " + topic + " failed.", failure);
+        }
+    }
 
-void requireNoneEarly() {
-if (early() > 0) {
-throw new IllegalStateException(early() + " messages arrived early on " + topic + ".");
-}
-}
+    void requireNoneEarly() {
+        if (early() > 0) {
+            throw new IllegalStateException(early() + " messages arrived early on " + topic + ".");
+        }
+    }
 
-synchronized int distinct() {
+    synchronized int distinct() {
         return distinct;
     }
 

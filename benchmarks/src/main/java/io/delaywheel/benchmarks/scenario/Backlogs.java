@@ -67,7 +67,9 @@ final class Backlogs implements AutoCloseable {
             for (int first = from; first < size; first += STEP) {
                 bench.say("loading " + first + " of " + size);
                 long due = System.currentTimeMillis() + GRACE_MILLIS;
-                Load load = Load.at(TOPIC, Math.min(STEP, size - first), due).from(first).spread(YEAR_MILLIS);
+                Load load = Load.at(TOPIC, Math.min(STEP, size - first), due)
+                        .from(first)
+                        .spread(YEAR_MILLIS);
                 backlog.someIds()
                         .addAll(app.call(new Cancels.SampledLoad(load, Math.max(1, size / SAMPLE)))
                                 .ids());

@@ -1,37 +1,37 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.delaywheel.benchmarks.rig.BrokerAdmin;
 import io.delaywheel.benchmarks.app.Calls;
-import io.delaywheel.benchmarks.rig.Child;
-import java.util.Collections;
 import io.delaywheel.benchmarks.app.Contender;
+import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.benchmarks.app.Shape;
+import io.delaywheel.benchmarks.app.Subject;
+import io.delaywheel.benchmarks.report.Results;
+import io.delaywheel.benchmarks.report.Table;
+import io.delaywheel.benchmarks.rig.BrokerAdmin;
+import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Database;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
+import io.delaywheel.benchmarks.rig.MachineTime;
+import io.delaywheel.benchmarks.rig.Options;
+import io.delaywheel.test.broker.LocalBroker;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.delaywheel.benchmarks.app.Load;
-import io.delaywheel.test.broker.LocalBroker;
-import java.time.LocalTime;
-import io.delaywheel.benchmarks.rig.MachineTime;
 import java.util.Map;
 import java.util.Objects;
-import io.delaywheel.benchmarks.rig.Options;
-import java.nio.file.Path;
-import org.apache.pulsar.client.api.PulsarClient;
-import io.delaywheel.benchmarks.report.Results;
 import java.util.Set;
-import io.delaywheel.benchmarks.app.Shape;
-import io.delaywheel.benchmarks.app.Subject;
-import io.delaywheel.benchmarks.report.Table;
-import java.time.ZoneId;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pulsar.client.api.PulsarClient;
 
 /** What a scenario works with: a broker, a database server, applications of the system under test, and the results. */
 public final class Bench implements AutoCloseable {

@@ -1,11 +1,11 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.rig.BrokerAdmin;
 import io.delaywheel.benchmarks.app.DelaywheelSubject;
+import io.delaywheel.benchmarks.rig.BrokerAdmin;
 import io.delaywheel.test.broker.EntryFilters;
+import io.delaywheel.test.broker.LocalBroker;
 import java.io.IOException;
 import java.util.List;
-import io.delaywheel.test.broker.LocalBroker;
 import org.apache.pulsar.client.api.PulsarClient;
 
 /** A broker that is set up for measurements, with its admin API and the consumers' client. */
@@ -20,7 +20,8 @@ record Broker(LocalBroker process, BrokerAdmin admin, PulsarClient client) imple
                 .setting("allowOverrideEntryFilters", true)
                 .setting("brokerDeleteInactiveTopicsEnabled", false)
                 .fullJit();
-        List.of("-XX:+UseG1GC", "-Xms1g", "-Xmx2g", "-XX:MaxDirectMemorySize=2g").forEach(builder::jvmOption);
+        List.of("-XX:+UseG1GC", "-Xms1g", "-Xmx2g", "-XX:MaxDirectMemorySize=2g")
+                .forEach(builder::jvmOption);
         if (bucketTracker) {
             builder.setting(
                     "delayedDeliveryTrackerFactoryClassName",

@@ -1,9 +1,8 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import io.delaywheel.benchmarks.app.Hold;
 import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Traffic;
 import io.delaywheel.benchmarks.rig.Processes;
 import java.io.IOException;
@@ -56,7 +55,12 @@ final class Cascade {
         Processes.sleepUntil(moves - 2 * Lateness.LEAD_MILLIS);
         long start = Math.max(moves - Lateness.LEAD_MILLIS, System.currentTimeMillis());
         Traffic traffic = new Traffic(
-                bench.newTopic(), Lateness.PER_SECOND, start, moves + 2 * MINUTE, Lateness.SHORT_DELAY_MILLIS, Shape.BARE);
+                bench.newTopic(),
+                Lateness.PER_SECOND,
+                start,
+                moves + 2 * MINUTE,
+                Lateness.SHORT_DELAY_MILLIS,
+                Shape.BARE);
         try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most())) {
             CompletableFuture<Traffic.Sent> sent = warm.app().submit(traffic);
             Processes.sleepUntil(moves);

@@ -1,13 +1,12 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.util.stream.LongStream;
-
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Processes;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /** The CPU time that each process of a run uses from now on. */
 final class CpuMeter {
@@ -17,10 +16,10 @@ final class CpuMeter {
 
     private final Supplier<Duration> compiled;
 
-CpuMeter(Bench bench, Child<?> app) {
-this.bench = bench;
-Duration before = compilerTime(bench, app);
-compiled = () -> compilerTime(bench, app).minus(before);
+    CpuMeter(Bench bench, Child<?> app) {
+        this.bench = bench;
+        Duration before = compilerTime(bench, app);
+        compiled = () -> compilerTime(bench, app).minus(before);
         watch("app", () -> Processes.cpuTime(app.handle()));
         if (bench.contender().hasDatabase()) {
             bench.databases()
@@ -34,15 +33,22 @@ compiled = () -> compilerTime(bench, app).minus(before);
     }
 
     /** What the compilers of application, broker and consumer have used since their start. */
-static Duration compilerTime(Bench bench, Child<?> app) {
-return Duration.ofNanos(LongStream.of(app.handle().pid(), bench.broker().pid(), ProcessHandle.current().pid()).map(Processes::compilerNanos).sum());
-}
+    static Duration compilerTime(Bench bench, Child<?> app) {
+        return Duration.ofNanos(LongStream.of(
+                        app.handle().pid(),
+                        bench.broker().pid(),
+                        ProcessHandle.current().pid())
+                .map(Processes::compilerNanos)
+                .sum());
+    }
 
-double totalMicros() {
-return used.values().stream().mapToDouble(time -> time.get().toNanos() / 1e3).sum();
-}
+    double totalMicros() {
+        return used.values().stream()
+                .mapToDouble(time -> time.get().toNanos() / 1e3)
+                .sum();
+    }
 
-private void watch(String name, Supplier<Duration> total) {
+    private void watch(String name, Supplier<Duration> total) {
         Duration before = total.get();
         used.put(name, () -> total.get().minus(before));
     }
@@ -59,6 +65,6 @@ private void watch(String name, Supplier<Duration> total) {
             sum += micros;
         }
         bench.record(prefix + "cpu_us", sum);
-bench.record(prefix + "compiling_us", compiled.get().toNanos() / 1e3 / messages);
+        bench.record(prefix + "compiling_us", compiled.get().toNanos() / 1e3 / messages);
     }
 }

@@ -1,10 +1,10 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.List;
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Parallel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
 import org.apache.pulsar.client.api.PulsarClient;
 
 /** A healthy topic beside 10,000 others. */

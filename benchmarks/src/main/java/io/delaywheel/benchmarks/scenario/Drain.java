@@ -1,15 +1,15 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.util.ArrayList;
 import io.delaywheel.benchmarks.app.Contender;
 import io.delaywheel.benchmarks.app.DelaywheelSubject;
 import io.delaywheel.benchmarks.app.Hold;
-import java.io.IOException;
-import java.util.List;
 import io.delaywheel.benchmarks.app.Load;
-import java.util.OptionalLong;
-import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.app.Shape;
+import io.delaywheel.benchmarks.rig.Processes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /**
@@ -154,7 +154,10 @@ final class Drain {
 
     private void load(Arrivals arrivals, int count, long dueMillis) {
         long spread = shape == Shape.NAMED ? count / NAMED_PER_MILLI : 0;
-        loadPerSecond = count / wheel.call(Load.at(arrivals.topic(), count, dueMillis).spread(spread).shaped(shape));
+        loadPerSecond = count
+                / wheel.call(Load.at(arrivals.topic(), count, dueMillis)
+                        .spread(spread)
+                        .shaped(shape));
     }
 
     private long hold(Arrivals arrivals, boolean held) {

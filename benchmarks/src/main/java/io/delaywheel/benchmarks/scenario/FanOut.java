@@ -1,13 +1,13 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.rig.Database;
+import io.delaywheel.benchmarks.rig.Link;
+import io.delaywheel.benchmarks.rig.Sample;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
-import io.delaywheel.benchmarks.rig.Link;
-import java.util.List;
-import io.delaywheel.benchmarks.app.Load;
-import io.delaywheel.benchmarks.rig.Sample;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
@@ -23,7 +23,6 @@ final class FanOut implements AutoCloseable {
     private static final long REHEARSAL_LEAD_MILLIS = 50;
     private static final int REHEARSALS = 20;
 
-    private final Bench bench;
     private final int topics;
     private final int count;
     private final Wheel wheel;
@@ -31,7 +30,6 @@ final class FanOut implements AutoCloseable {
     private int sent;
 
     private FanOut(Bench bench, Wheel wheel, int topics, int count) throws IOException {
-        this.bench = bench;
         this.wheel = wheel;
         this.topics = topics;
         this.count = count;
@@ -55,14 +53,17 @@ final class FanOut implements AutoCloseable {
                 Wheel many = startBehind(bench, link)) {
             compare(bench, one, many, topics, topics, () -> {
                 link.delay(ONE_WAY_MILLIS);
-                bench.record("round_trip_ms", roundTripMillis(link.reroute(one.database().url())));
+                bench.record(
+                        "round_trip_ms",
+                        roundTripMillis(link.reroute(one.database().url())));
             });
         }
     }
 
     private static Wheel startBehind(Bench bench, Link link) throws IOException {
         Database database = bench.databases().create();
-        return Wheel.start(bench, database, List.of(), List.of("spring.datasource.url=" + link.reroute(database.url())));
+        return Wheel.start(
+                bench, database, List.of(), List.of("spring.datasource.url=" + link.reroute(database.url())));
     }
 
     private static double roundTripMillis(String url) {

@@ -1,17 +1,17 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import io.delaywheel.benchmarks.app.DelaywheelSubject;
-import java.util.concurrent.ExecutionException;
 import io.delaywheel.benchmarks.app.HostSends;
-import java.io.IOException;
-import java.util.List;
 import io.delaywheel.benchmarks.app.Parallel;
-import io.delaywheel.benchmarks.rig.Processes;
-import io.delaywheel.benchmarks.rig.Sample;
 import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Traffic;
+import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.Sample;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 
 /**
  * Live traffic on a healthy topic beside a {@link Neighbour}, and the same traffic in an equally warm application that
@@ -124,7 +124,11 @@ final class Isolation {
             wheel.await(arrivals, sent.count());
             HostSends.Times times = wheel.await("The host's own producer", host);
             // Slow calls move their due times past the window, and must not drop out of the count.
-return new Window(arrivals.lateness(from, Long.MAX_VALUE), Sample.of(times.millis()), times.failed(), sent.perSecond());
+            return new Window(
+                    arrivals.lateness(from, Long.MAX_VALUE),
+                    Sample.of(times.millis()),
+                    times.failed(),
+                    sent.perSecond());
         }
     }
 

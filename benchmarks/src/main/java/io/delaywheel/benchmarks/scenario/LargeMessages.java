@@ -1,10 +1,10 @@
 package io.delaywheel.benchmarks.scenario;
 
 import io.delaywheel.benchmarks.app.ClientMemory;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Shape;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 
 /** One message of 5 MB for each of 120 topics, all due as the window starts, under an in-flight limit of 16 MB. */
 final class LargeMessages implements Isolation.Neighbour {

@@ -1,9 +1,8 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.app.Traffic;
 import io.delaywheel.benchmarks.rig.Child;
@@ -32,12 +31,12 @@ final class Lateness {
     private Lateness() {}
 
     static void bare(Bench bench) throws IOException {
-measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.BARE);
-}
+        measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.BARE);
+    }
 
-static void named(Bench bench) throws IOException {
-measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.NAMED);
-}
+    static void named(Bench bench) throws IOException {
+        measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.NAMED);
+    }
 
     /** Runs untimed live traffic through an application that has had none yet. */
     static void settle(Bench bench, Child<Subject> app) throws IOException {
@@ -67,7 +66,8 @@ measure(bench, bench.warm().app(), "", bench.scaled(30_000, 2_000), Shape.NAMED)
     }
 
     /** Records {@code PREFIXp99_ms} and its kin. */
-    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape) throws IOException {
+    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape)
+            throws IOException {
         long window = bench.scaled(10_000, 2_000);
         long start = System.currentTimeMillis() + LEAD_MILLIS;
         long first = start + bench.scaled(bench.noteTraffic(app) ? SETTLE_MILLIS : RESETTLE_MILLIS, 2_000);

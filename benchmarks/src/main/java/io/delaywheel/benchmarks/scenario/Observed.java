@@ -1,11 +1,9 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import io.delaywheel.benchmarks.app.Look;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
-import io.delaywheel.benchmarks.rig.Database;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,9 +32,12 @@ final class Observed {
         settings.add("management.observations.enable.delay.send=" + traced);
         bench.discardWarm();
         try (Wheel plain = Wheel.start(bench);
-Wheel observed = Wheel.start(bench, JVM_OPTIONS, settings)) {
-observed.call(new Look.Keep(traced));
-Drain.compare(bench, new Drain(bench, plain, bench::newTopic, Shape.BARE, Pending.BASE), new Drain(bench, observed, bench::newTopic, Shape.BARE, ""));
+                Wheel observed = Wheel.start(bench, JVM_OPTIONS, settings)) {
+            observed.call(new Look.Keep(traced));
+            Drain.compare(
+                    bench,
+                    new Drain(bench, plain, bench::newTopic, Shape.BARE, Pending.BASE),
+                    new Drain(bench, observed, bench::newTopic, Shape.BARE, ""));
         }
     }
 

@@ -1,12 +1,12 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.sql.Connection;
-import java.io.IOException;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.SQLException;
 import io.delaywheel.benchmarks.app.Shape;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** Five bursts and then live traffic, while a transaction such as a nightly report keeps every deleted row in place. */

@@ -1,9 +1,8 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import io.delaywheel.benchmarks.app.Calls;
 import io.delaywheel.benchmarks.app.Heap;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.StatementCounter;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;

@@ -1,8 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import io.delaywheel.benchmarks.app.Probe;
+import io.delaywheel.benchmarks.app.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,9 +1,8 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import io.delaywheel.benchmarks.app.Calls;
 import io.delaywheel.benchmarks.app.Load;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
 import io.delaywheel.benchmarks.rig.Database;
@@ -26,7 +25,9 @@ final class Reload {
         int count = bench.scaled(500_000, 1_000);
         Wheel warm = bench.warm();
         try (Arrivals arrivals = bench.listen(count + bench.runs() + 1)) {
-            warm.app().call(Load.at(arrivals.topic(), count, System.currentTimeMillis() + HOUR).spread(23 * HOUR));
+            warm.app()
+                    .call(Load.at(arrivals.topic(), count, System.currentTimeMillis() + HOUR)
+                            .spread(23 * HOUR));
             // Once this one is through, the broker has indexed everything before it.
             sendFresh(warm.app(), arrivals, count);
             arrivals.await(1, PATIENCE);

@@ -2,14 +2,14 @@ package io.delaywheel.benchmarks.scenario;
 
 import io.delaywheel.benchmarks.app.Calls;
 import io.delaywheel.benchmarks.app.Contender;
-import java.time.Duration;
-import java.io.IOException;
-import io.delaywheel.benchmarks.rig.Job;
-import java.util.List;
 import io.delaywheel.benchmarks.app.Load;
-import java.util.Locale;
 import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Subject;
+import io.delaywheel.benchmarks.rig.Job;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 
 /** How fast messages that are due in an hour are stored. Named and bare ones take turns. */
 final class Schedule {
@@ -41,8 +41,10 @@ final class Schedule {
     }
 
     static void bulk(Bench bench) throws IOException {
-        new Schedule(bench, (topic, count, shape) -> Load.at(topic, count, System.currentTimeMillis() + DELAY_MILLIS)
-                        .shaped(shape))
+        new Schedule(
+                        bench,
+                        (topic, count, shape) -> Load.at(topic, count, System.currentTimeMillis() + DELAY_MILLIS)
+                                .shaped(shape))
                 .run(bench.scaled(150_000, 5_000));
     }
 

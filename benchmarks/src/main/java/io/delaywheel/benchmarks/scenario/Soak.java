@@ -1,8 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.app.Shape;
-
 import io.delaywheel.benchmarks.app.Cancels;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Traffic;
 import io.delaywheel.benchmarks.rig.Database;
 import io.delaywheel.benchmarks.rig.Processes;
@@ -28,8 +27,8 @@ final class Soak {
             bench.warmUp(app, 0);
             long start = System.currentTimeMillis() + Lateness.LEAD_MILLIS;
             long end = start + PARTS * part;
-            Traffic traffic =
-                    new Traffic(bench.newTopic(), Lateness.PER_SECOND, start, end, bench.scaled(30_000, 2_000), Shape.BARE);
+            Traffic traffic = new Traffic(
+                    bench.newTopic(), Lateness.PER_SECOND, start, end, bench.scaled(30_000, 2_000), Shape.BARE);
             try (Arrivals arrivals = new Arrivals(bench.client(), traffic.topic(), traffic.most());
                     Arrivals cancelled = bench.listen((int) (PARTS * part))) {
                 CompletableFuture<Traffic.Sent> sent = app.submit(traffic);

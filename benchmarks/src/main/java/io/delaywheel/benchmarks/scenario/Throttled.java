@@ -1,7 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.io.IOException;
 import io.delaywheel.benchmarks.app.Load;
+import java.io.IOException;
 
 /** A topic that the broker limits to 200 messages a second, whose burst falls due as the window starts. */
 final class Throttled implements Isolation.Neighbour {

@@ -1,17 +1,16 @@
 package io.delaywheel.benchmarks.scenario;
 
-import io.delaywheel.benchmarks.rig.Vendor;
-
-import io.delaywheel.benchmarks.app.Cancels;
-import java.time.Duration;
 import io.delaywheel.EngineSettings;
-import java.io.IOException;
+import io.delaywheel.benchmarks.app.Cancels;
 import io.delaywheel.benchmarks.app.Inspect;
-import java.util.List;
 import io.delaywheel.benchmarks.app.Load;
-import java.util.Locale;
-import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.app.StatementCounter;
+import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.Vendor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 
 /**
  * What the number of topics costs where nothing is delivered. The control has the same messages on one topic, and runs
@@ -20,10 +19,11 @@ import io.delaywheel.benchmarks.app.StatementCounter;
 final class TopicCount {
 
     private static final long DAY = Duration.ofDays(1).toMillis();
-    private static final long POLL_MILLIS = EngineSettings.DEFAULTS.pollInterval().toMillis();
+    private static final long POLL_MILLIS =
+            EngineSettings.DEFAULTS.pollInterval().toMillis();
 
     /** A PostgreSQL session that has gone idle reports its counts up to 10 s later. */
-private static final long REPORT_MILLIS = 12_000;
+    private static final long REPORT_MILLIS = 12_000;
 
     private final Bench bench;
     private final int messages;
@@ -65,7 +65,7 @@ private static final long REPORT_MILLIS = 12_000;
         wheel.await("Sweeping the cancelled messages", () -> wheel.database().isEmpty("delay_wheel_seconds"));
         wheel.database().reclaim();
         Backlogs.settle(bench, wheel.database());
-Processes.sleep(bench.databases().vendor() == Vendor.POSTGRESQL ? REPORT_MILLIS : 2_000);
+        Processes.sleep(bench.databases().vendor() == Vendor.POSTGRESQL ? REPORT_MILLIS : 2_000);
         long statements = wheel.call(new StatementCounter());
         long pages = bench.databases().pagesRead(wheel.database());
         long start = System.currentTimeMillis();

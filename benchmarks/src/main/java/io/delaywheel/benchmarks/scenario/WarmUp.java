@@ -1,8 +1,8 @@
 package io.delaywheel.benchmarks.scenario;
 
 import io.delaywheel.benchmarks.rig.Child;
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
 
 /** One rule for every system: untimed rounds of the work that will be timed, until the compilers have gone quiet. */
 final class WarmUp {
@@ -22,7 +22,8 @@ final class WarmUp {
             Duration before = CpuMeter.compilerTime(bench, app);
             long start = System.nanoTime();
             round.run();
-            double compiled = (double) CpuMeter.compilerTime(bench, app).minus(before).toNanos();
+            double compiled =
+                    (double) CpuMeter.compilerTime(bench, app).minus(before).toNanos();
             // Where compilers cannot be watched, their time stays zero and the warm-up takes its full length.
             share = before.isZero() ? 1 : compiled / (System.nanoTime() - start);
         } while (share > QUIET_SHARE && System.currentTimeMillis() < deadline);

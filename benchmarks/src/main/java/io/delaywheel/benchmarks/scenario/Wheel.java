@@ -1,18 +1,18 @@
 package io.delaywheel.benchmarks.scenario;
 
-import java.util.function.BooleanSupplier;
+import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
+import io.delaywheel.benchmarks.rig.Database;
+import io.delaywheel.benchmarks.rig.Job;
+import io.delaywheel.benchmarks.rig.Processes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import io.delaywheel.benchmarks.rig.Database;
-import java.time.Duration;
-import java.io.IOException;
-import io.delaywheel.benchmarks.rig.Job;
-import java.util.List;
-import io.delaywheel.benchmarks.rig.Processes;
-import io.delaywheel.benchmarks.app.Subject;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 
 /** An application on tables of its own. No call waits for it longer than {@code bench.limit}. */
 final class Wheel implements AutoCloseable {
@@ -37,11 +37,12 @@ final class Wheel implements AutoCloseable {
 
     static Wheel start(Bench bench, List<String> jvmOptions, List<String> settings) throws IOException {
         return start(bench, bench.databases().create(), jvmOptions, settings);
-}
+    }
 
-/** Takes over the database. */
-static Wheel start(Bench bench, Database database, List<String> jvmOptions, List<String> settings) throws IOException {
-try {
+    /** Takes over the database. */
+    static Wheel start(Bench bench, Database database, List<String> jvmOptions, List<String> settings)
+            throws IOException {
+        try {
             return new Wheel(bench, database, bench.start(database, jvmOptions, settings));
         } catch (IOException | RuntimeException e) {
             database.close();
@@ -90,7 +91,8 @@ try {
                 throw new IllegalStateException("Lost messages: of " + count + " for " + arrivals.topic() + ", "
                         + arrivals.distinct() + " arrived and " + stored + " are stored.");
             }
-            throw new Unfinished("The delivery of " + count + " messages, of which " + stored + " wait,", bench.limit());
+            throw new Unfinished(
+                    "The delivery of " + count + " messages, of which " + stored + " wait,", bench.limit());
         }
     }
 

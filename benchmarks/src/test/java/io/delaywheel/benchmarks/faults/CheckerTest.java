@@ -24,7 +24,7 @@ class CheckerTest {
     private final List<Copy> copies = new ArrayList<>();
     private final List<Holdup> holdups = new ArrayList<>();
     private Set<String> exactlyOnce = Set.of();
-private DeadSpell dead = DeadSpell.NONE;
+    private DeadSpell dead = DeadSpell.NONE;
 
     @Test
     void findsALostMessage() {
@@ -215,30 +215,30 @@ private DeadSpell dead = DeadSpell.NONE;
     }
 
     @Test
-void findsAnOverdueMessageThatCouldNotBeCancelledWhileItsTopicWasDead() {
-Operation message = send(1_000, COMMITTED);
-change(CANCEL, message, 0, "TOO_LATE", COMMITTED, 5_000);
-arrive(message, "a", 60_000);
+    void findsAnOverdueMessageThatCouldNotBeCancelledWhileItsTopicWasDead() {
+        Operation message = send(1_000, COMMITTED);
+        change(CANCEL, message, 0, "TOO_LATE", COMMITTED, 5_000);
+        arrive(message, "a", 60_000);
 
-dead = new DeadSpell(Set.of("topic"), 2_000, 4_000);
-assertThat(found()).isEmpty();
+        dead = new DeadSpell(Set.of("topic"), 2_000, 4_000);
+        assertThat(found()).isEmpty();
 
-dead = new DeadSpell(Set.of("topic"), 2_000, 6_000);
-assertThat(found()).containsOnly(entry(Finding.WRONG_REFUSAL, 1L));
-}
+        dead = new DeadSpell(Set.of("topic"), 2_000, 6_000);
+        assertThat(found()).containsOnly(entry(Finding.WRONG_REFUSAL, 1L));
+    }
 
-@Test
-void findsALiveTopicHeldUpBesideADeadOneOnceTheFaultsAreOver() {
-arrive(send(1_000, COMMITTED), "a", 30_000);
+    @Test
+    void findsALiveTopicHeldUpBesideADeadOneOnceTheFaultsAreOver() {
+        arrive(send(1_000, COMMITTED), "a", 30_000);
 
-dead = new DeadSpell(Set.of("other"), 20_000, 40_000);
-assertThat(found()).isEmpty();
+        dead = new DeadSpell(Set.of("other"), 20_000, 40_000);
+        assertThat(found()).isEmpty();
 
-dead = new DeadSpell(Set.of("other"), 19_999, 40_000);
-assertThat(found()).containsOnly(entry(Finding.HELD_UP, 1L));
-}
+        dead = new DeadSpell(Set.of("other"), 19_999, 40_000);
+        assertThat(found()).containsOnly(entry(Finding.HELD_UP, 1L));
+    }
 
-private Operation send(long due, Fate fate) {
+    private Operation send(long due, Fate fate) {
         int number = calls.size();
         return send(due, new Attempt(number, "a", number * 10L, number * 10L + 1, fate));
     }

@@ -19,7 +19,10 @@ class FaultRunTest {
         List<Fault> kinds = List.of(Fault.values());
         FaultRun run = new FaultRun(
                 FaultRun.Mode.MIXED,
-                20_000, 6, 2, kinds.size(),
+                20_000,
+                6,
+                2,
+                kinds.size(),
                 20,
                 1,
                 kinds,
@@ -33,7 +36,7 @@ class FaultRunTest {
             assertThat(outcome.strikes()).extracting(Nemesis.Strike::fault).containsExactlyInAnyOrderElementsOf(kinds);
             assertThat(outcome.copies()).isGreaterThan(15_000);
             assertThat(outcome.destinations()).containsEntry("destinations that got messages", 6L);
-assertThat(outcome.callsByEnd())
+            assertThat(outcome.callsByEnd())
                     .containsKeys(
                             "send: rolled back", "cancel: committed, CANCELLED", "reschedule: committed, RESCHEDULED");
         }

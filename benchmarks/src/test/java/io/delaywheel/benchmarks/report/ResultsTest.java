@@ -6,11 +6,8 @@ import io.delaywheel.benchmarks.report.Results.Row;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.w3c.dom.Element;
-import org.w3c.dom.NodeList;
 
 class ResultsTest {
 
@@ -47,28 +44,31 @@ class ResultsTest {
 
         assertThat(Targets.table(results).toString().replaceAll(" +", " "))
                 .contains("| drain per_second | 700 | db-scheduler | 100 | 7 | at least 8 x | NO |")
-.contains("| cascade p99_ms | 12 | lateness p99_ms | 3 | 4 | at most 2 x | yes |")
-.contains("| base_p99_ms | 3 | 4.67 | at most 1.20 x | NO |")
-.contains("| lateness p99_ms | 3 | | | | at most 100 | yes |");
+                .contains("| cascade p99_ms | 12 | lateness p99_ms | 3 | 4 | at most 2 x | yes |")
+                .contains("| base_p99_ms | 3 | 4.67 | at most 1.20 x | NO |")
+                .contains("| lateness p99_ms | 3 | | | | at most 100 | yes |");
     }
 
     @Test
-void judgesEachDatabaseByItsOwnControl() {
-results.replace("dead-topics", "delaywheel", Map.of("p99_ms", List.of(90.0), "base_p99_ms", List.of(20.0)));
-results.replace("dead-topics-mysql", "delaywheel", Map.of("p99_ms", List.of(90.0), "base_p99_ms", List.of(19.0)));
+    void judgesEachDatabaseByItsOwnControl() {
+        results.replace("dead-topics", "delaywheel", Map.of("p99_ms", List.of(90.0), "base_p99_ms", List.of(20.0)));
+        results.replace(
+                "dead-topics-mysql", "delaywheel", Map.of("p99_ms", List.of(90.0), "base_p99_ms", List.of(19.0)));
 
-assertThat(Targets.table(results).toString().replaceAll(" +", " "))
-.contains("| dead-topics p99_ms | 90 | base_p99_ms | 20 | 4.50 | at most 2 x + 50 | yes |")
-.contains("| dead-topics-mysql p99_ms | 90 | base_p99_ms | 19 | 4.74 | at most 2 x + 50 | NO |");
-}
+        assertThat(Targets.table(results).toString().replaceAll(" +", " "))
+                .contains("| dead-topics p99_ms | 90 | base_p99_ms | 20 | 4.50 | at most 2 x + 50 | yes |")
+                .contains("| dead-topics-mysql p99_ms | 90 | base_p99_ms | 19 | 4.74 | at most 2 x + 50 | NO |");
+    }
 
-@Test
-void countsAScenarioThatDidNotFinishAsMissed() {
-results.replace("fan-out", "delaywheel", Map.of("base_last_ms", List.of(100.0), Results.UNFINISHED, List.of(90.0)));
+    @Test
+    void countsAScenarioThatDidNotFinishAsMissed() {
+        results.replace(
+                "fan-out", "delaywheel", Map.of("base_last_ms", List.of(100.0), Results.UNFINISHED, List.of(90.0)));
 
-assertThat(Targets.table(results).toString().replaceAll(" +", " "))
-.contains("| fan-out last_ms | | base_last_ms | 100 | | at most 5 x + 100 | NO: did not finish in 90 s |");
-}
+        assertThat(Targets.table(results).toString().replaceAll(" +", " "))
+                .contains(
+                        "| fan-out last_ms | | base_last_ms | 100 | | at most 5 x + 100 | NO: did not finish in 90 s |");
+    }
 
     @Test
     void saysWhenAPeerRanAtAnotherScale() {
@@ -77,6 +77,4 @@ assertThat(Targets.table(results).toString().replaceAll(" +", " "))
 
         assertThat(Targets.table(results).toString()).contains("db-scheduler at scale 0.2");
     }
-
-    
 }

@@ -1,16 +1,15 @@
 package io.delaywheel.benchmarks.scenario;
 
-import org.apache.pulsar.client.api.Schema;
-import io.delaywheel.benchmarks.app.Shape;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.delaywheel.benchmarks.app.Probe;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.Test;
 
 class ArrivalsTest {
@@ -26,13 +25,14 @@ class ArrivalsTest {
             byte[] late = new Probe("probes", 0, now - 5_000, Shape.BARE).payload();
             producer.send(late);
             producer.send(late);
-            producer.send(Schema.JSON(Probe.OrderTimeout.class).encode(new Probe("probes", 1, now + 3_600_000, Shape.NAMED).order()));
+            producer.send(Schema.JSON(Probe.OrderTimeout.class)
+                    .encode(new Probe("probes", 1, now + 3_600_000, Shape.NAMED).order()));
             arrivals.await(2);
 
             assertThat(arrivals.early()).isEqualTo(1);
             assertThatIllegalStateException().isThrownBy(arrivals::requireNoneEarly);
-assertThat(arrivals.awaitWithin(3, Duration.ofMillis(20))).isFalse();
-assertThat(arrivals.repeats()).isEqualTo(1);
+            assertThat(arrivals.awaitWithin(3, Duration.ofMillis(20))).isFalse();
+            assertThat(arrivals.repeats()).isEqualTo(1);
             assertThat(arrivals.lateness(0, now).min()).isGreaterThanOrEqualTo(5_000);
             assertThatIllegalStateException()
                     .isThrownBy(() -> arrivals.await(3, Duration.ofMillis(100)))

@@ -79,8 +79,9 @@ public record ProducerFactory(
 
     private ProducerBuilder<byte[]> builder(Schema<byte[]> schema) {
         // Batches by key keep Key_Shared correct, but not the order of sequence ids, which exactly-once mode needs.
-        BatcherBuilder batcher =
-                settings.exactlyOnce() || settings.batchAcrossKeys() ? BatcherBuilder.DEFAULT : BatcherBuilder.KEY_BASED;
+        BatcherBuilder batcher = settings.exactlyOnce() || settings.batchAcrossKeys()
+                ? BatcherBuilder.DEFAULT
+                : BatcherBuilder.KEY_BASED;
         ProducerBuilder<byte[]> builder = client.get()
                 .newProducer(schema)
                 .topic(to.topic())
