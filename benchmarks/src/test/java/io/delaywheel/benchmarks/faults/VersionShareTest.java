@@ -43,7 +43,7 @@ class VersionShareTest {
         List<VersionShare> shares = Stream.of(RELEASE, CHECKOUT)
                 .map(version -> VersionShare.of(version, INSTANCES, CALLS, List.of(copies)))
                 .toList();
-        return new Outcome(new Verdict(), CALLS, copies.length, 0, List.of(), 0, List.of(), shares, 0);
+        return new Outcome(new Verdict(), CALLS, copies.length, Map.of(), 0, List.of(), 0, List.of(), shares, 0);
     }
 
     private static Call call(Verb verb, int number, String instance, String answer) {
