@@ -6,14 +6,19 @@ import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.Receipt;
 import io.delaywheel.spring.DelayTemplate;
+import io.delaywheel.spring.DelayedMessageBuilder;
 import io.delaywheel.spring.DelayedSend;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -28,6 +33,9 @@ public final class DelaywheelSubject implements Subject {
 
     /** The one destination in exactly-once mode. */
     public static final String EXACTLY_ONCE_TOPIC = EXACTLY_ONCE_NAMESPACE + "/burst";
+
+    /** A setting that gives the host a {@code PulsarClient} bean, which Delaywheel then uses too. */
+    public static final String HOST_CLIENT = "host.client=true";
 
     private final ConfigurableApplicationContext context;
     private final DelayTemplate template;
@@ -60,7 +68,13 @@ public final class DelaywheelSubject implements Subject {
 
     @Override
     public void schedule(Probe probe) {
-        service.place(probe.topic(), Instant.ofEpochMilli(probe.dueMillis()), probe.payload());
+        Instant due = Instant.ofEpochMilli(probe.dueMillis());
+        if (probe.shape() == Shape.NAMED) {
+            Probe.OrderTimeout order = probe.order();
+            service.placeOrder(probe.topic(), due, order.orderId(), probe.tag(), order);
+        } else {
+            service.place(probe.topic(), due, probe.payload());
+        }
     }
 
     @Override
@@ -79,8 +93,10 @@ public final class DelaywheelSubject implements Subject {
     }
 
     private DelayedMessage message(Probe probe) {
-        return template.message(probe.payload())
-                .to(probe.topic())
+        DelayedMessageBuilder message = probe.shape() == Shape.NAMED
+                ? template.message(probe.order()).name(probe.name()).tag(probe.tag())
+                : template.message(probe.payload());
+        return message.to(probe.topic())
                 .key(probe.key())
                 .at(Instant.ofEpochMilli(probe.dueMillis()))
                 .build();
@@ -112,6 +128,13 @@ public final class DelaywheelSubject implements Subject {
         public byte[] place(String topic, Instant due, byte[] payload) {
             return payload;
         }
+
+        @Transactional
+        @DelayedSend(to = "#{#topic}", at = "#due", name = "'timeout:' + #orderId", key = "#orderId", tag = "#tag")
+        public Probe.OrderTimeout placeOrder(
+                String topic, Instant due, String orderId, String tag, Probe.OrderTimeout timeout) {
+            return timeout;
+        }
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -121,6 +144,12 @@ public final class DelaywheelSubject implements Subject {
         @Bean
         Service service() {
             return new Service();
+        }
+
+        @Bean
+        @ConditionalOnProperty("host.client")
+        PulsarClient pulsarClient(@Value("${delay.pulsar.service-url}") String broker) throws PulsarClientException {
+            return PulsarClient.builder().serviceUrl(broker).build();
         }
 
         @Bean

@@ -24,6 +24,21 @@ public final class BrokerAdmin {
         this.broker = broker;
     }
 
+    public void createNamespace(String namespace) throws IOException {
+        call("PUT", "namespaces/" + namespace, """
+                {"replication_clusters": ["standalone"]}""");
+    }
+
+    /** Limits each topic of a namespace to this many messages a second. */
+    public void limitPublishRate(String namespace, int perSecond) throws IOException {
+        call("POST", "namespaces/" + namespace + "/publishRate", """
+                {"publishThrottlingRateInMsg": %d, "publishThrottlingRateInByte": -1}""".formatted(perSecond));
+    }
+
+    public void removePublishRate(String namespace) throws IOException {
+        call("DELETE", "namespaces/" + namespace + "/publishRate", "");
+    }
+
     /** Creates a namespace, such as {@code public/once}, whose topics drop repeated sequence ids. */
     public void createDeduplicatedNamespace(String namespace) throws IOException {
         call("PUT", "namespaces/" + namespace, """
@@ -32,9 +47,14 @@ public final class BrokerAdmin {
 
     /** Creates a namespace whose topics keep every message. */
     public void createRetainingNamespace(String namespace) throws IOException {
+        createRetainingNamespace(namespace, false);
+    }
+
+    /** The same, with or without deduplication. */
+    public void createRetainingNamespace(String namespace, boolean deduplicated) throws IOException {
         call("PUT", "namespaces/" + namespace, """
-                {"replication_clusters": ["standalone"],
-                 "retention_policies": {"retentionTimeInMinutes": -1, "retentionSizeInMB": -1}}""");
+                {"replication_clusters": ["standalone"], "deduplicationEnabled": %b,
+                 "retention_policies": {"retentionTimeInMinutes": -1, "retentionSizeInMB": -1}}""".formatted(deduplicated));
     }
 
     /** Compacts a topic, and returns when that has succeeded. */
@@ -58,6 +78,13 @@ public final class BrokerAdmin {
 
     public JsonNode stats(String topic) throws IOException {
         return JSON.readTree(call("GET", path(topic) + "/stats?subscriptionBacklogSize=false", ""));
+    }
+
+    /** How many entries a topic has stored since it was loaded. A batch is one entry. */
+    public long entries(String topic) throws IOException {
+        return JSON.readTree(call("GET", path(topic) + "/internalStats", ""))
+                .required("entriesAddedCounter")
+                .asLong();
     }
 
     public JsonNode subscription(String topic, String name) throws IOException {

@@ -1,9 +1,9 @@
 package io.delaywheel.benchmarks.scenario;
 
 import io.delaywheel.benchmarks.app.Look;
+import io.delaywheel.benchmarks.app.Shape;
 import io.delaywheel.benchmarks.app.Subject;
 import io.delaywheel.benchmarks.rig.Child;
-import io.delaywheel.benchmarks.rig.Database;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,14 +31,13 @@ final class Observed {
         List<String> settings = new ArrayList<>(SETTINGS);
         settings.add("management.observations.enable.delay.send=" + traced);
         bench.discardWarm();
-        try (Database plainTables = bench.databases().create();
-                Database observedTables = bench.databases().create();
-                Child<Subject> plain = bench.start(plainTables, List.of(), List.of());
-                Child<Subject> observed = bench.start(observedTables, JVM_OPTIONS, settings)) {
-            bench.warmUp(plain, 200_000);
-            bench.warmUp(observed, 200_000);
+        try (Wheel plain = Wheel.start(bench);
+                Wheel observed = Wheel.start(bench, JVM_OPTIONS, settings)) {
             observed.call(new Look.Keep(traced));
-            Drain.inTurns(bench, plain, observed);
+            Drain.compare(
+                    bench,
+                    new Drain(bench, plain, bench::newTopic, Shape.BARE, Pending.BASE),
+                    new Drain(bench, observed, bench::newTopic, Shape.BARE, ""));
         }
     }
 

@@ -20,6 +20,8 @@ class FaultRunTest {
         FaultRun run = new FaultRun(
                 FaultRun.Mode.MIXED,
                 20_000,
+                6,
+                2,
                 kinds.size(),
                 20,
                 1,
@@ -33,6 +35,7 @@ class FaultRunTest {
             assertThat(outcome.passed()).as(outcome.report()).isTrue();
             assertThat(outcome.strikes()).extracting(Nemesis.Strike::fault).containsExactlyInAnyOrderElementsOf(kinds);
             assertThat(outcome.copies()).isGreaterThan(15_000);
+            assertThat(outcome.destinations()).containsEntry("destinations that got messages", 6L);
             assertThat(outcome.callsByEnd())
                     .containsKeys(
                             "send: rolled back", "cancel: committed, CANCELLED", "reschedule: committed, RESCHEDULED");
