@@ -1,5 +1,9 @@
 package io.delaywheel.pulsar.publish;
 
+import io.delaywheel.pulsar.internal.publish.ChannelUse;
+import io.delaywheel.pulsar.internal.publish.ConnectQueue;
+import io.delaywheel.pulsar.internal.publish.Refusals;
+import java.util.Iterator;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
@@ -39,15 +43,19 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Publishes due messages with Pulsar's own producers, on the application's client. Producers are opened ahead of a
- * destination's next message and closed after ten idle minutes.
+ * destination's next message and closed after three idle minutes.
  */
 public final class PulsarPublisher implements Publisher, AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(PulsarPublisher.class);
     private static final long WATCH_MS = 100;
-    private static final long IDLE_NS = TimeUnit.MINUTES.toNanos(10);
     private static final long CLOSE_SECONDS = 5;
-    private static final Duration LEAST_TASK_WAIT = Duration.ofSeconds(10);
+
+    /** Longer than the two minutes by which a producer may be opened ahead of its message. */
+    private static final Duration IDLE = Duration.ofMinutes(3);
+
+    /** How many channels a watch looks at for idleness, so that it costs the same however many there are. */
+    private static final int IDLE_CHECKS = 100;
 
     /** A destination whose customizer or interceptors hold this many threads stays down until one of them returns. */
     private static final int MOST_BLOCKED_THREADS = 4;
@@ -55,53 +63,31 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     private final Supplier<PulsarClient> client;
     private final Function<Destination, DestinationSettings> settings;
     private final ProducerCustomizer customizer;
-    private final Map<Destination, Used> channels = new ConcurrentHashMap<>();
+    private final Duration idle;
+    private final Map<Destination, ChannelUse> channels = new ConcurrentHashMap<>();
+    private final Set<ChannelUse> deduplicating = ConcurrentHashMap.newKeySet();
+    private final ConnectQueue connects = new ConnectQueue(Duration.ofMillis(500));
+    private final Refusals<ChannelUse> refusals = new Refusals<>();
     private final Set<UnderWay> underWay = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService watcher =
             new ScheduledThreadPoolExecutor(1, daemons("delay-publisher-watch"));
     private final PublisherThreads threads = new PublisherThreads(daemons("delay-publisher"));
     private final Map<Destination, CallbackQueue> interceptorCalls = new ConcurrentHashMap<>();
     private final AtomicBoolean watching = new AtomicBoolean();
-
-    private static final class Used {
-        final DestinationChannel channel;
-        final PublisherThreads.SerialQueue queue;
-        final Duration longestTask;
-        volatile long atNs = System.nanoTime();
-        volatile CompletableFuture<Void> connecting = CompletableFuture.completedFuture(null);
-
-        Used(ProducerFactory producers, PublisherThreads.SerialQueue queue) {
-            this.channel = producers.settings().exactlyOnce()
-                    ? new ExactlyOnceChannel(producers)
-                    : new AtLeastOnceChannel(producers);
-            this.queue = queue;
-            this.longestTask = Collections.max(
-                    List.of(LEAST_TASK_WAIT, producers.settings().sendTimeout()));
-        }
-
-        /** An attempt that its caller has given up on may still run, and gets no second beside it. */
-        synchronized CompletableFuture<Void> connect(@Nullable PayloadSchema schema) {
-            if (connecting.isDone()) {
-                connecting = channel.connect(schema).copy();
-            }
-            return connecting;
-        }
-    }
+    private Iterator<Destination> unchecked = Collections.emptyIterator();
 
     private static final class UnderWay {
-        final Used used;
+        final ChannelUse used;
         final List<Delivery> messages;
         final BooleanSupplier owned;
         final CompletableFuture<List<PublishResult>> results;
         boolean abandoned;
 
-        UnderWay(Used used, List<Delivery> messages, BooleanSupplier owned) {
+        UnderWay(ChannelUse used, List<Delivery> messages, BooleanSupplier owned) {
             this.used = used;
             this.messages = messages;
             this.owned = owned;
-            this.results = CompletableFuture.completedFuture(messages)
-                    .thenComposeAsync(all -> used.channel.publish(all, owned), used.queue)
-                    .copy();
+            this.results = used.publish(messages, owned);
         }
     }
 
@@ -110,6 +96,15 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
             Supplier<PulsarClient> client,
             Function<Destination, DestinationSettings> settings,
             ProducerCustomizer customizer) {
+        this(client, settings, customizer, IDLE);
+    }
+
+    PulsarPublisher(
+            Supplier<PulsarClient> client,
+            Function<Destination, DestinationSettings> settings,
+            ProducerCustomizer customizer,
+            Duration idle) {
+        this.idle = idle;
         this.client = client;
         this.settings = settings;
         this.customizer = customizer;
@@ -134,7 +129,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
 
     @Override
     public boolean isConnected(Destination to) {
-        return use(to).channel.isConnected();
+        return use(to).channel().isConnected();
     }
 
     @Override
@@ -154,14 +149,20 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
 
     @Override
     public Optional<Deduplication> deduplication(Destination to) {
-        return use(to).channel instanceof Deduplication deduplication ? Optional.of(deduplication) : Optional.empty();
+        ChannelUse used = use(to);
+        if (used.channel() instanceof Deduplication deduplication) {
+            deduplicating.add(used);
+            return Optional.of(deduplication);
+        }
+        return Optional.empty();
     }
 
     /** Closes the producers and ends this publisher's threads. Stop the engine first. */
     @Override
     public void close() {
+        connects.close();
         CompletableFuture<?>[] closing =
-                channels.values().stream().map(used -> used.channel.close()).toArray(CompletableFuture<?>[]::new);
+                channels.values().stream().map(ChannelUse::close).toArray(CompletableFuture<?>[]::new);
         channels.clear();
         try {
             try {
@@ -171,6 +172,8 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
             } finally {
                 watcher.shutdownNow();
                 threads.stop(Duration.ofSeconds(CLOSE_SECONDS));
+                underWay.forEach(publish ->
+                        publish.results.completeExceptionally(new IllegalStateException("The publisher was closed")));
             }
             long untilNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(CLOSE_SECONDS);
             interceptorCalls.values().forEach(calls -> calls.finish(untilNs));
@@ -189,16 +192,18 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
                 to, unused -> new CallbackQueue("delay-interceptor", "A producer interceptor of " + to));
     }
 
-    private Used use(Destination to) {
+    private ChannelUse use(Destination to) {
         if (!watching.get() && watching.compareAndSet(false, true)) {
             Future<?> unused = watcher.scheduleWithFixedDelay(this::watch, WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         }
-        Used used = channels.computeIfAbsent(to, unused -> {
+        return channels.compute(to, (unused, known) -> {
+            if (known != null) {
+                known.wanted();
+                return known;
+            }
             PublisherThreads.SerialQueue queue = threads.newQueue(to);
-            return new Used(producers(to, queue), queue);
+            return new ChannelUse(producers(to, queue), queue, connects, refusals);
         });
-        used.atNs = System.nanoTime();
-        return used;
     }
 
     /** The client resends pending messages when it reconnects, which must not happen once another instance has taken over. */
@@ -206,35 +211,54 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
         try {
             threads.resize();
             for (UnderWay publish : underWay) {
+                publish.used.wanted();
                 if (!publish.abandoned && !publish.owned.getAsBoolean()) {
                     publish.abandoned = true;
-                    publish.used.channel.abandon(publish.messages);
+                    publish.used.channel().abandon(publish.messages);
                 }
             }
-            channels.forEach((to, used) -> {
-                used.channel.releaseUnneeded();
-                used.queue.blockedFor(used.longestTask).ifPresent(reason -> giveUp(to, used, reason));
-                if (System.nanoTime() - used.atNs > IDLE_NS && channels.remove(to, used)) {
-                    used.channel.close().exceptionally(error -> null);
-                    // A blocked queue stays, so that its destination never holds a second thread.
-                    interceptorCalls.computeIfPresent(
-                            to, (unused, calls) -> calls.fault().isPresent() ? calls : null);
-                }
-            });
+            deduplicating.removeIf(ChannelUse::isClosed);
+            deduplicating.forEach(used -> used.channel().releaseUnneeded());
+            threads.blocked().forEach(this::giveUpIfOverdue);
+            refusals.giveTurn(System.nanoTime());
+            if (!unchecked.hasNext()) {
+                unchecked = channels.keySet().iterator();
+            }
+            for (int i = 0; i < IDLE_CHECKS && unchecked.hasNext(); i++) {
+                forgetIfIdle(unchecked.next());
+            }
         } catch (Throwable e) {
             log.warn("Could not close a producer", e);
         }
     }
 
+    private void forgetIfIdle(Destination to) {
+        ChannelUse used = channels.get(to);
+        if (used != null && channels.computeIfPresent(to, (unused, own) -> own.isIdleFor(idle) ? null : own) == null) {
+            var unusedClosing = used.close();
+            // A blocked queue stays, so that its destination never holds a second thread.
+            interceptorCalls.computeIfPresent(to, (unused, calls) -> calls.fault().isPresent() ? calls : null);
+        }
+    }
+
     /** Leaves a blocked channel behind, closed so that it sends nothing late. The next attempt gets a new one. */
-    private void giveUp(Destination to, Used used, String reason) {
-        log.warn("The producers of {} are replaced. {}", to, reason);
-        channels.remove(to, used);
-        used.channel.close().exceptionally(error -> null);
-        TimeoutException failure = new TimeoutException(reason);
-        used.connecting.completeExceptionally(failure);
+    private void giveUpIfOverdue(PublisherThreads.Running task) {
+        ChannelUse used = channels.get(task.to());
+        if (used == null || !used.isBlockedBy(task)) {
+            return;
+        }
+        TimeoutException failure = new TimeoutException(task.reason());
+        log.warn("The producers of {} are replaced. {}", task.to(), failure.getMessage());
+        channels.remove(task.to(), used);
+        var unused = used.close();
+        used.failConnecting(failure);
         underWay.stream()
                 .filter(publish -> publish.used.equals(used))
                 .forEach(publish -> publish.results.completeExceptionally(failure));
+    }
+
+    /** How many destinations something is kept for. */
+    int destinations() {
+        return Math.max(channels.size(), Math.max(deduplicating.size(), interceptorCalls.size()));
     }
 }

@@ -378,10 +378,10 @@ class RepushTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aTopicsOwnSizeLimitParksOnlyWhatIsOverIt(boolean exactlyOnce) throws Exception {
+    @CsvSource({"false, false", "true, false", "false, true", "true, true"})
+    void aTopicsOwnSizeLimitParksOnlyWhatIsOverIt(boolean exactlyOnce, boolean acrossKeys) throws Exception {
         wheel.retain();
-        wheel.admin.topicPolicies().setMaxMessageSize(wheel.to.topic(), 32 * 1024);
+        wheel.admin.topicPolicies().setMaxMessageSize(wheel.to.topic(), 8 * 1024);
         try (Producer<byte[]> direct =
                 wheel.client.newProducer().topic(wheel.to.topic()).create()) {
             await().atMost(Wheel.PATIENCE)
@@ -389,7 +389,11 @@ class RepushTest {
                             .handle((id, error) -> error != null)
                             .join());
         }
-        wheel.publishWith(exactlyOnce);
+        List<PublishResult> results = new CopyOnWriteArrayList<>();
+        wheel.interception = (messages, real) -> real.apply(messages).whenComplete((own, error) -> results.addAll(own));
+        wheel.settings =
+                DestinationSettings.DEFAULTS.withExactlyOnce(exactlyOnce).withBatchAcrossKeys(acrossKeys);
+        wheel.start();
 
         wheel.engine()
                 .scheduler()
@@ -403,6 +407,7 @@ class RepushTest {
                 .isEqualTo(Wheel.numbers(150));
         assertThat(wheel.engine().operations().listParked(wheel.to, null, 10).messages())
                 .hasSize(1);
+        assertThat(results).anyMatch(result -> result.reason().contains("Its batch was over"));
     }
 
     @ParameterizedTest

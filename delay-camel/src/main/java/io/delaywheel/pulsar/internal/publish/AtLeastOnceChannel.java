@@ -22,6 +22,7 @@ public final class AtLeastOnceChannel implements DestinationChannel {
 
     private final ProducerFactory producers;
     private final Executor executor;
+    private final SendQueue queue = new SendQueue();
     private volatile @Nullable MessageSender sender;
 
     private volatile boolean closed;
@@ -58,7 +59,7 @@ public final class AtLeastOnceChannel implements DestinationChannel {
 
     private CompletableFuture<List<PublishResult>> publish(
             MessageSender through, List<Delivery> messages, BooleanSupplier owned) {
-        return OrderedSend.send(through, messages, owned, executor)
+        return OrderedSend.send(through, queue, messages, owned, executor)
                 .thenApplyAsync(
                         results -> {
                             // Nothing more is claimed until a new producer has shown that the topic takes messages.

@@ -38,12 +38,14 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
     private final ProducerFactory producers;
     private final Executor executor;
     private final Hash hash;
+    private final SendQueue queue = new SendQueue();
     private final Map<String, Named> streams = new ConcurrentHashMap<>();
     private final DeduplicationCheck check;
     private final ProducerLimit limit;
     private volatile List<String> partitions = List.of();
     private volatile long lookedUpNs;
     private volatile boolean reachable;
+    private volatile boolean closed;
     private volatile @Nullable PayloadSchema schema;
 
     /** The producers of one name, in the order of the partitions. */
@@ -125,14 +127,12 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
             limit.reached();
             return CompletableFuture.completedFuture(null);
         }
+        reachable = false;
         return CompletableFuture.failedFuture(error);
     }
 
     private CompletableFuture<List<String>> lookUpPartitions() {
-        return producers
-                .client()
-                .get()
-                .getPartitionsForTopic(producers.to().topic(), false)
+        return producers.partitions()
                 .thenApply(names -> {
                     partitions = List.copyOf(names);
                     return names;
@@ -159,6 +159,9 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
 
     @Override
     public CompletableFuture<Long> open(String producer, long epoch, BooleanSupplier owned) {
+        if (closed) {
+            return CompletableFuture.failedFuture(new IllegalStateException("The producers were closed"));
+        }
         Named known = streams.get(producer);
         if (known != null && known.epoch() == epoch && (!known.senders().isDone() || isWhole(known))) {
             known.use().wanted();
@@ -200,7 +203,7 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
         return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
                 .thenApply(unused -> all.stream().map(CompletableFuture::join).toList())
                 .exceptionallyCompose(
-                        error -> group.close().thenCompose(closed -> CompletableFuture.failedFuture(error)));
+                        error -> group.close().thenCompose(unused -> CompletableFuture.failedFuture(error)));
     }
 
     @Override
@@ -255,7 +258,7 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
                     messages.size(), PublishResult.notSent("No producer is open on partition " + partition)));
         }
         MessageSender sender = senders.get(partition);
-        return OrderedSend.send(sender, messages, owned, executor)
+        return OrderedSend.send(sender, queue, messages, owned, executor)
                 .thenComposeAsync(
                         results -> {
                             if (results.stream().anyMatch(result -> result.status() == PublishResult.Status.UNKNOWN)) {
@@ -313,6 +316,7 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
 
     @Override
     public CompletableFuture<Void> close() {
+        closed = true;
         reachable = false;
         streams.values()
                 .forEach(named -> named.lastSequence()

@@ -1,5 +1,9 @@
 package io.delaywheel.pulsar.internal.publish;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.Map;
 import io.delaywheel.Metadata;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.spi.Delivery;
@@ -24,23 +28,31 @@ final class MessageSender {
     /** Entries up to this size are taken to pass any topic's size limit. */
     static final long SMALL_BYTES = 4 * 1024;
 
+    static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
+
     private final Producer<byte[]> producer;
+    private final ProducerInternals internals;
+    private final boolean acrossKeys;
+    private final Map<CompletableFuture<?>, Runnable> closeHooks = new ConcurrentHashMap<>();
     private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
     private final AtomicLong acceptedBytes = new AtomicLong(SMALL_BYTES);
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private volatile boolean refusesBatches;
-    private volatile boolean closed;
 
-    MessageSender(Producer<byte[]> producer, Set<Optional<PayloadSchema>> accepted) {
+    MessageSender(Producer<byte[]> producer, ProducerInternals internals, boolean acrossKeys, Set<Optional<PayloadSchema>> accepted) {
         this.producer = producer;
+        this.internals = internals;
+        this.acrossKeys = acrossKeys;
         acceptedSchemas.addAll(accepted);
     }
 
     boolean isConnected() {
-        return !closed && producer.isConnected();
+        return !closed.get() && producer.isConnected();
     }
 
     boolean isClosed() {
-        return closed;
+        return closed.get();
     }
 
     long lastSequence() {
@@ -49,8 +61,26 @@ final class MessageSender {
 
     /** Fails every pending send, so that the client cannot resend it later. */
     CompletableFuture<Void> close() {
-        closed = true;
-        return producer.closeAsync().exceptionally(error -> null);
+        if (closed.compareAndSet(false, true)) {
+            var unused = producer.closeAsync()
+                    .exceptionally(error -> null)
+                    .completeOnTimeout(null, CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                    .thenRun(() -> {
+                        closeHooks.values().forEach(Runnable::run);
+                        closing.complete(null);
+                    });
+        }
+        return closing.copy();
+    }
+
+    /** Runs a hook if a closing ends before some work does. */
+    void onCloseBefore(CompletableFuture<?> work, Runnable hook) {
+        closeHooks.put(work, hook);
+        var unused = work.whenComplete((result, error) -> closeHooks.remove(work));
+    }
+
+    boolean batchesAcrossKeys() {
+        return acrossKeys;
     }
 
     /** Whether the broker has accepted this message's schema, and an entry of its size. */
@@ -77,6 +107,7 @@ final class MessageSender {
 
     void flush() {
         producer.flushAsync().exceptionally(reportedBySends -> null);
+        internals.forgetBatchSizes();
     }
 
     CompletableFuture<MessageId> send(Delivery message) {

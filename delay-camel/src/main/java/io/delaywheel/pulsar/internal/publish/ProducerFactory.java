@@ -1,5 +1,8 @@
 package io.delaywheel.pulsar.internal.publish;
 
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
@@ -36,8 +39,13 @@ public record ProducerFactory(
         Executor executor,
         Supplier<CallbackQueue> callbacks) {
 
-    /** Batches are flushed by hand at the end of each claim. This is how often keyless messages change partition. */
+    /** Batches are flushed by hand. This is how often keyless messages change partition. */
     private static final int BATCH_DELAY_MS = 20;
+
+    /** With the defaults, this lets the client's own time-out of 30 s come first, which knows more of the cause. */
+    private static final Duration ANSWER_MARGIN = Duration.ofSeconds(5);
+
+    private static final Duration LONGEST_ANSWER_WAIT = Duration.ofSeconds(45);
 
     /** A producer for the whole topic. */
     CompletableFuture<MessageSender> forTopic(@Nullable PayloadSchema schema) {
@@ -49,22 +57,26 @@ public record ProducerFactory(
         return open(schema, builder -> builder.topic(partition).producerName(name));
     }
 
+    /** The topic's partitions, or the topic itself if it has none. */
+    CompletableFuture<List<String>> partitions() {
+        return Deadlines.within(
+                answerWait(),
+                client.get().getPartitionsForTopic(to.topic(), false),
+                () -> "The broker did not list the topic's partitions in " + answerWait().toSeconds() + " s");
+    }
+
     /** Where the schema is refused, the producer takes the topic's own, and only such messages are turned down. */
     private CompletableFuture<MessageSender> open(
             @Nullable PayloadSchema schema, UnaryOperator<ProducerBuilder<byte[]>> finish) {
         Supplier<CompletableFuture<MessageSender>> withTopicsSchema =
-                () -> finish.apply(builder(Schema.AUTO_PRODUCE_BYTES()))
-                        .createAsync()
-                        .thenApply(producer -> new MessageSender(producer, Set.of()));
+                () -> create(Schema.AUTO_PRODUCE_BYTES(), finish, Set.of());
         Schema<byte[]> stored;
         try {
             stored = StoredSchema.of(schema);
         } catch (RuntimeException reportedBySend) {
             return withTopicsSchema.get();
         }
-        return finish.apply(builder(stored))
-                .createAsync()
-                .thenApply(producer -> new MessageSender(producer, Set.of(Optional.ofNullable(schema))))
+        return create(stored, finish, Set.of(Optional.ofNullable(schema)))
                 .exceptionallyComposeAsync(
                         error -> PublishFailures.isBadSchema(error)
                                 ? withTopicsSchema.get()
@@ -72,15 +84,44 @@ public record ProducerFactory(
                         executor);
     }
 
+    /** The deadline covers the look-ups of partitions, broker and schema. A producer that opens after it is closed. */
+    private CompletableFuture<MessageSender> create(
+            Schema<byte[]> schema,
+            UnaryOperator<ProducerBuilder<byte[]>> finish,
+            Set<Optional<PayloadSchema>> accepted) {
+        ProducerInternals internals = new ProducerInternals(batcher());
+        CompletableFuture<MessageSender> opening = finish.apply(builder(schema))
+                .batcherBuilder(internals)
+                .createAsync()
+                .thenApply(producer -> new MessageSender(producer, internals, settings.batchAcrossKeys(), accepted));
+        return Deadlines.within(answerWait(), opening, this::notOpened).whenComplete((sender, error) -> {
+            if (error != null) {
+                opening.thenCompose(MessageSender::close).exceptionally(neverOpened -> null);
+            }
+        });
+    }
+
+    private Duration answerWait() {
+        return Collections.min(List.of(settings.sendTimeout().plus(ANSWER_MARGIN), LONGEST_ANSWER_WAIT));
+    }
+
+    private String notOpened() {
+        return "The broker opened no producer in " + answerWait().toSeconds() + " s. It is out of reach or holds up the"
+                + " connection, or the topic is over its backlog quota. The Pulsar client's log says which.";
+    }
+
     /** Throws {@link IllegalArgumentException} if the customizer breaks a promise. */
     public void validate() {
         builder(Schema.BYTES);
     }
 
+    /** Batches by key keep Key_Shared correct, but not the order of sequence ids, which exactly-once mode needs. */
+    private BatcherBuilder batcher() {
+        return settings.exactlyOnce() || settings.batchAcrossKeys() ? BatcherBuilder.DEFAULT : BatcherBuilder.KEY_BASED;
+    }
+
     private ProducerBuilder<byte[]> builder(Schema<byte[]> schema) {
-        // Batches by key keep Key_Shared correct, but not the order of sequence ids, which exactly-once mode needs.
-        BatcherBuilder batcher =
-                settings.exactlyOnce() || settings.batchAcrossKeys() ? BatcherBuilder.DEFAULT : BatcherBuilder.KEY_BASED;
+        BatcherBuilder batcher = batcher();
         ProducerBuilder<byte[]> builder = client.get()
                 .newProducer(schema)
                 .topic(to.topic())

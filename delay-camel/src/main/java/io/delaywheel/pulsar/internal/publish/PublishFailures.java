@@ -1,5 +1,6 @@
 package io.delaywheel.pulsar.internal.publish;
 
+import java.util.List;
 import io.delaywheel.internal.Text;
 import io.delaywheel.spi.PublishResult;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -13,6 +14,16 @@ final class PublishFailures {
 
     private static final String SCHEMA_REFUSED = "IncompatibleSchemaException: The topic refuses this message's schema."
             + " Change the topic's schema or compatibility strategy and retry, or discard the message.";
+
+    private static final List<Class<? extends Throwable>> TOPIC_REFUSALS = List.of(
+            PulsarClientException.TopicDoesNotExistException.class,
+            PulsarClientException.NotFoundException.class,
+            PulsarClientException.BrokerMetadataException.class,
+            PulsarClientException.AuthorizationException.class,
+            PulsarClientException.NotAllowedException.class,
+            PulsarClientException.TopicTerminatedException.class,
+            PulsarClientException.ProducerBlockedQuotaExceededError.class,
+            PulsarClientException.ProducerBlockedQuotaExceededException.class);
 
     private PublishFailures() {}
 
@@ -44,6 +55,11 @@ final class PublishFailures {
 
     static boolean isBadSchema(Throwable error) {
         return has(error, PulsarClientException.IncompatibleSchemaException.class);
+    }
+
+    /** Whether the broker has answered that this topic takes no producer, which a quick retry will not change. */
+    static boolean isTopicRefused(Throwable error) {
+        return TOPIC_REFUSALS.stream().anyMatch(kind -> has(error, kind));
     }
 
     /** Whether a producer was refused because its name is taken, or because the topic has too many. */

@@ -29,12 +29,17 @@ public final class PublisherThreads {
     private final ThreadPoolExecutor pool;
     private final Set<Running> running = ConcurrentHashMap.newKeySet();
 
-    private record Running(SerialQueue queue, Thread thread, long startNs) {
+    /** A task that has a thread. */
+    public record Running(SerialQueue queue, Thread thread, long startNs) {
         boolean isOlderThan(Duration age) {
             return System.nanoTime() - startNs > age.toNanos();
         }
 
-        String reason() {
+        public Destination to() {
+            return queue.to;
+        }
+
+        public String reason() {
             return "A ProducerCustomizer or producer interceptor does not return, at " + Threads.where(thread);
         }
     }
@@ -47,11 +52,14 @@ public final class PublisherThreads {
         return new SerialQueue(to);
     }
 
+    /** The tasks that have not returned for a while. */
+    public List<Running> blocked() {
+        return running.stream().filter(task -> task.isOlderThan(BLOCKED_AFTER)).toList();
+    }
+
     /** Keeps one thread more than are blocked. Call it several times a second. */
     public void resize() {
-        long blocked =
-                running.stream().filter(task -> task.isOlderThan(BLOCKED_AFTER)).count();
-        int size = (int) Math.min(1 + blocked, MOST_THREADS);
+        int size = Math.min(1 + blocked().size(), MOST_THREADS);
         if (size > pool.getCorePoolSize()) {
             pool.setMaximumPoolSize(size);
             pool.setCorePoolSize(size);
@@ -63,9 +71,7 @@ public final class PublisherThreads {
 
     /** Where a destination's code blocks, if it holds so many threads. */
     public Optional<String> holdsThreads(Destination to, int count) {
-        List<Running> own = running.stream()
-                .filter(task -> task.queue().to.equals(to) && task.isOlderThan(BLOCKED_AFTER))
-                .toList();
+        List<Running> own = blocked().stream().filter(task -> task.to().equals(to)).toList();
         return own.size() < count ? Optional.empty() : Optional.of(own.get(0).reason());
     }
 
@@ -77,8 +83,7 @@ public final class PublisherThreads {
     /** Runs the tasks of one channel one after another, so that those behind a blocked one hold no thread. */
     public final class SerialQueue implements Executor {
         private final Destination to;
-        private final Queue<Runnable> tasks = new ArrayDeque<>();
-        private volatile @Nullable Running current;
+        private final Queue<Runnable> tasks = new ArrayDeque<>(0);
 
         private SerialQueue(Destination to) {
             this.to = to;
@@ -92,22 +97,13 @@ public final class PublisherThreads {
             tasks.add(task);
         }
 
-        /** Where its task blocks, if it has been running for longer than a limit. */
-        public Optional<String> blockedFor(Duration limit) {
-            return Optional.ofNullable(current)
-                    .filter(task -> task.isOlderThan(limit))
-                    .map(Running::reason);
-        }
-
         private void run(Runnable task) {
             Running own = new Running(this, Thread.currentThread(), System.nanoTime());
-            current = own;
             running.add(own);
             try {
                 task.run();
             } finally {
                 running.remove(own);
-                current = null;
                 startNext();
             }
         }

@@ -1,0 +1,109 @@
+package io.delaywheel.pulsar.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import io.delaywheel.Destination;
+import io.delaywheel.Payload;
+import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
+import io.delaywheel.test.broker.LocalBroker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Collectors;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageIdAdv;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.SubscriptionType;
+import org.apache.pulsar.client.impl.PulsarClientImpl;
+import org.apache.pulsar.common.policies.data.AutoTopicCreationOverride;
+import org.apache.pulsar.common.policies.data.BacklogQuota;
+import org.apache.pulsar.common.policies.data.BacklogQuota.RetentionPolicy;
+import org.apache.pulsar.common.policies.data.PublishRate;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How messages are packed into the broker's entries, and the memory that this takes. */
+class BatchingTest {
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, false", "false, true", "true, true"})
+    void keysShareAnEntryOnlyWhereThatIsAllowed(boolean exactlyOnce, boolean acrossKeys) throws Exception {
+        try (Direct direct = new Direct(
+                DestinationSettings.DEFAULTS.withExactlyOnce(exactlyOnce).withBatchAcrossKeys(acrossKeys))) {
+            direct.retain();
+            direct.connect(direct.to);
+
+            assertThat(direct.publish(direct.numbers(200, i -> "k" + i % 7))).containsOnly(PublishResult.ACKNOWLEDGED);
+
+            List<Message<byte[]>> stored = direct.stored();
+            assertThat(stored).hasSize(200);
+            assertThat(stored.stream().collect(Collectors.groupingBy(Message::getKey)))
+                    .allSatisfy((key, own) -> assertThat(own.stream().map(Direct::text).map(Integer::valueOf))
+                            .isSorted()
+                            .allMatch(number -> key.equals("k" + number % 7)));
+            var keysByEntry = stored.stream()
+                    .collect(Collectors.groupingBy(
+                            message -> ((MessageIdAdv) message.getMessageId()).getEntryId(),
+                            Collectors.mapping(Message::getKey, Collectors.toSet())));
+            assertThat(keysByEntry.values().stream().anyMatch(keys -> keys.size() > 1))
+                    .isEqualTo(acrossKeys);
+        }
+    }
+
+    @Test
+    void aMessageWithNoKeyAndADeleteStayAsTheyAreInABatchAcrossKeys() throws Exception {
+        try (Direct direct = new Direct(DestinationSettings.DEFAULTS.withBatchAcrossKeys(true))) {
+            direct.retain();
+            direct.connect(direct.to);
+            Payload value = Payload.of(new byte[1]);
+
+            direct.publish(List.of(
+                    direct.message(direct.to, "a", value),
+                    direct.message(direct.to, null, value),
+                    direct.message(direct.to, "b", Payload.delete())));
+
+            List<Message<byte[]>> stored = direct.stored();
+            assertThat(stored).extracting(Message::getKey).containsExactly("a", null, "b");
+            assertThat(stored).extracting(message -> message.getValue() == null).containsExactly(false, false, true);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, false", "false, true"})
+    void aLargeMessageLeavesNoLargeBufferToThoseAfterIt(boolean exactlyOnce, boolean acrossKeys) throws Exception {
+        try (Direct direct = new Direct(
+                DestinationSettings.DEFAULTS.withExactlyOnce(exactlyOnce).withBatchAcrossKeys(acrossKeys))) {
+            var memory = ((PulsarClientImpl) direct.client).getMemoryLimitController();
+            AtomicLong most = new AtomicLong();
+            direct.observe((message, sending) -> {
+                if (sending) {
+                    most.accumulateAndGet(memory.currentUsage(), Math::max);
+                }
+            });
+            direct.connect(direct.to);
+            direct.publish(direct.numbers(1, i -> "k"));
+            direct.connect(direct.to);
+            direct.publish(List.of(direct.message(direct.to, "k", Payload.of(new byte[5_000_000]))));
+
+            assertThat(direct.publish(direct.numbers(20, i -> "k" + i))).containsOnly(PublishResult.ACKNOWLEDGED);
+
+            assertThat(most.get()).isBetween(1L, 100_000L);
+        }
+    }
+}
