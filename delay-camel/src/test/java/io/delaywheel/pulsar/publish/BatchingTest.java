@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
+import io.delaywheel.spi.PublishResult.Status;
 import io.delaywheel.Destination;
 import io.delaywheel.Payload;
 import io.delaywheel.spi.Delivery;
@@ -81,6 +82,36 @@ class BatchingTest {
             List<Message<byte[]>> stored = direct.stored();
             assertThat(stored).extracting(Message::getKey).containsExactly("a", null, "b");
             assertThat(stored).extracting(message -> message.getValue() == null).containsExactly(false, false, true);
+        }
+    }
+
+    /** The second ordering key ends the batch, which is over the topic's limit. */
+    @Test
+    void onlyItsOwnKeyWaitsForABatchThatMayBeRefused() throws Exception {
+        try (Direct direct = new Direct(DestinationSettings.DEFAULTS)) {
+            direct.retain();
+            direct.admin.topicPolicies().setMaxMessageSize(direct.to.topic(), 8 * 1024);
+            try (Producer<byte[]> plain =
+                    direct.client.newProducer().topic(direct.to.topic()).create()) {
+                await().atMost(Wheel.PATIENCE)
+                        .until(() -> plain.sendAsync(new byte[9_000])
+                                .handle((id, error) -> error != null)
+                                .join());
+            }
+            direct.customizer = (to, builder) -> builder.batchingMaxPublishDelay(1, MINUTES);
+            direct.connect(direct.to);
+            Payload value = Payload.of(new byte[3_000]);
+
+            List<PublishResult> results = direct.publish(List.of(
+                    direct.message(direct.to, "a", value),
+                    direct.message(direct.to, "a", value),
+                    direct.message(direct.to, "a", value),
+                    direct.message(direct.to, "b", Payload.of(new byte[1])),
+                    direct.message(direct.to, "a", new byte[1], value)));
+
+            assertThat(results)
+                    .extracting(PublishResult::status)
+                    .containsExactly(Status.NOT_SENT, Status.NOT_SENT, Status.NOT_SENT, Status.ACKNOWLEDGED, Status.NOT_SENT);
         }
     }
 

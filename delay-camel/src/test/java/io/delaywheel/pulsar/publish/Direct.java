@@ -76,6 +76,10 @@ final class Direct implements AutoCloseable {
     }
 
     Delivery message(Destination topic, String key, Payload payload) {
+        return message(topic, key, null, payload);
+    }
+
+    Delivery message(Destination topic, String key, byte[] orderingKey, Payload payload) {
         sequence++;
         return new Delivery(
                 DelayId.of("" + sequence),
@@ -84,7 +88,7 @@ final class Direct implements AutoCloseable {
                 null,
                 null,
                 payload,
-                new Metadata(key, false, null, null, Map.of()),
+                new Metadata(key, false, orderingKey, null, Map.of()),
                 false,
                 settings.exactlyOnce() ? new Delivery.Stamp(STREAM, -1, sequence, false) : null);
     }

@@ -84,9 +84,8 @@ public final class AtLeastOnceChannel implements DestinationChannel {
 
     /** Runs work that may open the producer after any earlier such work, so that there is never a second one. */
     private synchronized <T> CompletableFuture<T> inTurn(Supplier<CompletableFuture<T>> work) {
-        CompletableFuture<T> result =
-                opening.handle((unused, error) -> true).thenComposeAsync(unused -> work.get(), executor);
-        opening = result;
+        CompletableFuture<T> result = opening.thenComposeAsync(unused -> work.get(), executor);
+        opening = result.handle((unused, error) -> true);
         return result;
     }
 

@@ -63,10 +63,19 @@ public final class ChannelUse {
 
     /** An attempt that its caller has given up on may still run, and gets no second beside it. */
     public synchronized CompletableFuture<Void> connect(@Nullable PayloadSchema schema) {
-        if (connecting.isDone() && !refusals.mustWait(this)) {
-            connecting = connects.inTurn(connecting.isCompletedExceptionally(), () -> attempt(schema), queue);
+        if (!connecting.isDone() || refusals.mustWait(this)) {
+            return connecting.copy();
         }
-        return connecting;
+        CompletableFuture<Void> started =
+                connects.inTurn(connecting.isCompletedExceptionally(), () -> attempt(schema), queue);
+        connecting = started;
+        return started.whenComplete((unused, error) -> keepOnlyReason(started, error));
+    }
+
+    private synchronized void keepOnlyReason(CompletableFuture<Void> ended, @Nullable Throwable error) {
+        if (error != null && connecting.equals(ended)) {
+            connecting = CompletableFuture.failedFuture(new PublishFailures.LastAttemptException(error));
+        }
     }
 
     private CompletableFuture<Void> attempt(@Nullable PayloadSchema schema) {
