@@ -21,8 +21,8 @@ public record DestinationSettings(
         boolean batchAcrossKeys) {
 
     /** At least once, and otherwise the defaults of Pulsar's Java producer. */
-    public static final DestinationSettings DEFAULTS =
-            new DestinationSettings(false, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30), false);
+    public static final DestinationSettings DEFAULTS = new DestinationSettings(
+            false, CompressionType.NONE, HashingScheme.JavaStringHash, Duration.ofSeconds(30), false);
 
     /** @throws IllegalArgumentException if the time-out is not between a second and an hour */
     public DestinationSettings {

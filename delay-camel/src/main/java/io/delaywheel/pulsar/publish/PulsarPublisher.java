@@ -1,23 +1,20 @@
 package io.delaywheel.pulsar.publish;
 
-import io.delaywheel.pulsar.internal.publish.ChannelUse;
-import io.delaywheel.pulsar.internal.publish.ConnectQueue;
-import io.delaywheel.pulsar.internal.publish.Refusals;
-import java.util.Iterator;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
-import io.delaywheel.pulsar.internal.publish.AtLeastOnceChannel;
-import io.delaywheel.pulsar.internal.publish.DestinationChannel;
-import io.delaywheel.pulsar.internal.publish.ExactlyOnceChannel;
+import io.delaywheel.pulsar.internal.publish.ChannelUse;
+import io.delaywheel.pulsar.internal.publish.ConnectQueue;
 import io.delaywheel.pulsar.internal.publish.ProducerFactory;
 import io.delaywheel.pulsar.internal.publish.PublisherThreads;
+import io.delaywheel.pulsar.internal.publish.Refusals;
 import io.delaywheel.spi.Deduplication;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spi.Publisher;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -237,7 +234,8 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
         if (used != null && channels.computeIfPresent(to, (unused, own) -> own.isIdleFor(idle) ? null : own) == null) {
             var unusedClosing = used.close();
             // A blocked queue stays, so that its destination never holds a second thread.
-            interceptorCalls.computeIfPresent(to, (unused, calls) -> calls.fault().isPresent() ? calls : null);
+            interceptorCalls.computeIfPresent(
+                    to, (unused, calls) -> calls.fault().isPresent() ? calls : null);
         }
     }
 

@@ -1,43 +1,22 @@
 package io.delaywheel.pulsar.publish;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
 
-import io.delaywheel.spi.PublishResult.Status;
-import io.delaywheel.Destination;
 import io.delaywheel.Payload;
-import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
-import io.delaywheel.test.broker.LocalBroker;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
+import io.delaywheel.spi.PublishResult.Status;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 import java.util.stream.Collectors;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageIdAdv;
 import org.apache.pulsar.client.api.Producer;
-import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.client.api.SubscriptionType;
 import org.apache.pulsar.client.impl.PulsarClientImpl;
-import org.apache.pulsar.common.policies.data.AutoTopicCreationOverride;
-import org.apache.pulsar.common.policies.data.BacklogQuota;
-import org.apache.pulsar.common.policies.data.BacklogQuota.RetentionPolicy;
-import org.apache.pulsar.common.policies.data.PublishRate;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** How messages are packed into the broker's entries, and the memory that this takes. */
 class BatchingTest {
@@ -55,7 +34,8 @@ class BatchingTest {
             List<Message<byte[]>> stored = direct.stored();
             assertThat(stored).hasSize(200);
             assertThat(stored.stream().collect(Collectors.groupingBy(Message::getKey)))
-                    .allSatisfy((key, own) -> assertThat(own.stream().map(Direct::text).map(Integer::valueOf))
+                    .allSatisfy((key, own) -> assertThat(
+                                    own.stream().map(Direct::text).map(Integer::valueOf))
                             .isSorted()
                             .allMatch(number -> key.equals("k" + number % 7)));
             var keysByEntry = stored.stream()
@@ -111,7 +91,8 @@ class BatchingTest {
 
             assertThat(results)
                     .extracting(PublishResult::status)
-                    .containsExactly(Status.NOT_SENT, Status.NOT_SENT, Status.NOT_SENT, Status.ACKNOWLEDGED, Status.NOT_SENT);
+                    .containsExactly(
+                            Status.NOT_SENT, Status.NOT_SENT, Status.NOT_SENT, Status.ACKNOWLEDGED, Status.NOT_SENT);
         }
     }
 

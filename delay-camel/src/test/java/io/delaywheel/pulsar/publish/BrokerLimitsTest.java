@@ -1,35 +1,22 @@
 package io.delaywheel.pulsar.publish;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import io.delaywheel.Destination;
-import io.delaywheel.Payload;
-import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import java.util.stream.Collectors;
-import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.client.api.MessageIdAdv;
 import org.apache.pulsar.client.api.Producer;
-import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.client.api.SubscriptionType;
 import org.apache.pulsar.client.impl.PulsarClientImpl;
-import org.apache.pulsar.common.policies.data.AutoTopicCreationOverride;
 import org.apache.pulsar.common.policies.data.BacklogQuota;
 import org.apache.pulsar.common.policies.data.BacklogQuota.RetentionPolicy;
 import org.apache.pulsar.common.policies.data.PublishRate;
@@ -37,7 +24,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broker that holds a topic to a rate or a backlog quota. */
 class BrokerLimitsTest {
@@ -150,8 +136,7 @@ class BrokerLimitsTest {
 
             var connecting = direct.publisher.connect(direct.topic("other"), null);
             AtomicBoolean owned = new AtomicBoolean(true);
-            var abandoned =
-                    direct.publisher.publish(direct.to, direct.numbers(1, i -> "k"), owned::get);
+            var abandoned = direct.publisher.publish(direct.to, direct.numbers(1, i -> "k"), owned::get);
             await().pollInterval(10, MILLISECONDS)
                     .until(() -> ((PulsarClientImpl) direct.client)
                                     .getMemoryLimitController()
@@ -164,7 +149,9 @@ class BrokerLimitsTest {
                     .withThrowableThat()
                     .withMessageContaining("The broker opened no producer in 7 s");
             assertThat(abandoned).succeedsWithin(Wheel.PATIENCE);
-            assertThat(abandoned.join()).extracting(PublishResult::status).containsExactly(PublishResult.Status.UNKNOWN);
+            assertThat(abandoned.join())
+                    .extracting(PublishResult::status)
+                    .containsExactly(PublishResult.Status.UNKNOWN);
             direct.admin.namespaces().removePublishRate(direct.namespace);
         }
     }

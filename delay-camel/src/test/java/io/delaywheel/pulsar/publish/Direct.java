@@ -25,7 +25,6 @@ import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
-import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.interceptor.ProducerInterceptor;
 
 /** A publisher with no wheel in front of it, on a namespace and a client of its own. */

@@ -1,41 +1,20 @@
 package io.delaywheel.pulsar.publish;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.delaywheel.Destination;
-import io.delaywheel.Payload;
-import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
-import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import java.util.stream.Collectors;
-import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.client.api.MessageIdAdv;
-import org.apache.pulsar.client.api.Producer;
-import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.client.api.SubscriptionType;
-import org.apache.pulsar.client.impl.PulsarClientImpl;
 import org.apache.pulsar.common.policies.data.AutoTopicCreationOverride;
-import org.apache.pulsar.common.policies.data.BacklogQuota;
-import org.apache.pulsar.common.policies.data.BacklogQuota.RetentionPolicy;
-import org.apache.pulsar.common.policies.data.PublishRate;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the publisher does and keeps for destinations that are dead or no longer used. */
@@ -73,7 +52,8 @@ class ManyTopicsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void unusedDestinationsAreForgottenAndCanBeUsedAgain(boolean exactlyOnce) throws Exception {
-        try (Direct direct = new Direct(DestinationSettings.DEFAULTS.withExactlyOnce(exactlyOnce), Duration.ofSeconds(1))) {
+        try (Direct direct =
+                new Direct(DestinationSettings.DEFAULTS.withExactlyOnce(exactlyOnce), Duration.ofSeconds(1))) {
             direct.retain();
             direct.observe((message, sending) -> {});
             Destination dead = Destination.of("public/missing-" + UUID.randomUUID() + "/t");

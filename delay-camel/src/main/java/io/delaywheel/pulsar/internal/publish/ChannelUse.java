@@ -72,8 +72,9 @@ public final class ChannelUse {
         return started.whenComplete((unused, error) -> keepOnlyReason(started, error));
     }
 
+    @SuppressWarnings("ReferenceEquality") // whether no later attempt has started
     private synchronized void keepOnlyReason(CompletableFuture<Void> ended, @Nullable Throwable error) {
-        if (error != null && connecting.equals(ended)) {
+        if (error != null && connecting == ended) {
             connecting = CompletableFuture.failedFuture(new PublishFailures.LastAttemptException(error));
         }
     }

@@ -132,11 +132,10 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
     }
 
     private CompletableFuture<List<String>> lookUpPartitions() {
-        return producers.partitions()
-                .thenApply(names -> {
-                    partitions = List.copyOf(names);
-                    return names;
-                });
+        return producers.partitions().thenApply(names -> {
+            partitions = List.copyOf(names);
+            return names;
+        });
     }
 
     @Override

@@ -1,17 +1,17 @@
 package io.delaywheel.pulsar.internal.publish;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.Map;
 import io.delaywheel.Metadata;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.spi.Delivery;
+import java.time.Duration;
 import java.util.Base64;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Producer;
@@ -40,7 +40,11 @@ final class MessageSender {
     private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private volatile boolean refusesBatches;
 
-    MessageSender(Producer<byte[]> producer, ProducerInternals internals, boolean acrossKeys, Set<Optional<PayloadSchema>> accepted) {
+    MessageSender(
+            Producer<byte[]> producer,
+            ProducerInternals internals,
+            boolean acrossKeys,
+            Set<Optional<PayloadSchema>> accepted) {
         this.producer = producer;
         this.internals = internals;
         this.acrossKeys = acrossKeys;

@@ -1,6 +1,5 @@
 package io.delaywheel.pulsar.internal.publish;
 
-import org.apache.pulsar.client.api.MessageId;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import java.util.Arrays;
@@ -13,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
+import org.apache.pulsar.client.api.MessageId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +30,9 @@ final class OrderedSend implements SendQueue.Send {
             PublishResult.notSent("An earlier message failed, or the lease ran out");
     private static final PublishResult BATCH_TOO_LARGE =
             PublishResult.notSent("Its batch was over the maxMessageSize of the topic or the broker");
-    private static final PublishResult UNANSWERED = PublishResult.unknown(
-            "The broker answered neither the message nor, in " + MessageSender.CLOSE_WAIT.toSeconds()
-                    + " s, the closing of its producer");
+    private static final PublishResult UNANSWERED =
+            PublishResult.unknown("The broker answered neither the message nor, in "
+                    + MessageSender.CLOSE_WAIT.toSeconds() + " s, the closing of its producer");
 
     private final MessageSender sender;
     private final SendQueue queue;
@@ -142,7 +142,8 @@ final class OrderedSend implements SendQueue.Send {
             return false;
         }
         if (before != null && before.batch().equals(batch)) {
-            // The batcher by key groups by ordering key where there is one, which could reorder a key that uses several.
+            // The batcher by key groups by ordering key where there is one, which could reorder a key that uses
+            // several.
             if (!acrossKeys
                     && !Arrays.equals(
                             before.message().metadata().orderingKey(),

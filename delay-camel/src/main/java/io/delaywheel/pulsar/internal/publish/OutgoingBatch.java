@@ -1,12 +1,12 @@
 package io.delaywheel.pulsar.internal.publish;
 
-import org.apache.pulsar.client.api.MessageId;
-import org.apache.pulsar.client.api.MessageIdAdv;
 import io.delaywheel.Metadata;
 import io.delaywheel.spi.Delivery;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pulsar.client.api.MessageId;
+import org.apache.pulsar.client.api.MessageIdAdv;
 
 /** The messages between two flushes of a producer, and the rules for which may be among them. */
 final class OutgoingBatch {

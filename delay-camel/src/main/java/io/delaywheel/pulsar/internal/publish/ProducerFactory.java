@@ -1,13 +1,13 @@
 package io.delaywheel.pulsar.internal.publish;
 
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -62,7 +62,8 @@ public record ProducerFactory(
         return Deadlines.within(
                 answerWait(),
                 client.get().getPartitionsForTopic(to.topic(), false),
-                () -> "The broker did not list the topic's partitions in " + answerWait().toSeconds() + " s");
+                () -> "The broker did not list the topic's partitions in "
+                        + answerWait().toSeconds() + " s");
     }
 
     /** Where the schema is refused, the producer takes the topic's own, and only such messages are turned down. */

@@ -1,8 +1,8 @@
 package io.delaywheel.pulsar.internal.publish;
 
-import java.util.List;
 import io.delaywheel.internal.Text;
 import io.delaywheel.spi.PublishResult;
+import java.util.List;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SchemaSerializationException;
 

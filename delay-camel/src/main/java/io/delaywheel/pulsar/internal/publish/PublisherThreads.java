@@ -15,7 +15,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The threads that open producers and send, which run the user's customizer and interceptors. One thread serves all
@@ -71,7 +70,8 @@ public final class PublisherThreads {
 
     /** Where a destination's code blocks, if it holds so many threads. */
     public Optional<String> holdsThreads(Destination to, int count) {
-        List<Running> own = blocked().stream().filter(task -> task.to().equals(to)).toList();
+        List<Running> own =
+                blocked().stream().filter(task -> task.to().equals(to)).toList();
         return own.size() < count ? Optional.empty() : Optional.of(own.get(0).reason());
     }
 
