@@ -216,9 +216,10 @@ final class Wheel implements AutoCloseable {
     }
 
     @Override
-    public void close() throws PulsarClientException {
+    public void close() {
         stop();
-        client.close();
+        // Waiting would add the two seconds for which its threads linger to every test.
+        var unused = client.closeAsync();
         admin.close();
         database.close();
     }

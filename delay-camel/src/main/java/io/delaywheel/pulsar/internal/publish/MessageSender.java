@@ -5,7 +5,6 @@ import io.delaywheel.PayloadSchema;
 import io.delaywheel.spi.Delivery;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +32,7 @@ final class MessageSender {
     private final Producer<byte[]> producer;
     private final ProducerInternals internals;
     private final boolean acrossKeys;
-    private final Map<CompletableFuture<?>, Runnable> closeHooks = new ConcurrentHashMap<>();
+    private final Set<Runnable> closeHooks = ConcurrentHashMap.newKeySet();
     private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
     private final AtomicLong acceptedBytes = new AtomicLong(SMALL_BYTES);
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -70,7 +69,7 @@ final class MessageSender {
                     .exceptionally(error -> null)
                     .completeOnTimeout(null, CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                     .thenRun(() -> {
-                        closeHooks.values().forEach(Runnable::run);
+                        closeHooks.forEach(Runnable::run);
                         closing.complete(null);
                     });
         }
@@ -79,8 +78,8 @@ final class MessageSender {
 
     /** Runs a hook if a closing ends before some work does. */
     void onCloseBefore(CompletableFuture<?> work, Runnable hook) {
-        closeHooks.put(work, hook);
-        var unused = work.whenComplete((result, error) -> closeHooks.remove(work));
+        closeHooks.add(hook);
+        var unused = work.whenComplete((result, error) -> closeHooks.remove(hook));
     }
 
     boolean batchesAcrossKeys() {
