@@ -22,6 +22,7 @@ public final class AtLeastOnceChannel implements DestinationChannel {
 
     private final ProducerFactory producers;
     private final Executor executor;
+    private final SendQueue queue = new SendQueue();
     private volatile @Nullable MessageSender sender;
 
     private volatile boolean closed;
@@ -58,7 +59,7 @@ public final class AtLeastOnceChannel implements DestinationChannel {
 
     private CompletableFuture<List<PublishResult>> publish(
             MessageSender through, List<Delivery> messages, BooleanSupplier owned) {
-        return OrderedSend.send(through, messages, owned, executor)
+        return OrderedSend.send(through, queue, messages, owned, executor)
                 .thenApplyAsync(
                         results -> {
                             // Nothing more is claimed until a new producer has shown that the topic takes messages.
@@ -83,9 +84,8 @@ public final class AtLeastOnceChannel implements DestinationChannel {
 
     /** Runs work that may open the producer after any earlier such work, so that there is never a second one. */
     private synchronized <T> CompletableFuture<T> inTurn(Supplier<CompletableFuture<T>> work) {
-        CompletableFuture<T> result =
-                opening.handle((unused, error) -> true).thenComposeAsync(unused -> work.get(), executor);
-        opening = result;
+        CompletableFuture<T> result = opening.thenComposeAsync(unused -> work.get(), executor);
+        opening = result.handle((unused, error) -> true);
         return result;
     }
 

@@ -2,6 +2,7 @@ package io.delaywheel.pulsar.internal.publish;
 
 import io.delaywheel.internal.Text;
 import io.delaywheel.spi.PublishResult;
+import java.util.List;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SchemaSerializationException;
 
@@ -14,6 +15,17 @@ final class PublishFailures {
     private static final String SCHEMA_REFUSED = "IncompatibleSchemaException: The topic refuses this message's schema."
             + " Change the topic's schema or compatibility strategy and retry, or discard the message.";
 
+    private static final List<Class<? extends Throwable>> TOPIC_REFUSALS = List.of(
+            LastAttemptException.class,
+            PulsarClientException.TopicDoesNotExistException.class,
+            PulsarClientException.NotFoundException.class,
+            PulsarClientException.BrokerMetadataException.class,
+            PulsarClientException.AuthorizationException.class,
+            PulsarClientException.NotAllowedException.class,
+            PulsarClientException.TopicTerminatedException.class,
+            PulsarClientException.ProducerBlockedQuotaExceededError.class,
+            PulsarClientException.ProducerBlockedQuotaExceededException.class);
+
     private PublishFailures() {}
 
     /** A stored message cannot be made into one of Pulsar's. */
@@ -22,6 +34,15 @@ final class PublishFailures {
 
         UnsendableException(Throwable cause) {
             super(cause);
+        }
+    }
+
+    /** Stands for a destination's last failure until it may ask again. Stack traces would take 4 KB for each. */
+    static final class LastAttemptException extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        LastAttemptException(Throwable failure) {
+            super(Text.reason(failure), null, false, false);
         }
     }
 
@@ -44,6 +65,11 @@ final class PublishFailures {
 
     static boolean isBadSchema(Throwable error) {
         return has(error, PulsarClientException.IncompatibleSchemaException.class);
+    }
+
+    /** Whether the broker has answered that this topic takes no producer, which a quick retry will not change. */
+    static boolean isTopicRefused(Throwable error) {
+        return TOPIC_REFUSALS.stream().anyMatch(kind -> has(error, kind));
     }
 
     /** Whether a producer was refused because its name is taken, or because the topic has too many. */
