@@ -6,6 +6,7 @@ import io.delaywheel.camel.internal.CompactedConsumer;
 import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
+import io.delaywheel.pulsar.internal.memory.Sizes;
 import java.util.Collection;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
@@ -58,6 +59,9 @@ public final class CompactedEndpoint extends DefaultEndpoint {
     @UriParam(description = "The first pause after a failure, with its unit. By default, the template's.")
     private @Nullable String firstBackoff;
 
+    @UriParam(description = "The memory for keys and values, with its unit, such as 64MB. By default, the template's.")
+    private @Nullable String maxMemorySize;
+
     CompactedEndpoint(String uri, CompactedComponent component, String topic) {
         super(uri, component);
         this.topic = topic;
@@ -99,6 +103,9 @@ public final class CompactedEndpoint extends DefaultEndpoint {
         }
         if (firstBackoff != null) {
             options = options.withFirstBackoff(Times.duration(firstBackoff));
+        }
+        if (maxMemorySize != null) {
+            options = options.withMaxMemoryBytes(Sizes.parse("maxMemorySize", maxMemorySize));
         }
         return shared.withOptions(options);
     }
@@ -165,5 +172,13 @@ public final class CompactedEndpoint extends DefaultEndpoint {
 
     public void setFirstBackoff(@Nullable String firstBackoff) {
         this.firstBackoff = firstBackoff;
+    }
+
+    public @Nullable String getMaxMemorySize() {
+        return maxMemorySize;
+    }
+
+    public void setMaxMemorySize(@Nullable String maxMemorySize) {
+        this.maxMemorySize = maxMemorySize;
     }
 }

@@ -4,8 +4,9 @@ import io.delaywheel.Destination;
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
 import io.delaywheel.pulsar.internal.compacted.ReadCounters;
+import io.delaywheel.pulsar.internal.compacted.ReaderMemory;
+import io.delaywheel.pulsar.internal.compacted.ReaderMemory.Values;
 import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -80,8 +81,8 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
 
     /** As {@link #snapshot(String, Schema)}; {@link Snapshot#gone()} tells which of the known keys are no more. */
     public <T> Snapshot<T> snapshot(String topic, Schema<T> schema, Collection<String> knownKeys) {
-        try (CompactedReader<T> reader = newReader(topic, schema, knownKeys)) {
-            return new Snapshot<>(reader.receiveBatch(Integer.MAX_VALUE, Duration.ZERO));
+        try (CompactedReader<T> reader = newReader(setup(topic, schema, Values.KEPT), knownKeys)) {
+            return new Snapshot<>(reader.receiveAll());
         }
     }
 
@@ -92,7 +93,7 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
 
     /** As {@link #open(String, Schema)}, with a delete for each of the known keys that is no more. */
     public <T> CompactedReader<T> open(String topic, Schema<T> schema, Collection<String> knownKeys) {
-        CompactedReader<T> reader = newReader(topic, schema, knownKeys);
+        CompactedReader<T> reader = newReader(setup(topic, schema, Values.FETCHED_AGAIN), knownKeys);
         try {
             reader.check();
             return reader;
@@ -114,7 +115,7 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
     public <T> CompactedListener listen(
             String topic, Schema<T> schema, Collection<String> knownKeys, CompactedHandler<T> handler) {
         Objects.requireNonNull(handler, "handler");
-        ReaderSetup<T> setup = setup(topic, schema);
+        ReaderSetup<T> setup = setup(topic, schema, Values.FETCHED_AGAIN);
         // Finding the client may create beans, which another thread must not do while the application starts.
         Objects.requireNonNull(client.get(), "client");
         CompactedListener listener = register(new CompactedListener(setup, knownKeys, handler, open::remove));
@@ -140,8 +141,8 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
         }
     }
 
-    private <T> CompactedReader<T> newReader(String topic, Schema<T> schema, Collection<String> knownKeys) {
-        return register(new CompactedReader<>(setup(topic, schema), knownKeys, open::remove));
+    private <T> CompactedReader<T> newReader(ReaderSetup<T> setup, Collection<String> knownKeys) {
+        return register(new CompactedReader<>(setup, knownKeys, open::remove));
     }
 
     private <C extends AutoCloseable> C register(C opened) {
@@ -153,13 +154,20 @@ public final class CompactedConsumerTemplate implements AutoCloseable {
         return opened;
     }
 
-    private <T> ReaderSetup<T> setup(String topic, Schema<T> schema) {
+    private <T> ReaderSetup<T> setup(String topic, Schema<T> schema, Values values) {
         String fullName = Destination.of(Objects.requireNonNull(topic, "topic"), options.namespace())
                 .topic();
         if (!fullName.startsWith("persistent://")) {
             throw new IllegalArgumentException(
                     Text.quote(topic) + " keeps no messages, so it has no latest values. Use a persistent topic.");
         }
-        return new ReaderSetup<>(client, fullName, Objects.requireNonNull(schema, "schema"), options, counts, risks);
+        return new ReaderSetup<>(
+                client,
+                fullName,
+                Objects.requireNonNull(schema, "schema"),
+                options,
+                counts,
+                risks,
+                new ReaderMemory(fullName, options, values));
     }
 }

@@ -114,10 +114,12 @@ public final class CompactedListener implements AutoCloseable {
 
         private final CompactedReader<T> reader;
         private final CompactedHandler<T> handler;
-        private final KeyRetries<T> retries = new KeyRetries<>(setup.options().firstBackoff());
+        private final KeyRetries<T> retries =
+                new KeyRetries<>(setup.options().firstBackoff(), setup.memory().bookkeepingBytes());
         private final Queue<Update<T>> batch = new ArrayDeque<>();
         private long minuteStartNanos = System.nanoTime();
         private int failuresThisMinute;
+        private boolean mustPause;
         private FailureStreak readFailures = new FailureStreak(setup.options().firstBackoff());
 
         Loop(CompactedReader<T> reader, CompactedHandler<T> handler) {
@@ -151,6 +153,10 @@ public final class CompactedListener implements AutoCloseable {
                 caughtUpOrStopped.countDown();
             }
             if (batch.isEmpty()) {
+                if (mustPause) {
+                    mustPause = false;
+                    pause(setup.options().firstBackoff());
+                }
                 Duration untilNextRetry = retries.offerDue(reader::offerAgain);
                 batch.addAll(
                         reader.receiveBatch(setup.options().batchSize(), caughtUp ? untilNextRetry : Duration.ZERO));
@@ -171,7 +177,7 @@ public final class CompactedListener implements AutoCloseable {
         private void handle(Update<T> update) {
             FailureStreak failures = retries.forget(update.key());
             if (calls.isBusyWith(update.key())) {
-                retries.add(update, failures);
+                putOff(update, failures);
             } else if (update.failure().isPresent()) {
                 signal("onUndecodable", update.key(), () -> handler.onUndecodable(update));
             } else {
@@ -179,8 +185,19 @@ public final class CompactedListener implements AutoCloseable {
             }
         }
 
+        /** With no room for one more key's own pause, the key goes to the back of the line and the listener pauses. */
+        private Duration putOff(Update<T> update, FailureStreak failures) {
+            Update<T> key = reader.setAside(update);
+            if (!retries.isFull()) {
+                return retries.add(key, failures);
+            }
+            reader.offerAgain(key);
+            mustPause = true;
+            return setup.options().firstBackoff();
+        }
+
         private void retryLater(Update<T> update, FailureStreak failures, Throwable failure) {
-            Duration pause = retries.add(update, failures);
+            Duration pause = putOff(update, failures);
             setup.counts().increment(CompactedCount.HANDLER_FAILURES);
             log.atLevel(nextFailureLevel())
                     .setCause(failure)
@@ -212,6 +229,10 @@ public final class CompactedListener implements AutoCloseable {
                     failure instanceof CompactedReadException ? failure.getMessage() : Text.reason(failure),
                     pause.toMillis());
             signal("onReadFailure", null, () -> handler.onReadFailure(failure));
+            pause(pause);
+        }
+
+        private void pause(Duration pause) {
             try {
                 stop.await(pause.toNanos(), NANOSECONDS);
             } catch (InterruptedException e) {

@@ -2,6 +2,7 @@ package io.delaywheel.pulsar;
 
 import io.delaywheel.Destination;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.memory.Sizes;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.pulsar.client.api.CryptoKeyReader;
@@ -16,6 +17,7 @@ public final class CompactedOptions {
     private Duration catchUpTimeout = Duration.ofMinutes(5);
     private Duration firstBackoff = Duration.ofMillis(500);
     private int maxKeys = 5_000_000;
+    private long maxMemoryBytes;
     private int batchSize = 100;
     private int receiverQueueSize = 5000;
     private String subscriptionPrefix = "compacted";
@@ -72,6 +74,20 @@ public final class CompactedOptions {
         return copy;
     }
 
+    /**
+     * The memory of one snapshot, reader or listener, with values counted at their size in the topic. With zero, the
+     * default, all of them share the heap until it is 80% full.
+     */
+    public long maxMemoryBytes() {
+        return maxMemoryBytes;
+    }
+
+    public CompactedOptions withMaxMemoryBytes(long value) {
+        CompactedOptions copy = copy();
+        copy.maxMemoryBytes = Sizes.checkLimit("The memory limit", value);
+        return copy;
+    }
+
     /** The most updates that a listener hands over after one freshness check. */
     public int batchSize() {
         return batchSize;
@@ -83,7 +99,7 @@ public final class CompactedOptions {
         return copy;
     }
 
-    /** How many messages Pulsar's client fetches ahead for each partition. It has no bearing on freshness. */
+    /** The most messages that Pulsar's client fetches ahead for each partition: fewer, if they are large. It has no bearing on freshness. */
     public int receiverQueueSize() {
         return receiverQueueSize;
     }
@@ -139,6 +155,7 @@ public final class CompactedOptions {
         copy.catchUpTimeout = catchUpTimeout;
         copy.firstBackoff = firstBackoff;
         copy.maxKeys = maxKeys;
+        copy.maxMemoryBytes = maxMemoryBytes;
         copy.batchSize = batchSize;
         copy.receiverQueueSize = receiverQueueSize;
         copy.subscriptionPrefix = subscriptionPrefix;

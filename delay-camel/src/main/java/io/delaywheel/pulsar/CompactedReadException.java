@@ -21,7 +21,9 @@ public final class CompactedReadException extends RuntimeException {
         /** One key's value does not decode with the schema. */
         UNDECODABLE,
         /** The calling thread was interrupted. Its flag is set again. */
-        INTERRUPTED
+        INTERRUPTED,
+        /** The keys, or a snapshot's values, do not fit in {@link CompactedOptions#maxMemoryBytes()} or the heap. */
+        TOO_LARGE
     }
 
     private final Reason reason;

@@ -65,7 +65,7 @@ public final class CompactedReader<T> implements AutoCloseable {
                 : new TimedDecoder<>(setup.topic(), calls, turn, () -> closed, this::readAgain);
         this.setup = setup;
         try {
-            this.table = new KeyTable<>(setup.topic(), setup.options().maxKeys(), knownKeys, decoder);
+            this.table = new KeyTable<>(setup.topic(), setup.options().maxKeys(), setup.memory(), knownKeys, decoder);
         } catch (ScanException e) {
             throw new CompactedReadException(e);
         }
@@ -86,7 +86,7 @@ public final class CompactedReader<T> implements AutoCloseable {
 
     /**
      * As {@link #receive}, with up to {@code maxUpdates} updates of different keys for the price of one freshness check.
-     * It returns as soon as there is one.
+     * It returns as soon as there is one, and with no more values than its memory holds at a time.
      */
     public List<Update<T>> receiveBatch(int maxUpdates, Duration timeout) {
         CompactedOptions.positive("maxUpdates", maxUpdates);
@@ -119,6 +119,18 @@ public final class CompactedReader<T> implements AutoCloseable {
     /** Whether every key that was live at the first freshness check has been handed over. Once true, it stays so. */
     public boolean isCaughtUp() {
         return caughtUp;
+    }
+
+    /** Every update after one check, as this reader's only call. */
+    List<Update<T>> receiveAll() {
+        turn.lock();
+        try {
+            checkInTurn();
+            table.keepOnlyTheLine();
+            return take(Integer.MAX_VALUE);
+        } finally {
+            endTurn();
+        }
     }
 
     void check() {
@@ -190,6 +202,16 @@ public final class CompactedReader<T> implements AutoCloseable {
             return closed || wakeUp.tryAcquire(nanos, NANOSECONDS);
         } catch (InterruptedException e) {
             throw new CompactedReadException(CheckDeadline.interrupted(setup, e));
+        }
+    }
+
+    /** Takes back the value of an update, within the limit of memory. Returns what to give to {@link #offerAgain}. */
+    Update<T> setAside(Update<T> update) {
+        turn.lock();
+        try {
+            return new Update<>(table.setAside(update.state()));
+        } finally {
+            endTurn();
         }
     }
 

@@ -1,6 +1,7 @@
 package io.delaywheel.pulsar;
 
 import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -13,27 +14,34 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshot<T> extends AbstractMap<String, T> {
 
     private final Map<String, T> values;
-    private final Map<String, CompactedReadException> undecodable = new LinkedHashMap<>();
+    private final List<Update<T>> failed = new ArrayList<>();
     private final Set<String> gone = new LinkedHashSet<>();
+
+    /** Made when it is asked for: with the wrong schema, an exception for each key could fill the heap. */
+    private @Nullable Map<String, CompactedReadException> undecodable;
 
     Snapshot(List<Update<T>> updates) {
         Map<String, T> decoded = new LinkedHashMap<>(updates.size() * 4 / 3 + 1);
         for (Update<T> update : updates) {
             if (update.isDeleted()) {
                 gone.add(update.key());
+            } else if (update.state().decodingError() != null) {
+                failed.add(update);
             } else {
-                update.failure()
-                        .ifPresentOrElse(
-                                failure -> undecodable.put(update.key(), failure),
-                                () -> decoded.put(update.key(), update.value()));
+                decoded.put(update.key(), update.value());
             }
         }
         values = Collections.unmodifiableMap(decoded);
     }
 
     /** The live keys that this map leaves out because their latest value does not decode, each with the reason. */
-    public Map<String, CompactedReadException> undecodable() {
-        return Collections.unmodifiableMap(undecodable);
+    public synchronized Map<String, CompactedReadException> undecodable() {
+        if (undecodable == null) {
+            Map<String, CompactedReadException> reasons = new LinkedHashMap<>();
+            failed.forEach(update -> reasons.put(update.key(), update.failure().orElseThrow()));
+            undecodable = Collections.unmodifiableMap(reasons);
+        }
+        return undecodable;
     }
 
     /** Those of the caller's known keys that the topic no longer has. */

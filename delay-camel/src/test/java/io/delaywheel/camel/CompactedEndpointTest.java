@@ -163,10 +163,25 @@ class CompactedEndpointTest {
         assertHeard("1");
     }
 
+    @Test
+    void theMemoryLimitIsReadAsUsersTypeIt() throws Exception {
+        topic.write("k".repeat(600_000) + "=1");
+        start(routes -> {
+            routes.onException(CompactedReadException.class)
+                    .process(exchange -> heard.add(exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Exception.class)
+                            .getMessage()));
+            routes.from(strings("maxMemorySize=1 mb&bridgeErrorHandler=true")).process(this::hear);
+        });
+
+        await().untilAsserted(() -> assertThat(heard).anyMatch(text -> text.contains("limit of 1.0 MB")));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "prices?firstBackoff=5, is not a duration with a unit",
         "prices?batchSize=0, batchSize must be at least 1",
+        "prices?maxMemorySize=64, Give 1MB or more",
+        "prices?maxMemorySize=lots, such as 64MB",
         "prices?schema=#strings&type=java.lang.String, Give one of them",
         "prices?schemaType=JSON, Pulsar has no JSON schema",
         "prices?size=1, Unknown parameters",

@@ -6,8 +6,10 @@ import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
 import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 import io.delaywheel.pulsar.internal.intake.InboxTopic;
 import io.delaywheel.pulsar.internal.intake.IntakeLoop;
+import io.delaywheel.pulsar.internal.intake.IntakeMemory;
 import io.delaywheel.pulsar.internal.intake.IntakeTopic;
 import io.delaywheel.pulsar.internal.intake.StateReporter;
+import io.delaywheel.pulsar.internal.memory.Sizes;
 import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -129,6 +131,7 @@ public final class Intake implements AutoCloseable {
         private Duration threshold = DEFAULT_THRESHOLD;
         private int maxMessageBytes = Limits.DEFAULT_MESSAGE_BYTES;
         private int batchSize = DEFAULT_BATCH_SIZE;
+        private long maxMemoryBytes;
         private Duration grace = Duration.ofMinutes(5);
 
         private Builder(Supplier<PulsarClient> client, Adopter adopter) {
@@ -190,13 +193,22 @@ public final class Intake implements AutoCloseable {
             return this;
         }
 
-        /** The most messages in one transaction. Twice as many are fetched ahead. */
+        /** The most messages in one transaction. Twice as many are fetched ahead, if memory allows. */
         public Builder batchSize(int batchSize) {
             if (batchSize < 1 || batchSize > MAX_BATCH_SIZE) {
                 throw new IllegalArgumentException(
                         "Intake's batch size is " + batchSize + ". Give a number from 1 to " + MAX_BATCH_SIZE + ".");
             }
             this.batchSize = batchSize;
+            return this;
+        }
+
+        /**
+         * The memory for the messages of all topics together. With zero, the default, all intakes of this JVM share an
+         * eighth of its heap. A topic holds a message or two even where that is more.
+         */
+        public Builder maxMemoryBytes(long maxMemoryBytes) {
+            this.maxMemoryBytes = Sizes.checkLimit("Intake's memory limit", maxMemoryBytes);
             return this;
         }
 
@@ -222,21 +234,24 @@ public final class Intake implements AutoCloseable {
             });
             String rule = threshold.toMillis() + "," + maxMessageBytes;
             Duration probeEvery = grace;
+            IntakeMemory memory = IntakeMemory.of(maxMemoryBytes);
             List<Supplier<IntakeLoop>> loops = new ArrayList<>();
-            topics.forEach(topic -> loops.add(filtered(topic, rule)));
-            released.forEach(topic -> loops.add(filtered(topic, "off")));
-            inboxes.forEach((inbox, target) ->
-                    loops.add(loop(inbox, (reporter, pruner) -> new InboxTopic(target, pruner, probeEvery))));
+            topics.forEach(topic -> loops.add(filtered(topic, rule, memory)));
+            released.forEach(topic -> loops.add(filtered(topic, "off", memory)));
+            inboxes.forEach((inbox, target) -> loops.add(loop(
+                    inbox, memory, (reporter, pruner) -> new InboxTopic(target, pruner, probeEvery, memory.chunks()))));
             return new Intake(() -> loops.stream().map(Supplier::get).toList());
         }
 
-        private Supplier<IntakeLoop> filtered(Destination topic, String rule) {
+        private Supplier<IntakeLoop> filtered(Destination topic, String rule, IntakeMemory memory) {
             long since = System.currentTimeMillis();
-            return loop(topic, (reporter, pruner) -> new FilteredTopic(rule, since, reporter, pruner));
+            return loop(topic, memory, (reporter, pruner) -> new FilteredTopic(rule, since, reporter, pruner));
         }
 
         private Supplier<IntakeLoop> loop(
-                Destination topic, BiFunction<StateReporter, AdoptedIdPruner, IntakeTopic> source) {
+                Destination topic,
+                IntakeMemory memory,
+                BiFunction<StateReporter, AdoptedIdPruner, IntakeTopic> source) {
             List<IntakeListener> told = List.copyOf(listeners);
             Duration remember = grace;
             int most = batchSize;
@@ -244,7 +259,14 @@ public final class Intake implements AutoCloseable {
                 StateReporter reporter = new StateReporter(topic.topic(), told);
                 AdoptedIdPruner pruner = new AdoptedIdPruner(adopter, remember);
                 return new IntakeLoop(
-                        topic.topic(), () -> source.apply(reporter, pruner), client, adopter, most, reporter, pruner);
+                        topic.topic(),
+                        () -> source.apply(reporter, pruner),
+                        client,
+                        adopter,
+                        most,
+                        memory.received(),
+                        reporter,
+                        pruner);
             };
         }
     }

@@ -124,6 +124,7 @@ class CompactedAutoConfigurationTest {
                         "delay.compacted.catch-up-timeout=2s",
                         "delay.compacted.first-backoff=3s",
                         "delay.compacted.max-keys=4",
+                        "delay.compacted.max-memory-size=64MB",
                         "delay.compacted.batch-size=5",
                         "delay.compacted.receiver-queue-size=6",
                         "delay.compacted.subscription-prefix=board",
@@ -136,6 +137,7 @@ class CompactedAutoConfigurationTest {
                                 .withCatchUpTimeout(Duration.ofSeconds(2))
                                 .withFirstBackoff(Duration.ofSeconds(3))
                                 .withMaxKeys(4)
+                                .withMaxMemoryBytes(64 << 20)
                                 .withBatchSize(5)
                                 .withReceiverQueueSize(6)
                                 .withSubscriptionPrefix("board")
@@ -143,7 +145,11 @@ class CompactedAutoConfigurationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"timeout=10, has no unit", "max-keys=0, maxKeys must be at least 1"})
+    @CsvSource({
+        "timeout=10, has no unit",
+        "max-keys=0, maxKeys must be at least 1",
+        "max-memory-size=64, Give 1MB or more"
+    })
     void aBadSettingFailsTheStart(String setting, String cause) {
         reader.withPropertyValues("delay.compacted." + setting)
                 .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining(cause));

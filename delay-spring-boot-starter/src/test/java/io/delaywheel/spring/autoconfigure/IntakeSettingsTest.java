@@ -82,6 +82,7 @@ class IntakeSettingsTest {
         "delay.intake.threshold, 60, has no unit",
         "delay.intake.threshold, -1s, threshold is PT-1S",
         "delay.intake.batch-size, 0, batch size is 0",
+        "delay.intake.max-memory-size, 64KB, memory limit is 65536 bytes",
         "delay.intake.batch-size, 1, delay.pulsar.service-url"
     })
     void aMistakeOrAMissingBrokerAddressFailsTheStart(String name, String value, String cause) {

@@ -54,17 +54,18 @@ class ArchitectureTest {
             entry(
                     "engine",
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.runtime"),
-            entry("pulsar.internal.compacted", ""),
+            entry("pulsar.internal.memory", ""),
+            entry("pulsar.internal.compacted", "pulsar.internal.memory"),
             entry("pulsar.internal.listener", "pulsar.internal.compacted"),
-            entry("pulsar", "pulsar.internal.compacted pulsar.internal.listener"),
+            entry("pulsar", "pulsar.internal.memory pulsar.internal.compacted pulsar.internal.listener"),
             entry("pulsar.internal.payload", ""),
             entry("pulsar.payload", "pulsar.internal.payload"),
             entry("pulsar.schema", ""),
             entry("pulsar.internal.schema", "pulsar.schema"),
             entry("pulsar.internal.publish", ""),
             entry("pulsar.publish", "pulsar.internal.publish"),
-            entry("pulsar.internal.intake", "pulsar.internal.payload"),
-            entry("pulsar.intake", "pulsar.internal.intake"),
+            entry("pulsar.internal.intake", "pulsar.internal.memory pulsar.internal.payload"),
+            entry("pulsar.intake", "pulsar.internal.memory pulsar.internal.intake"),
             entry("camel.internal.draft", "pulsar.payload pulsar.internal.payload"),
             entry("camel.internal.tls", ""),
             entry(
@@ -73,7 +74,7 @@ class ArchitectureTest {
             entry(
                     "camel",
                     "engine pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.internal.schema"
-                            + " pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
+                            + " pulsar.internal.memory pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
             entry("spring.internal.retry", "pulsar.payload pulsar.internal.payload"),
             entry(
                     "spring",

@@ -103,6 +103,7 @@ final class Samples {
                             .withCatchUpTimeout(Duration.ofSeconds(2))
                             .withFirstBackoff(Duration.ofSeconds(3))
                             .withMaxKeys(4)
+                            .withMaxMemoryBytes(7 << 20)
                             .withBatchSize(5)
                             .withReceiverQueueSize(6)
                             .withSubscriptionPrefix("prefix")

@@ -14,6 +14,9 @@ final class CompactionPoint {
 
     private static final int ENOUGH_MESSAGES = 4000;
 
+    /** A stretch is searched only if it takes no more round trips than this with the queue that memory allows. */
+    private static final long MAX_ROUND_TRIPS = 128;
+
     private CompactionPoint() {}
 
     /** A position before which every delete has been compacted away, with the values that it deleted; or none. */
@@ -34,10 +37,14 @@ final class CompactionPoint {
         }
         for (int window : WINDOWS) {
             long firstEntry = Math.max(0, end.entry() - window);
+            if (end.entry() - firstEntry > MAX_ROUND_TRIPS * setup.memory().safeReceiverQueue()) {
+                break;
+            }
             MessagePosition beforeGap = MessagePosition.NONE;
             MessagePosition afterGap = MessagePosition.NONE;
             int count = 0;
-            try (PositionProbe tail = PositionProbe.compacted(setup, partition, end.ledger(), firstEntry, deadline)) {
+            try (PositionProbe<?> tail =
+                    PositionProbe.compacted(setup, partition, end.ledger(), firstEntry, Long.MAX_VALUE, deadline)) {
                 for (MessagePosition previous = tail.next(); previous != null && end.isAfter(previous); count++) {
                     MessagePosition read = tail.next();
                     if (read != null && read.isAfter(previous) && !read.directlyFollows(previous)) {
@@ -70,7 +77,7 @@ final class CompactionPoint {
         if (after.splitsBatchAfter(before)) {
             return true;
         }
-        try (PositionProbe log = PositionProbe.log(setup, partition, before, 2, deadline)) {
+        try (PositionProbe<?> log = PositionProbe.log(setup, partition, before, 2, deadline)) {
             MessagePosition read = log.skipTo(before);
             if (read != null && read.isAt(before)) {
                 read = log.next();

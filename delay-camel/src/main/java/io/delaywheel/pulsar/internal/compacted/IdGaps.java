@@ -55,7 +55,7 @@ final class IdGaps {
 
     private static boolean isHarmless(Span span, ReaderSetup<?> setup, String partition, CheckDeadline deadline)
             throws PulsarClientException {
-        try (PositionProbe log = PositionProbe.log(setup, partition, span.from, span.length + 1, deadline)) {
+        try (PositionProbe<?> log = PositionProbe.log(setup, partition, span.from, span.length + 1, deadline)) {
             // The log is trimmed from its start, so with the first message present all later ones are.
             MessagePosition read = log.skipTo(span.from);
             if (read == null || !read.isAt(span.from)) {

@@ -61,6 +61,11 @@ public record KeyState<T>(
         return of(topic, key, message, null, cause);
     }
 
+    /** Only the key of a value. */
+    KeyState<T> withoutContent() {
+        return new KeyState<>(topic, key, isDeleted, null, null, Map.of(), 0, 0);
+    }
+
     /** The compactor's own rule. */
     static boolean isDelete(Message<?> message) {
         return message.size() == 0;

@@ -2,11 +2,11 @@ package io.delaywheel.pulsar.internal.compacted;
 
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
+import io.delaywheel.pulsar.internal.memory.Sizes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,18 +16,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The latest write of every key, and the queue of those that the caller has yet to be given. A value is held only until
- * it is handed over. Between a {@link #fold} and the next {@link #settle} the table may be stale.
+ * it is handed over, and only while {@link ReaderMemory} has room; else its position tells where to fetch it again.
+ * Between a {@link #fold} and the next {@link #settle} the table may be stale.
  */
 public final class KeyTable<T> {
 
     /** How often a waiting key goes to the back for being rewritten. Then it keeps its place, and cannot starve. */
     private static final int MAX_MOVES = 2;
 
-    private static final int MAX_REMEMBERED_DELETES = 100_000;
+    /** A {@link KeyState} and the object of its value, without the content. */
+    private static final int STATE_BYTES = 100;
+
+    /** The exception of a value that does not decode, with its stack trace. */
+    private static final int FAILURE_BYTES = 3000;
 
     /** One reading of a partition from its start. Keys that only a superseded pass has met are gone. */
     static final class Pass {
-        private final String partition;
+        final String partition;
         private boolean metKeys;
         private boolean superseded;
 
@@ -39,57 +44,10 @@ public final class KeyTable<T> {
         }
     }
 
-    private static final class KeyEntry<T> {
-        final String key;
-        Pass pass;
-        MessagePosition position = MessagePosition.NONE;
-        long publishMillis;
-        long orderMillis;
-        long sequence;
-
-        @Nullable
-        KeyState<T> waiting;
-
-        boolean deleted;
-        boolean knownToCaller;
-        boolean changed;
-        boolean inFirstBacklog;
-        byte moves;
-        KeyEntry<T> next = this;
-        KeyEntry<T> previous = this;
-
-        KeyEntry(String key, Pass pass) {
-            this.key = key;
-            this.pass = pass;
-        }
-
-        boolean isLinked() {
-            return next != this;
-        }
-
-        void unlink() {
-            previous.next = next;
-            next.previous = previous;
-            next = this;
-            previous = this;
-        }
-
-        void moveToEndOf(KeyEntry<T> head) {
-            unlink();
-            previous = head.previous;
-            next = head;
-            previous.next = this;
-            head.previous = this;
-        }
-
-        boolean isDropped() {
-            return deleted && !knownToCaller;
-        }
-    }
-
     private final String topic;
     private final int maxKeys;
     private final ValueDecoder<T> decoder;
+    private final ReaderMemory memory;
     private final Pass noPass = new Pass("");
     private final Map<String, KeyEntry<T>> entries = new HashMap<>();
     private final List<KeyEntry<T>> changed = new ArrayList<>();
@@ -97,16 +55,17 @@ public final class KeyTable<T> {
     /** The head of a ring of the waiting entries. Linking them directly spares a large topic a hash set's worth of work. */
     private final KeyEntry<T> queue = new KeyEntry<>("", noPass);
 
-    /** Keeps a delete from being undone by an older value in another partition, as after partitions were added. */
-    private final Map<String, KeyEntry<T>> recentDeletes = new LinkedHashMap<>();
-
+    private final RecentDeletes<T> recentDeletes;
     private boolean severalPartitions;
     private boolean sweepDue;
     private boolean everSettled;
     private int firstBacklog;
     private long sequence;
 
-    public KeyTable(String topic, int maxKeys, Collection<String> knownKeys, ValueDecoder<T> decoder) {
+    public KeyTable(
+            String topic, int maxKeys, ReaderMemory memory, Collection<String> knownKeys, ValueDecoder<T> decoder) {
+        this.memory = memory;
+        this.recentDeletes = new RecentDeletes<>(memory.bookkeepingBytes());
         this.decoder = decoder;
         this.topic = topic;
         this.maxKeys = maxKeys;
@@ -114,6 +73,7 @@ public final class KeyTable<T> {
         supersede(noPass);
         for (String key : knownKeys) {
             if (!entries.containsKey(Objects.requireNonNull(key, "The known keys hold a null."))) {
+                memory.requireRoom(ReaderMemory.bytesOfKey(key), 0);
                 add(key, noPass).knownToCaller = true;
             }
         }
@@ -146,10 +106,21 @@ public final class KeyTable<T> {
         if (entry != null && entry.pass.partition.equals(pass.partition) && !position.isAfter(entry.position)) {
             if (position.isAt(entry.position)) {
                 entry.pass = pass;
+                if (entry.wanted) {
+                    restore(entry, message);
+                }
             }
             return false;
         }
-        KeyState<T> update = decoder.decode(entry == null ? key : entry.key, message);
+        boolean deleted = KeyState.isDelete(message);
+        int bytes = (int) (STATE_BYTES + Sizes.ofContent(message));
+        int moreBytes = bytes - (entry == null ? 0 : entry.heldBytes());
+        if (!deleted) {
+            memory.requireRoom(entry == null ? ReaderMemory.bytesOfKey(key) : 0, moreBytes);
+        }
+        KeyState<T> update = deleted || memory.mayHoldValue(moreBytes)
+                ? decoder.decode(entry == null ? key : entry.key, message)
+                : null;
         if (entry == null) {
             entry = add(key, pass);
         }
@@ -157,7 +128,7 @@ public final class KeyTable<T> {
         entry.pass = pass;
         entry.position = position;
         entry.publishMillis = publishMillis;
-        write(entry, update, pass.clockMillis);
+        write(entry, update, bytes, pass.clockMillis);
         return true;
     }
 
@@ -176,12 +147,23 @@ public final class KeyTable<T> {
         }
         KeyEntry<T> entry = new KeyEntry<>(key, pass);
         entries.put(key, entry);
+        memory.addKey(key);
         return entry;
     }
 
-    private void write(KeyEntry<T> entry, KeyState<T> update, long orderMillis) {
-        entry.deleted = update.isDeleted();
+    /** Replaces what is held for a key, and keeps count. */
+    private void hold(KeyEntry<T> entry, @Nullable KeyState<T> update, int bytes) {
+        int before = entry.heldBytes();
         entry.waiting = update;
+        entry.wanted = false;
+        entry.valueBytes = update != null && update.decodingError() != null ? Math.max(bytes, FAILURE_BYTES) : bytes;
+        memory.changeValues(entry.heldBytes() - before);
+    }
+
+    /** @param update null for a value that there is no room for */
+    private void write(KeyEntry<T> entry, @Nullable KeyState<T> update, int bytes, long orderMillis) {
+        entry.deleted = update != null && update.isDeleted();
+        hold(entry, update, bytes);
         entry.orderMillis = orderMillis;
         entry.sequence = sequence++;
         if (entry.isDropped()) {
@@ -211,7 +193,7 @@ public final class KeyTable<T> {
             entries.values().stream()
                     .filter(entry -> entry.pass.superseded && !entry.deleted)
                     .toList()
-                    .forEach(entry -> write(entry, KeyState.gone(topic, entry.key), Long.MAX_VALUE));
+                    .forEach(entry -> write(entry, KeyState.gone(topic, entry.key), STATE_BYTES, Long.MAX_VALUE));
         }
         changed.removeIf(KeyEntry::isDropped);
         Comparator<KeyEntry<T>> bySequence = Comparator.comparingLong(entry -> entry.sequence);
@@ -233,9 +215,36 @@ public final class KeyTable<T> {
         changed.clear();
     }
 
-    /** Hands over the update that is next in line, if there is one. */
+    /** Whether the key that is next in line needs its value fetched again. */
+    boolean lacksNextValue() {
+        return queue.isLinked() && queue.next.waiting == null;
+    }
+
+    /** The first keys in line whose values are not held, as many as there is room for and one at least. */
+    List<KeyEntry<T>> wantNextValues() {
+        List<KeyEntry<T>> wanted = new ArrayList<>();
+        long room = memory.refillBytes();
+        for (KeyEntry<T> entry = queue.next; !entry.equals(queue); entry = entry.next) {
+            if (entry.waiting == null) {
+                room -= entry.valueBytes;
+                if (room < 0 && !wanted.isEmpty()) {
+                    break;
+                }
+                entry.wanted = true;
+                wanted.add(entry);
+            }
+        }
+        return wanted;
+    }
+
+    /** Takes the value of a wanted key from the message at its position. */
+    void restore(KeyEntry<T> entry, Message<T> message) throws PulsarClientException {
+        hold(entry, decoder.decode(entry.key, message), entry.valueBytes);
+    }
+
+    /** Hands over the update that is next in line, if there is one and its value is held. */
     public @Nullable KeyState<T> take() {
-        if (!queue.isLinked()) {
+        if (queue.next.waiting == null) {
             return null;
         }
         KeyEntry<T> entry = queue.next;
@@ -247,7 +256,7 @@ public final class KeyTable<T> {
 
     private void dequeue(KeyEntry<T> entry) {
         entry.unlink();
-        entry.waiting = null;
+        hold(entry, null, entry.valueBytes);
         entry.moves = 0;
         if (entry.inFirstBacklog) {
             entry.inFirstBacklog = false;
@@ -255,17 +264,26 @@ public final class KeyTable<T> {
         }
         if (entry.deleted) {
             entries.remove(entry.key);
+            memory.releaseKey(entry.key);
             if (severalPartitions) {
-                recentDeletes.remove(entry.key);
-                recentDeletes.put(entry.key, entry);
-                if (recentDeletes.size() > MAX_REMEMBERED_DELETES) {
-                    recentDeletes.remove(recentDeletes.keySet().iterator().next());
-                }
+                recentDeletes.add(entry);
             }
         }
     }
 
-    /** Puts the update last handed over for a key back in line, unless a later one is waiting. */
+    /** Takes back the value last handed over for a key, if there is room. Returns what {@link #offerAgain} needs. */
+    public KeyState<T> setAside(KeyState<T> update) {
+        KeyEntry<T> entry = entries.get(update.key());
+        if (update.isDeleted() || entry == null) {
+            return update;
+        }
+        if (!entry.changed && !entry.isLinked() && memory.mayHoldValue(entry.valueBytes)) {
+            hold(entry, update, entry.valueBytes);
+        }
+        return update.withoutContent();
+    }
+
+    /** Puts an update that was {@link #setAside} back in line, unless a later one is waiting. */
     public void offerAgain(KeyState<T> update) {
         KeyEntry<T> entry = entries.get(update.key());
         if (entry == null) {
@@ -274,12 +292,35 @@ public final class KeyTable<T> {
             entry.publishMillis = remembered == null ? 0 : remembered.publishMillis;
             entry.deleted = true;
             entries.put(update.key(), entry);
+            memory.addKey(update.key());
         }
         entry.knownToCaller = true;
         if (!entry.changed && !entry.isLinked()) {
             entry.moveToEndOf(queue);
-            entry.waiting = update;
+            if (entry.deleted) {
+                hold(entry, update.isDeleted() ? update : KeyState.gone(topic, entry.key), STATE_BYTES);
+            }
         }
+    }
+
+    /** Gives back the memory of a first check that was refused. Every partition must then be read from its start. */
+    void forgetFirstBacklog() {
+        if (everSettled) {
+            return;
+        }
+        changed.removeIf(entry -> !entry.knownToCaller);
+        entries.values().removeIf(entry -> {
+            if (!entry.knownToCaller) {
+                dequeue(entry);
+                memory.releaseKey(entry.key);
+            }
+            return !entry.knownToCaller;
+        });
+    }
+
+    /** Lets each key go as it is taken, so that a snapshot can grow in the table's place. No check may follow. */
+    public void keepOnlyTheLine() {
+        entries.clear();
     }
 
     /** Whether every key that was waiting after the first check has been handed over. */
@@ -292,5 +333,6 @@ public final class KeyTable<T> {
         changed.clear();
         queue.unlink();
         recentDeletes.clear();
+        memory.releaseTable();
     }
 }

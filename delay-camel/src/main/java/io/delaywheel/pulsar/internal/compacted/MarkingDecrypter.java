@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.CryptoKeyReader;
+import org.apache.pulsar.client.api.ReaderBuilder;
 import org.apache.pulsar.client.impl.crypto.MessageCryptoBc;
 import org.apache.pulsar.common.api.proto.MessageMetadata;
 
@@ -22,6 +23,10 @@ final class MarkingDecrypter extends MessageCryptoBc {
 
     static <T> ConsumerBuilder<T> install(ConsumerBuilder<T> consumer, String partition, CryptoKeyReader keys) {
         return consumer.cryptoKeyReader(keys).messageCrypto(new MarkingDecrypter(partition));
+    }
+
+    static <T> ReaderBuilder<T> install(ReaderBuilder<T> reader, String partition, CryptoKeyReader keys) {
+        return reader.cryptoKeyReader(keys).messageCrypto(new MarkingDecrypter(partition));
     }
 
     @Override

@@ -8,11 +8,12 @@ import org.apache.pulsar.client.api.MessageIdAdv;
  *
  * @param index within the entry's batch; 0 if it is not batched
  * @param endsEntry whether the entry held nothing after this message when it was published
+ * @param earlierEntries how far before its last chunk a chunked message starts, if that is in the same ledger; else 0
  */
-record MessagePosition(long ledger, long entry, int index, boolean endsEntry) {
+record MessagePosition(long ledger, long entry, int index, boolean endsEntry, int earlierEntries) {
 
     /** Before every message, and the end of a log that holds none. */
-    static final MessagePosition NONE = new MessagePosition(-1, -1, 0, true);
+    static final MessagePosition NONE = new MessagePosition(-1, -1, 0, true, 0);
 
     static MessagePosition of(MessageId id) {
         MessageIdAdv parts = (MessageIdAdv) id;
@@ -20,7 +21,13 @@ record MessagePosition(long ledger, long entry, int index, boolean endsEntry) {
             return NONE;
         }
         int index = Math.max(0, parts.getBatchIndex());
-        return new MessagePosition(parts.getLedgerId(), parts.getEntryId(), index, index >= parts.getBatchSize() - 1);
+        MessageIdAdv first = parts.getFirstChunkMessageId();
+        int earlier = first != null && first.getLedgerId() == parts.getLedgerId() ? (int) (parts.getEntryId() - first.getEntryId()) : 0;
+        return new MessagePosition(parts.getLedgerId(), parts.getEntryId(), index, index >= parts.getBatchSize() - 1, earlier);
+    }
+
+    long firstEntry() {
+        return entry - earlierEntries;
     }
 
     boolean isNone() {
@@ -32,6 +39,10 @@ record MessagePosition(long ledger, long entry, int index, boolean endsEntry) {
             return ledger > other.ledger;
         }
         return entry != other.entry ? entry > other.entry : index > other.index;
+    }
+
+    int compareTo(MessagePosition other) {
+        return isAt(other) ? 0 : isAfter(other) ? 1 : -1;
     }
 
     boolean isAt(MessagePosition other) {
@@ -48,7 +59,7 @@ record MessagePosition(long ledger, long entry, int index, boolean endsEntry) {
         return sharesEntryWith(previous) ? index != previous.index + 1 : index != 0 || !previous.endsEntry;
     }
 
-    private boolean sharesEntryWith(MessagePosition other) {
+    boolean sharesEntryWith(MessagePosition other) {
         return ledger == other.ledger && entry == other.entry;
     }
 }

@@ -39,6 +39,7 @@ final class PartitionScan<T> {
     private @Nullable CompletableFuture<PartitionSubscriptions<T>> connection;
     private @Nullable CompletableFuture<MessageId> fence;
     private KeyTable.Pass pass;
+    private Prefetch<T> prefetch;
 
     /** How far the current pass has come. */
     private MessagePosition reached = MessagePosition.NONE;
@@ -60,6 +61,7 @@ final class PartitionScan<T> {
         this.partition = partition;
         this.table = table;
         this.pass = new KeyTable.Pass(partition);
+        this.prefetch = new Prefetch<>(setup.memory());
     }
 
     boolean isConnected() {
@@ -78,6 +80,28 @@ final class PartitionScan<T> {
 
     /** Brings the table up to the fence last asked for. After a failure the next call starts a new pass. */
     void catchUp(CheckDeadline deadline) throws PulsarClientException, InterruptedException {
+        if (reached.isNone()
+                && prefetch.queueSize() > setup.memory().receiverQueue().get()) {
+            // Another partition has overflowed since this one was opened, and this one would too.
+            disconnect();
+            askForFence();
+        }
+        while (true) {
+            try {
+                readPasses(deadline);
+                prefetch.setBeingRead(false);
+                return;
+            } catch (PulsarClientException e) {
+                if (!prefetch.hasOverflowed()) {
+                    throw e;
+                }
+                deadline.check();
+                askForFence();
+            }
+        }
+    }
+
+    private void readPasses(CheckDeadline deadline) throws PulsarClientException, InterruptedException {
         boolean done = false;
         try {
             if (subscriptions(deadline).isPaused()) {
@@ -123,7 +147,8 @@ final class PartitionScan<T> {
         revived.clear();
         mayHoldDeletedKeys = false;
         mayLackKeys = true;
-        CompletableFuture<PartitionSubscriptions<T>> opening = PartitionSubscriptions.open(setup, partition);
+        prefetch = new Prefetch<>(setup.memory());
+        CompletableFuture<PartitionSubscriptions<T>> opening = PartitionSubscriptions.open(setup, partition, prefetch);
         connection = opening;
         return opening;
     }

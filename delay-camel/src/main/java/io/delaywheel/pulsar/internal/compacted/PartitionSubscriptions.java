@@ -2,7 +2,6 @@ package io.delaywheel.pulsar.internal.compacted;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.delaywheel.pulsar.CompactedOptions;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -27,25 +26,31 @@ final class PartitionSubscriptions<T> {
 
     private final Consumer<T> reader;
     private final Consumer<T> fence;
+    private final Prefetch<T> prefetch;
     private final boolean mayNap;
     private @Nullable CompletableFuture<Message<T>> awaited;
     private MessagePosition released = MessagePosition.NONE;
     private boolean paused = true;
 
-    private PartitionSubscriptions(Consumer<T> reader, Consumer<T> fence, CompactedOptions options) {
+    private PartitionSubscriptions(Consumer<T> reader, Consumer<T> fence, Prefetch<T> prefetch) {
+        this.prefetch = prefetch;
         this.reader = reader;
         this.fence = fence;
-        this.mayNap = options.receiverQueueSize() >= ROOMY_QUEUE;
+        this.mayNap = prefetch.queueSize() >= ROOMY_QUEUE;
     }
 
     /** Nothing is fetched before {@link #resume()}. */
-    static <T> CompletableFuture<PartitionSubscriptions<T>> open(ReaderSetup<T> setup, String partition) {
+    @SuppressWarnings("unchecked") // Pulsar takes interceptors as generic varargs
+    static <T> CompletableFuture<PartitionSubscriptions<T>> open(
+            ReaderSetup<T> setup, String partition, Prefetch<T> prefetch) {
         ConsumerBuilder<T> fenceBuilder = setup.newConsumer(partition).receiverQueueSize(0);
         // Not Pulsar's Reader, which cannot start paused and spends time on acknowledging each message.
         return setup.newConsumer(partition)
                 .readCompacted(true)
                 .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
                 .startPaused(true)
+                .receiverQueueSize(prefetch.queueSize())
+                .intercept(prefetch)
                 .subscribeAsync()
                 .thenCompose(reader -> fenceBuilder
                         .subscribeAsync()
@@ -54,7 +59,7 @@ final class PartitionSubscriptions<T> {
                                 reader.closeAsync();
                             }
                         })
-                        .thenApply(fence -> new PartitionSubscriptions<>(reader, fence, setup.options())));
+                        .thenApply(fence -> new PartitionSubscriptions<>(reader, fence, prefetch)));
     }
 
     boolean isPaused() {
@@ -62,6 +67,7 @@ final class PartitionSubscriptions<T> {
     }
 
     void resume() {
+        prefetch.setBeingRead(true);
         if (paused) {
             paused = false;
             reader.resume();
@@ -90,6 +96,17 @@ final class PartitionSubscriptions<T> {
 
     @Nullable
     Message<T> next(int waitMillis) throws PulsarClientException, InterruptedException {
+        Message<T> message = receive(waitMillis);
+        if (prefetch.hasOverflowed()) {
+            throw new PulsarClientException.NotConnectedException();
+        }
+        if (message != null) {
+            prefetch.taken(message);
+        }
+        return message;
+    }
+
+    private @Nullable Message<T> receive(int waitMillis) throws PulsarClientException, InterruptedException {
         if (awaited == null) {
             return reader.receive(waitMillis, MILLISECONDS);
         }
@@ -129,7 +146,7 @@ final class PartitionSubscriptions<T> {
 
     /** Whether the connection was ever lost. The client reconnects, but what happened meanwhile cannot be known. */
     boolean isBroken() {
-        return wasDisconnected(reader) || wasDisconnected(fence);
+        return prefetch.hasOverflowed() || wasDisconnected(reader) || wasDisconnected(fence);
     }
 
     private static boolean wasDisconnected(Consumer<?> consumer) {
@@ -137,6 +154,7 @@ final class PartitionSubscriptions<T> {
     }
 
     CompletableFuture<Void> close() {
+        prefetch.release();
         return CompletableFuture.allOf(reader.closeAsync(), fence.closeAsync());
     }
 }

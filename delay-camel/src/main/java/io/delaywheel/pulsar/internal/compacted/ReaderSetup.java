@@ -10,24 +10,24 @@ import org.apache.pulsar.client.api.ReaderBuilder;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionMode;
 
-/** The topic that a reader reads, by its full name, with the client, schema, options and counters to use. */
+/** The topic that a reader reads, by its full name, with the client, schema, options, counters and memory to use. */
 public record ReaderSetup<T>(
         Supplier<? extends PulsarClient> client,
         String topic,
         Schema<T> schema,
         CompactedOptions options,
         ReadCounters counts,
-        CompactionRisks risks) {
+        CompactionRisks risks,
+        ReaderMemory memory) {
 
     ReaderBuilder<T> newReader(String partition) {
         ReaderBuilder<T> reader = client.get()
                 .newReader(schema)
                 .topic(partition)
                 .subscriptionName(newSubscriptionName())
-                .cryptoFailureAction(EncryptedMessages.ON_FAILURE)
-                .receiverQueueSize(options.receiverQueueSize());
+                .cryptoFailureAction(EncryptedMessages.ON_FAILURE);
         CryptoKeyReader keys = options.cryptoKeyReader();
-        return keys == null ? reader : reader.cryptoKeyReader(keys);
+        return keys == null ? reader : MarkingDecrypter.install(reader, partition, keys);
     }
 
     ConsumerBuilder<T> newConsumer(String partition) {
@@ -36,8 +36,7 @@ public record ReaderSetup<T>(
                 .topic(partition)
                 .subscriptionName(newSubscriptionName())
                 .subscriptionMode(SubscriptionMode.NonDurable)
-                .cryptoFailureAction(EncryptedMessages.ON_FAILURE)
-                .receiverQueueSize(options.receiverQueueSize());
+                .cryptoFailureAction(EncryptedMessages.ON_FAILURE);
         CryptoKeyReader keys = options.cryptoKeyReader();
         return keys == null ? consumer : MarkingDecrypter.install(consumer, partition, keys);
     }

@@ -3,6 +3,7 @@ package io.delaywheel.pulsar.internal.compacted;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.delaywheel.pulsar.CompactedCount;
+import io.delaywheel.pulsar.CompactedReadException.Reason;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +31,10 @@ public final class TopicScan<T> {
             while (true) {
                 try {
                     attempt(deadline);
-                    break;
+                    table.settle();
+                    if (fetchNextValues(deadline)) {
+                        break;
+                    }
                 } catch (PulsarClientException e) {
                     deadline.beforeRetry(e);
                 } catch (InterruptedException e) {
@@ -39,9 +43,12 @@ public final class TopicScan<T> {
             }
         } catch (ScanException e) {
             setup.counts().increment(CompactedCount.FAILED_CHECKS);
+            if (e.reason() == Reason.TOO_LARGE) {
+                disconnect();
+                table.forgetFirstBacklog();
+            }
             throw e;
         }
-        table.settle();
         setup.counts().increment(CompactedCount.CHECKS);
     }
 
@@ -67,6 +74,24 @@ public final class TopicScan<T> {
         }
     }
 
+    /** Returns whether the next update can be handed over. If not, a replay is to bring its value, or a later write. */
+    private boolean fetchNextValues(CheckDeadline deadline) throws PulsarClientException {
+        if (!table.lacksNextValue()) {
+            return true;
+        }
+        List<KeyEntry<T>> wanted = table.wantNextValues();
+        new Refill<>(setup, table, deadline).fetch(wanted);
+        if (!table.lacksNextValue()) {
+            return true;
+        }
+        deadline.check();
+        PartitionScan<T> scan = partitions.get(wanted.get(0).pass.partition);
+        if (scan != null) {
+            scan.disconnect();
+        }
+        return false;
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // the partition is deleted, and its subscriptions with it
     private void adopt(List<String> names) {
         Set<String> gone = new HashSet<>(partitions.keySet());
@@ -80,6 +105,7 @@ public final class TopicScan<T> {
                 scan.close();
             }
         }
+        setup.memory().expectPartitions(names.size());
         if (names.size() > 1) {
             table.expectSeveralPartitions();
         }

@@ -60,6 +60,7 @@ final class BatchTransfer {
         for (List<Message<byte[]>> parts : batch.toForward) {
             forward(parts, batch);
         }
+        batch.faults.forEach((partition, reason) -> reporter.partitionIs(partition, IntakeState.FAILING, reason));
     }
 
     /** Halves a batch that the wheel refuses, until the messages at fault stand alone. */
@@ -131,12 +132,7 @@ final class BatchTransfer {
         } catch (PulsarClientException.TimeoutException e) {
             throw e;
         } catch (PulsarClientException | IllegalArgumentException e) {
-            batch.needsRedelivery = true;
-            reporter.partitionIs(
-                    first.getTopicName(),
-                    IntakeState.FAILING,
-                    "Message " + first.getMessageId() + " can be neither stored nor passed on to " + to + ": "
-                            + Text.reason(e) + ". It stays in the topic and is tried again; later messages go on.");
+            batch.leave(first, "can be neither stored nor passed on to " + to + ": " + Text.reason(e));
             return;
         }
         reporter.forwarded();

@@ -2,14 +2,14 @@ package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.Destination;
 import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.internal.memory.MemoryPool;
 import io.delaywheel.spi.Adoption.Position;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.ConsumerBuilder;
@@ -29,20 +29,20 @@ public final class InboxTopic implements IntakeTopic {
     static final String SUBSCRIPTION = "delaywheel-inbox";
 
     private static final Logger LOG = LoggerFactory.getLogger(InboxTopic.class);
-    private static final int MAX_INCOMPLETE_MESSAGES = 100;
     private static final int PROBE_SECONDS = 1;
 
     private final Destination target;
     private final AdoptedIdPruner pruner;
     private final long probeEveryNanos;
-    private final Map<String, List<Message<byte[]>>> incomplete = new LinkedHashMap<>();
+    private final IncompleteMessages incomplete;
 
     /** The last stored position of each partition that may still have remembered ids. */
     private final Map<String, Position> lastStored = new HashMap<>();
 
     private long nextProbeNanos;
 
-    public InboxTopic(Destination target, AdoptedIdPruner pruner, Duration probeEvery) {
+    public InboxTopic(Destination target, AdoptedIdPruner pruner, Duration probeEvery, MemoryPool chunks) {
+        this.incomplete = new IncompleteMessages(chunks);
         this.target = target;
         this.pruner = pruner;
         probeEveryNanos = probeEvery.toNanos();
@@ -69,7 +69,7 @@ public final class InboxTopic implements IntakeTopic {
     public void sort(Message<byte[]> message, IntakeBatch batch) {
         MessageMetadata metadata = EntryMetadata.metadata(message);
         if (metadata.hasChunkId()) {
-            gather(message, metadata, batch);
+            incomplete.add(message, metadata, batch);
         } else if (metadata.getEncryptionKeysCount() > 0 || metadata.isNullPartitionKey()) {
             batch.toForward.add(List.of(message));
         } else {
@@ -78,18 +78,9 @@ public final class InboxTopic implements IntakeTopic {
         }
     }
 
-    private void gather(Message<byte[]> chunk, MessageMetadata metadata, IntakeBatch batch) {
-        // A producer has one name on all partitions and counts from zero on each, so its uuids repeat across them.
-        String whole = chunk.getTopicName() + " " + metadata.getUuid();
-        List<Message<byte[]>> chunks = incomplete.computeIfAbsent(whole, unseen -> new ArrayList<>());
-        chunks.add(chunk);
-        if (NativeDelayForwarder.distinct(chunks).size() == metadata.getNumChunksFromMsg()) {
-            incomplete.remove(whole);
-            batch.toForward.add(chunks);
-        } else if (incomplete.size() > MAX_INCOMPLETE_MESSAGES) {
-            incomplete.remove(incomplete.keySet().iterator().next());
-            batch.needsRedelivery = true;
-        }
+    @Override
+    public void release() {
+        incomplete.clear();
     }
 
     /**
@@ -97,24 +88,31 @@ public final class InboxTopic implements IntakeTopic {
      * only once every cursor is durably past it.
      */
     @Override
-    public void upkeep(PulsarClient client) {
+    public void upkeep(PulsarClient client) throws InterruptedException {
         if (System.nanoTime() - nextProbeNanos < 0) {
             return;
         }
-        lastStored.entrySet().removeIf(last -> probe(client, last.getKey(), last.getValue()));
+        for (Map.Entry<String, Position> last : Map.copyOf(lastStored).entrySet()) {
+            if (probe(client, last.getKey(), last.getValue())) {
+                lastStored.remove(last.getKey());
+            }
+        }
         nextProbeNanos = System.nanoTime() + probeEveryNanos;
     }
 
     /** Returns whether everything up to {@code last} is deleted. */
-    private boolean probe(PulsarClient client, String partition, Position last) {
+    private boolean probe(PulsarClient client, String partition, Position last) throws InterruptedException {
         EntryUnpacker unpacker = new EntryUnpacker();
-        try (Consumer<byte[]> probe = unpacker.consumer(client, partition, OpaqueSchema.any())
+        CompletableFuture<Consumer<byte[]>> subscribing = unpacker.consumer(client, partition, OpaqueSchema.any())
                 .subscriptionName("delaywheel-probe-" + UUID.randomUUID())
                 .subscriptionMode(SubscriptionMode.NonDurable)
                 .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
                 .receiverQueueSize(1)
-                .subscribe()) {
-            boolean empty = ((MessageIdAdv) probe.getLastMessageIds().get(0)).getEntryId() < 0;
+                .subscribeAsync();
+        try {
+            Consumer<byte[]> probe = BrokerWait.await(subscribing, "accept the subscription");
+            var ends = BrokerWait.await(probe.getLastMessageIdsAsync(), "tell where the topic ends");
+            boolean empty = ((MessageIdAdv) ends.get(0)).getEntryId() < 0;
             Message<byte[]> first = probe.receive(PROBE_SECONDS, TimeUnit.SECONDS);
             if ((first == null && !empty) || unpacker.hasFailed()) {
                 return false;
@@ -125,6 +123,8 @@ public final class InboxTopic implements IntakeTopic {
         } catch (PulsarClientException e) {
             LOG.warn("Cannot find the first entry of {}, so its ids are remembered for longer", partition, e);
             return false;
+        } finally {
+            var unused = subscribing.thenCompose(Consumer::closeAsync);
         }
     }
 

@@ -18,6 +18,21 @@ final class IntakeBatch {
     /** Whether an entry was left in the topic that only a new consumer would be sent again. */
     boolean needsRedelivery;
 
+    /** Why a message has to stay in its partition, by partition. */
+    final Map<String, String> faults = new LinkedHashMap<>();
+
+    /** The size of all that was read, whatever became of it. */
+    long bytes;
+
+    /** @param why follows the message's id in a sentence */
+    void leave(Message<byte[]> message, String why) {
+        needsRedelivery = true;
+        faults.put(
+                message.getTopicName(),
+                "Message " + message.getMessageId() + " " + why
+                        + ". It stays in the topic and is tried again; later messages go on.");
+    }
+
     void store(Message<byte[]> message) {
         toStore.computeIfAbsent(message.getTopicName(), partition -> new ArrayList<>())
                 .add(message);

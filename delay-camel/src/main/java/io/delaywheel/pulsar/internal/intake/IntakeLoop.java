@@ -4,11 +4,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.internal.memory.MemoryPool;
+import io.delaywheel.pulsar.internal.memory.ReceiverQueueSize;
+import io.delaywheel.pulsar.internal.memory.Sizes;
 import io.delaywheel.spi.Adopter;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.Message;
@@ -27,10 +30,10 @@ import org.springframework.util.backoff.ExponentialBackOff;
 public final class IntakeLoop implements Runnable {
 
     private static final Logger LOG = LoggerFactory.getLogger(IntakeLoop.class);
+    private static final String SUBSCRIBE = "accept the subscription";
     private static final int IDLE_MILLIS = 100;
     private static final int GAP_MILLIS = 20;
     private static final long GATHER_NANOS = Duration.ofMillis(150).toNanos();
-    private static final long BATCH_BYTES = 16L * 1024 * 1024;
     private static final long FIRST_BACKOFF_MILLIS = 200;
     private static final long MAX_BACKOFF_MILLIS = 10_000;
 
@@ -45,6 +48,9 @@ public final class IntakeLoop implements Runnable {
     private final Supplier<PulsarClient> clients;
     private final Adopter adopter;
     private final int batchSize;
+    private final MemoryPool memory;
+    private final ReceiverQueueSize receiverQueue;
+    private final NativeDelayForwarder forwarder;
     private final StateReporter reporter;
     private final AdoptedIdPruner pruner;
     private final CountDownLatch tried = new CountDownLatch(1);
@@ -57,6 +63,7 @@ public final class IntakeLoop implements Runnable {
             Supplier<PulsarClient> clients,
             Adopter adopter,
             int batchSize,
+            MemoryPool memory,
             StateReporter reporter,
             AdoptedIdPruner pruner) {
         this.topic = topic;
@@ -64,6 +71,9 @@ public final class IntakeLoop implements Runnable {
         this.clients = clients;
         this.adopter = adopter;
         this.batchSize = batchSize;
+        this.memory = memory;
+        this.receiverQueue = new ReceiverQueueSize(2 * batchSize);
+        this.forwarder = new NativeDelayForwarder(clients, BrokerWait.LIMIT);
         this.reporter = reporter;
         this.pruner = pruner;
     }
@@ -91,7 +101,7 @@ public final class IntakeLoop implements Runnable {
 
     @Override
     public void run() {
-        try {
+        try (forwarder) {
             while (isRunning()) {
                 try {
                     session();
@@ -122,31 +132,59 @@ public final class IntakeLoop implements Runnable {
     }
 
     private void session() throws PulsarClientException, InterruptedException {
-        PulsarClient client = clients.get();
         IntakeTopic source = sources.get();
+        try (FetchAhead fetched = new FetchAhead(memory, receiverQueue)) {
+            session(clients.get(), source, fetched);
+        } finally {
+            source.release();
+            forwarder.closeOpenProducers();
+        }
+    }
+
+    private void session(PulsarClient client, IntakeTopic source, FetchAhead fetched)
+            throws PulsarClientException, InterruptedException {
         OpaqueSchema schemas = OpaqueSchema.any();
-        EntryUnpacker unpacker = new EntryUnpacker();
+        EntryUnpacker unpacker = new EntryUnpacker(fetched::admit);
         // Failover, because a Shared subscription would get each entry only when it is due.
         CompletableFuture<Consumer<byte[]>> subscribing = source.configure(unpacker.consumer(client, topic, schemas))
                 .subscriptionType(SubscriptionType.Failover)
-                .receiverQueueSize(2 * batchSize)
+                .receiverQueueSize(fetched.queueSize())
                 .maxTotalReceiverQueueSizeAcrossPartitions(8 * batchSize)
                 .subscribeAsync();
-        while (!subscribing.isDone()) {
-            if (stopped.await(10, MILLISECONDS)) {
-                var unused = subscribing.thenCompose(Consumer::closeAsync);
-                return;
+        try {
+            if (awaitSubscription(subscribing)) {
+                Consumer<byte[]> consumer = BrokerWait.await(subscribing, SUBSCRIBE);
+                List<String> partitions =
+                        BrokerWait.await(client.getPartitionsForTopic(topic, true), "list the partitions");
+                fetched.subscribed(consumer, partitions.size());
+                reporter.subscribed(partitions, source.initialState());
+                tried.countDown();
+                BatchTransfer transfer = new BatchTransfer(consumer, schemas, source, adopter, forwarder, reporter);
+                read(client, consumer, unpacker, source, transfer, fetched);
+            }
+        } finally {
+            boolean subscribed = subscribing.isDone();
+            CompletableFuture<Void> closing = subscribing.thenCompose(Consumer::closeAsync);
+            if (subscribed) {
+                // A consumer that cannot be closed ends with its connection.
+                BrokerWait.await(closing.exceptionally(failure -> null), "close the consumer");
             }
         }
-        try (Consumer<byte[]> consumer = subscribing.get();
-                NativeDelayForwarder forwarder = new NativeDelayForwarder(client)) {
-            reporter.subscribed(client.getPartitionsForTopic(topic, true).get(), source.initialState());
-            tried.countDown();
-            BatchTransfer transfer = new BatchTransfer(consumer, schemas, source, adopter, forwarder, reporter);
-            read(client, consumer, unpacker, source, transfer);
-        } catch (ExecutionException e) {
-            throw PulsarClientException.unwrap(e);
+    }
+
+    /** Returns false if intake is stopped first. */
+    private boolean awaitSubscription(CompletableFuture<?> subscribing)
+            throws PulsarClientException, InterruptedException {
+        long began = System.nanoTime();
+        while (!subscribing.isDone()) {
+            if (stopped.await(10, MILLISECONDS)) {
+                return false;
+            }
+            if (System.nanoTime() - began > BrokerWait.LIMIT.toNanos()) {
+                throw BrokerWait.timedOut(SUBSCRIBE);
+            }
         }
+        return true;
     }
 
     private void read(
@@ -154,40 +192,45 @@ public final class IntakeLoop implements Runnable {
             Consumer<byte[]> consumer,
             EntryUnpacker unpacker,
             IntakeTopic source,
-            BatchTransfer transfer)
+            BatchTransfer transfer,
+            FetchAhead fetched)
             throws PulsarClientException, InterruptedException {
         long began = System.nanoTime();
         long lastTurn = began;
         boolean needsRedelivery = false;
         while (isRunning()) {
-            IntakeBatch batch = receive(consumer, source);
+            IntakeBatch batch = receive(consumer, source, fetched.batchBytes());
             long now = System.nanoTime();
             if (now - (needsRedelivery ? began : lastTurn) > RENEW_NANOS) {
                 return;
             }
             lastTurn = now;
             transfer.run(batch);
+            fetched.dealtWith(batch.bytes);
             needsRedelivery |= batch.needsRedelivery || unpacker.hasFailed();
             if (!batch.toStore.isEmpty()) {
                 pausesMillis = startBackOff();
             }
             source.upkeep(client);
             pruner.forgetSome();
+            if (fetched.needsNewConsumer(batch.bytes == 0)) {
+                return;
+            }
         }
     }
 
     /** Takes what keeps arriving for a short while, so that a steady stream costs few transactions. */
-    private IntakeBatch receive(Consumer<byte[]> consumer, IntakeTopic source) throws PulsarClientException {
+    private IntakeBatch receive(Consumer<byte[]> consumer, IntakeTopic source, long maxBytes)
+            throws PulsarClientException {
         IntakeBatch batch = new IntakeBatch();
-        long bytes = 0;
         long untilNanos = System.nanoTime() + GATHER_NANOS;
-        for (int count = 0; count < batchSize && bytes < BATCH_BYTES; count++) {
+        for (int count = 0; count < batchSize && batch.bytes < maxBytes; count++) {
             int gapMillis = System.nanoTime() - untilNanos < 0 ? GAP_MILLIS : 0;
             Message<byte[]> message = consumer.receive(count == 0 ? IDLE_MILLIS : gapMillis, MILLISECONDS);
             if (message == null) {
                 break;
             }
-            bytes += message.size();
+            batch.bytes += Sizes.ofMessage(message);
             source.sort(message, batch);
         }
         return batch;

@@ -22,5 +22,8 @@ public interface IntakeTopic {
     void sort(Message<byte[]> message, IntakeBatch batch);
 
     /** Runs between batches. */
-    default void upkeep(PulsarClient client) {}
+    default void upkeep(PulsarClient client) throws InterruptedException {}
+
+    /** Lets go of the messages that it holds, when its consumer ends. */
+    default void release() {}
 }

@@ -4,11 +4,17 @@ import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageRoutingMode;
 import org.apache.pulsar.client.api.Producer;
@@ -27,13 +33,18 @@ final class NativeDelayForwarder implements AutoCloseable {
     /** Tells the filter to leave the message to Pulsar. */
     static final String NATIVE_PROPERTY = "DELAY_NATIVE";
 
-    private final PulsarClient client;
-    private final Map<Route, Producer<byte[]>> producers = new HashMap<>();
+    private final Supplier<PulsarClient> clients;
+    private final Duration openLimit;
+    private final Map<Route, Opening> producers = new HashMap<>();
 
     private record Route(Destination to, @Nullable PayloadSchema schema, boolean chunking) {}
 
-    NativeDelayForwarder(PulsarClient client) {
-        this.client = client;
+    private record Opening(CompletableFuture<Producer<byte[]>> producer, long deadlineNanos) {}
+
+    /** @param openLimit how long a producer is waited for. Over a backlog quota, the client tries without end. */
+    NativeDelayForwarder(Supplier<PulsarClient> clients, Duration openLimit) {
+        this.clients = clients;
+        this.openLimit = openLimit;
     }
 
     /** The chunks of a message in order, without those that were sent twice. */
@@ -45,7 +56,7 @@ final class NativeDelayForwarder implements AutoCloseable {
 
     /** @param parts one entry, or all chunks of a message */
     void forward(List<Message<byte[]>> parts, Destination to, @Nullable SchemaInfo schema)
-            throws PulsarClientException {
+            throws PulsarClientException, InterruptedException {
         Message<byte[]> first = parts.get(0);
         boolean encrypted = EntryMetadata.metadata(first).getEncryptionKeysCount() > 0;
         // Each chunk is encrypted by itself, so encrypted bytes can be neither joined nor cut anew.
@@ -68,11 +79,12 @@ final class NativeDelayForwarder implements AutoCloseable {
             }
             return;
         }
-        ByteArrayOutputStream whole = new ByteArrayOutputStream();
-        chunks.forEach(chunk -> whole.writeBytes(chunk.getData()));
+        ByteBuffer whole =
+                ByteBuffer.allocate(chunks.stream().mapToInt(Message::size).sum());
+        chunks.forEach(chunk -> whole.put(chunk.getData()));
         TypedMessageBuilder<byte[]> copy = copy(producer, first, id);
         metadata(copy).clearUuid().clearChunkId().clearNumChunksFromMsg().clearTotalChunkMsgSize();
-        copy.value(whole.toByteArray()).send();
+        copy.value(whole.array()).send();
     }
 
     /** Keeps all metadata except what belongs to the first producer and topic. */
@@ -100,27 +112,50 @@ final class NativeDelayForwarder implements AutoCloseable {
     }
 
     private Producer<byte[]> producer(Destination to, @Nullable SchemaInfo schema, boolean chunking)
-            throws PulsarClientException {
+            throws PulsarClientException, InterruptedException {
         Route route = new Route(to, PayloadSchemas.of(schema), chunking);
-        Producer<byte[]> producer = producers.get(route);
-        if (producer == null) {
-            producer = client.newProducer(schema == null ? Schema.BYTES : new OpaqueSchema(schema))
+        Opening opening = producers.get(route);
+        if (opening == null) {
+            CompletableFuture<Producer<byte[]>> producer = clients.get()
+                    .newProducer(schema == null ? Schema.BYTES : new OpaqueSchema(schema))
                     .topic(to.topic())
                     .enableBatching(false)
                     .enableChunking(chunking)
                     // Encrypted chunks are sent one by one, and must stay together though they have no key.
                     .messageRoutingMode(
                             chunking ? MessageRoutingMode.RoundRobinPartition : MessageRoutingMode.SinglePartition)
-                    .create();
-            producers.put(route, producer);
+                    .createAsync();
+            opening = new Opening(producer, System.nanoTime() + openLimit.toNanos());
+            producers.put(route, opening);
         }
-        return producer;
+        try {
+            return opening.producer().get(opening.deadlineNanos() - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            throw new PulsarClientException("The broker did not accept a producer within " + openLimit.toSeconds()
+                    + " s. Check whether the topic is over its backlog quota");
+        } catch (ExecutionException e) {
+            producers.remove(route);
+            throw PulsarClientException.unwrap(e);
+        }
+    }
+
+    /** Keeps the producers that are still opening, so that a topic that accepts none does not collect attempts. */
+    void closeOpenProducers() {
+        producers.values().removeIf(opening -> {
+            boolean done = opening.producer().isDone();
+            if (done) {
+                closeOnceOpen(opening);
+            }
+            return done;
+        });
     }
 
     @Override
     public void close() {
-        producers.values().forEach(producer -> {
-            var unused = producer.closeAsync();
-        });
+        producers.values().forEach(NativeDelayForwarder::closeOnceOpen);
+    }
+
+    private static void closeOnceOpen(Opening opening) {
+        var unused = opening.producer().thenCompose(Producer::closeAsync);
     }
 }

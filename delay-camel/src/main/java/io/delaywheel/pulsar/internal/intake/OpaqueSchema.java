@@ -3,7 +3,6 @@ package io.delaywheel.pulsar.internal.intake;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
@@ -23,7 +22,7 @@ final class OpaqueSchema implements Schema<byte[]> {
     private final SchemaInfo info;
 
     /** Versions that the broker could not give. The next consumer asks again. */
-    private final Map<String, ExecutionException> failed = new HashMap<>();
+    private final Map<String, PulsarClientException> failed = new HashMap<>();
 
     private volatile @Nullable SchemaInfoProvider versions;
 
@@ -45,14 +44,15 @@ final class OpaqueSchema implements Schema<byte[]> {
             return null;
         }
         String name = HexFormat.of().formatHex(version);
-        if (failed.containsKey(name)) {
-            throw PulsarClientException.unwrap(failed.get(name));
+        PulsarClientException earlier = failed.get(name);
+        if (earlier != null) {
+            throw earlier;
         }
         try {
-            return provider.getSchemaByVersion(version).get();
-        } catch (ExecutionException e) {
+            return BrokerWait.await(provider.getSchemaByVersion(version), "give the schema of a message");
+        } catch (PulsarClientException e) {
             failed.put(name, e);
-            throw PulsarClientException.unwrap(e);
+            throw e;
         }
     }
 

@@ -14,17 +14,26 @@ public final class KeyRetries<T> {
 
     private static final Duration IDLE_WAIT = Duration.ofMinutes(1);
 
+    /** One retry, without its value. The key's text is the table's. */
+    private static final int RETRY_BYTES = 300;
+
     private record PendingRetry<T>(Update<T> update, FailureStreak failures, long dueNanos) {}
 
     private final Duration firstPause;
+    private final long maxKeys;
     private final long startNanos = System.nanoTime();
     private final Map<String, PendingRetry<T>> byKey = new HashMap<>();
     private final NavigableSet<PendingRetry<T>> pausing =
             new TreeSet<>(Comparator.<PendingRetry<T>>comparingLong(PendingRetry::dueNanos)
                     .thenComparing(retry -> retry.update().key()));
 
-    public KeyRetries(Duration firstPause) {
+    public KeyRetries(Duration firstPause, long maxBytes) {
         this.firstPause = firstPause;
+        this.maxKeys = maxBytes / RETRY_BYTES;
+    }
+
+    public boolean isFull() {
+        return byKey.size() >= maxKeys;
     }
 
     /** Counts a failure of a key and starts its pause, whose length it returns. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.delaywheel.pulsar.CompactedOptions;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
 import io.delaywheel.pulsar.internal.compacted.KeyTable.Pass;
 import java.util.List;
@@ -117,7 +118,7 @@ class KeyTableTest {
         append("a=1");
         table.settle();
 
-        List.of(table.take(), table.take()).forEach(table::offerAgain);
+        List.of(table.take(), table.take()).forEach(update -> table.offerAgain(table.setAside(update)));
 
         assertThat(drain()).containsExactly("a=1", "gone=");
     }
@@ -126,7 +127,7 @@ class KeyTableTest {
     void aLaterWriteWinsOverOneThatIsOfferedAgain() {
         append("a=1");
         table.settle();
-        KeyState<String> failed = table.take();
+        KeyState<String> failed = table.setAside(table.take());
 
         append("a=2");
         table.offerAgain(failed);
@@ -161,8 +162,10 @@ class KeyTableTest {
     }
 
     private static KeyTable<String> table(int maxKeys, String... knownKeys) {
+        ReaderMemory memory = new ReaderMemory(
+                TOPIC, CompactedOptions.defaults().withMaxMemoryBytes(1 << 20), ReaderMemory.Values.FETCHED_AGAIN);
         return new KeyTable<>(
-                TOPIC, maxKeys, List.of(knownKeys), (key, message) -> KeyState.decode(TOPIC, key, message));
+                TOPIC, maxKeys, memory, List.of(knownKeys), (key, message) -> KeyState.decode(TOPIC, key, message));
     }
 
     private void append(String... writes) {
@@ -180,7 +183,7 @@ class KeyTableTest {
                 Schema.STRING,
                 TOPIC);
         try {
-            return table.fold(reading, keyAndValue[0], new MessagePosition(1, entry, 0, true), message);
+            return table.fold(reading, keyAndValue[0], new MessagePosition(1, entry, 0, true, 0), message);
         } catch (PulsarClientException e) {
             throw new AssertionError(e);
         }

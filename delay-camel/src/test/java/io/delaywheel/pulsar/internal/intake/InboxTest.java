@@ -178,8 +178,11 @@ class InboxTest {
                 .extracting(chunk -> EntryMetadata.metadata(chunk).getUuid())
                 .containsOnly("one-0");
 
-        InboxTopic source =
-                new InboxTopic(target, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
+        InboxTopic source = new InboxTopic(
+                target,
+                new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO),
+                Duration.ZERO,
+                IntakeMemory.of(0).chunks());
         IntakeBatch batch = new IntakeBatch();
         interleaved.forEach(chunk -> source.sort(chunk, batch));
 

@@ -208,11 +208,19 @@ class IntakeFaultTest {
                 new Class<?>[] {SchemaInfoProvider.class},
                 (proxy, method, args) -> CompletableFuture.failedFuture(new PulsarClientException("no such ledger"))));
         StateReporter reporter = new StateReporter(rig.topic, List.of());
-        IntakeTopic source =
-                new InboxTopic(topic, new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO), Duration.ZERO);
+        IntakeTopic source = new InboxTopic(
+                topic,
+                new AdoptedIdPruner(rig.engine.adopter(), Duration.ZERO),
+                Duration.ZERO,
+                IntakeMemory.of(0).chunks());
 
         new BatchTransfer(
-                        consumer, schemas, source, rig.engine.adopter(), new NativeDelayForwarder(rig.client), reporter)
+                        consumer,
+                        schemas,
+                        source,
+                        rig.engine.adopter(),
+                        new NativeDelayForwarder(() -> rig.client, BrokerWait.LIMIT),
+                        reporter)
                 .run(batch);
 
         assertThat(rig.isStored(plain)).isTrue();

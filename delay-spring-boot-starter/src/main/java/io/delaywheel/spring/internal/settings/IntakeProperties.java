@@ -12,6 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The settings under {@code delay.intake}. One that is null takes its default from {@link Intake}.
@@ -22,6 +23,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param inbox Inboxes under labels of your choice, each with its topic and to. This form suits environment variables.
  * @param threshold Longest delay that stays with Pulsar. By default, one minute.
  * @param batchSize Most messages in one transaction.
+ * @param maxMemorySize Memory for the messages of all topics together. By default, an eighth of the heap.
  */
 @ConfigurationProperties(IntakeProperties.PREFIX)
 public record IntakeProperties(
@@ -30,7 +32,8 @@ public record IntakeProperties(
         @DefaultValue Map<String, String> inboxes,
         @DefaultValue Map<String, Inbox> inbox,
         @Nullable Duration threshold,
-        @Nullable Integer batchSize) {
+        @Nullable Integer batchSize,
+        @Nullable DataSize maxMemorySize) {
 
     public static final String PREFIX = "delay.intake";
 
@@ -70,6 +73,9 @@ public record IntakeProperties(
         }
         if (batchSize != null) {
             intake.batchSize(batchSize);
+        }
+        if (maxMemorySize != null) {
+            intake.maxMemoryBytes(maxMemorySize.toBytes());
         }
         return intake;
     }
