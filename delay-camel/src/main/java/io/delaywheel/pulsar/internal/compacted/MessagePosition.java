@@ -22,8 +22,11 @@ record MessagePosition(long ledger, long entry, int index, boolean endsEntry, in
         }
         int index = Math.max(0, parts.getBatchIndex());
         MessageIdAdv first = parts.getFirstChunkMessageId();
-        int earlier = first != null && first.getLedgerId() == parts.getLedgerId() ? (int) (parts.getEntryId() - first.getEntryId()) : 0;
-        return new MessagePosition(parts.getLedgerId(), parts.getEntryId(), index, index >= parts.getBatchSize() - 1, earlier);
+        int earlier = first != null && first.getLedgerId() == parts.getLedgerId()
+                ? (int) (parts.getEntryId() - first.getEntryId())
+                : 0;
+        return new MessagePosition(
+                parts.getLedgerId(), parts.getEntryId(), index, index >= parts.getBatchSize() - 1, earlier);
     }
 
     long firstEntry() {

@@ -34,7 +34,7 @@ public final class ReaderMemory {
     private static final long STEP_BYTES = Heap.MAX_BYTES / 256;
 
     /** A key's entry, position, place in the table and string, without the characters. */
-    private static final int KEY_BYTES = 200;
+    private static final long KEY_BYTES = 200;
 
     private final String topic;
     private final long limitBytes;
