@@ -39,6 +39,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class BulkNames extends BulkNameCases {
+        BulkNames() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Debounces extends DebounceCases {
         Debounces() {
             super(tested);

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, where many rows travel as one array per column. */
-final class PostgresDialect extends Dialect {
+public final class PostgresDialect extends Dialect {
 
     private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
@@ -72,9 +72,26 @@ final class PostgresDialect extends Dialect {
 
     @Override
     public void insertRows(Session session, Table table, List<Object[]> rows) {
-        for (List<Object[]> chunk : Chunks.ofRows(rows, 5_000, 8 * 1024 * 1024)) {
+        for (List<Object[]> chunk : chunks(rows)) {
             session.update(table.insertInto() + " SELECT * FROM " + unnest(table), columns(session, table, chunk));
         }
+    }
+
+    /**
+     * Inserts rows in their order, and reads what the statements return.
+     *
+     * @param ending the clauses that follow the rows, the last of which is RETURNING
+     */
+    public static <T> List<T> insertReturning(
+            Session session, Table table, List<Object[]> rows, String ending, Row.Reader<T> reader) {
+        String sql = table.insertInto() + " SELECT * FROM " + unnest(table) + " " + ending;
+        return chunks(rows).stream()
+                .flatMap(chunk -> session.query(sql, reader, columns(session, table, chunk)).stream())
+                .toList();
+    }
+
+    private static List<List<Object[]>> chunks(List<Object[]> rows) {
+        return Chunks.ofRows(rows, 5_000, 8 * 1024 * 1024);
     }
 
     /** A join would leave the planner free to scan a table that it believes to be empty. */
@@ -102,6 +119,15 @@ final class PostgresDialect extends Dialect {
                 SELECT n_live_tup + CASE WHEN vacuum_count + autovacuum_count + analyze_count + autoanalyze_count = 0
                                          THEN GREATEST(reltuples, 0)::bigint ELSE 0 END
                 FROM pg_stat_all_tables JOIN pg_class c ON c.oid = relid WHERE relid = ?::regclass""", Row::nextLong, session.qualify(table)).orElse(0L);
+    }
+
+    /** About how many deleted rows some tables keep, without reading them. */
+    public static long estimateDeadRows(Session session, List<String> tables) {
+        return session.first(
+                        "SELECT " + Chunks.repeat("pg_stat_get_dead_tuples(?::regclass)", " + ", tables.size()),
+                        Row::nextLong,
+                        tables.stream().map(session::qualify).toArray())
+                .orElseThrow();
     }
 
     @Override

@@ -23,7 +23,6 @@ import io.delaywheel.internal.tables.StoredMessages;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -91,24 +90,7 @@ public final class JdbcScheduler implements Scheduler {
     }
 
     private List<Receipt> sendAll(Session session, List<DelayedMessage> messages) {
-        long nowMs = store.clock().freshNowMs(session);
-        List<Receipt> receipts = new ArrayList<>(messages.size());
-        List<MessageRow> unnamed = new ArrayList<>();
-        for (DelayedMessage message : messages) {
-            if (message.name() == null) {
-                MessageRow row = sends.row(session, message, null, nowMs, nowMs);
-                unnamed.add(row);
-                receipts.add(Sends.receipt(row, Receipt.Outcome.CREATED));
-            } else {
-                receipts.add(sends.send(session, message, nowMs));
-            }
-        }
-        sends.sendAll(
-                session,
-                messages.stream().filter(message -> message.name() == null).toList(),
-                unnamed,
-                nowMs);
-        return receipts;
+        return new BulkSend(session, sends, store.shards(), store.clock().freshNowMs(session)).send(messages);
     }
 
     @Override

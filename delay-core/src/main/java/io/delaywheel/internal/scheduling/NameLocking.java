@@ -6,6 +6,10 @@ import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 
 /** How a caller takes and locks a name, which differs between databases. This class is the plain way, which H2 takes. */
 class NameLocking {
@@ -48,5 +52,25 @@ class NameLocking {
         }
         Pointers.delete(session, level, List.of(pointer));
         return false;
+    }
+
+    /** The most names that {@link #insertNamed} takes. H2 runs in the caller's process, and gains little by bulk. */
+    int namesAtOnce() {
+        return 1;
+    }
+
+    /** Those of some names that should be kept out of {@link #insertNamed}. */
+    Set<String> namesToTakeSingly(Session session, Set<String> names) {
+        return Set.of();
+    }
+
+    /**
+     * Inserts rows with different names and rising ids, without their pointers. It takes the names in that order.
+     *
+     * @return the locked holder for the id of each row that was left out; nothing if no row was stored, and each has
+     *     to be sent singly
+     */
+    Optional<Map<UUID, MessageRow>> insertNamed(Session session, List<MessageRow> rows) {
+        return Optional.empty();
     }
 }

@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -108,10 +109,12 @@ final class Sends {
                     outcome = Receipt.Outcome.REPLACED;
                 }
             } else {
-                if (message.ifPending() == IfPending.KEEP_IF_EQUAL) {
-                    requireEqual(session, holder, fresh, message, nowMs);
-                }
-                return receipt(holder, Receipt.Outcome.KEPT);
+                return keep(
+                        holder,
+                        fresh,
+                        message,
+                        nowMs,
+                        () -> Arrays.equals(lockedPayload(session, holder), fresh.payload()));
             }
         }
         announce(session, message.to(), 1);
@@ -127,15 +130,24 @@ final class Sends {
 
     /** Stores the rows of messages that have no name. */
     void sendAll(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
-        if (rows.isEmpty()) {
-            return;
+        enter(session, messages, rows, nowMs);
+        insertRows(session, rows);
+    }
+
+    /** Inserts rows that cannot clash, without their pointers. */
+    void insertRows(Session session, List<MessageRow> rows) {
+        if (!rows.isEmpty()) {
+            session.dialect()
+                    .insertRows(
+                            session,
+                            MessageRow.TABLE,
+                            rows.stream().map(MessageRow::values).toList());
         }
+    }
+
+    /** Puts new messages on the wheel, and has them announced. */
+    void enter(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
         place(session, rows.stream().map(row -> row.pointer(store.shards())).toList(), nowMs);
-        session.dialect()
-                .insertRows(
-                        session,
-                        MessageRow.TABLE,
-                        rows.stream().map(MessageRow::values).toList());
         messages.stream()
                 .collect(Collectors.groupingBy(DelayedMessage::to, Collectors.counting()))
                 .forEach((to, count) -> announce(session, to, count.intValue()));
@@ -189,11 +201,20 @@ final class Sends {
 
     /** @param firstSentMs when the first message under this name was scheduled */
     MessageRow row(Session session, DelayedMessage message, @Nullable DelayId sourceId, long nowMs, long firstSentMs) {
+        return row(session, message, Ids.next(), sourceId, nowMs, firstSentMs);
+    }
+
+    MessageRow row(
+            Session session,
+            DelayedMessage message,
+            UUID id,
+            @Nullable DelayId sourceId,
+            long nowMs,
+            long firstSentMs) {
         long dueMs = message.due().resolve(Instant.ofEpochMilli(nowMs)).toEpochMilli();
         if (message.longestWait() != null) {
             dueMs = Math.min(dueMs, firstSentMs + message.longestWait().toMillis());
         }
-        UUID id = Ids.next();
         return new MessageRow(
                 id,
                 store.catalog().store(session, message.to()),
@@ -245,8 +266,17 @@ final class Sends {
         session.afterCommit(() -> listener.scheduled(to, count));
     }
 
-    private void requireEqual(
-            Session session, MessageRow holder, MessageRow fresh, DelayedMessage message, long nowMs) {
+    /** Answers a send that leaves the locked, pending holder of its name in place, or throws if the two must be equal. */
+    static Receipt keep(
+            MessageRow holder, MessageRow fresh, DelayedMessage message, long nowMs, BooleanSupplier samePayload) {
+        if (message.ifPending() == IfPending.KEEP_IF_EQUAL) {
+            requireEqual(holder, fresh, message, nowMs, samePayload);
+        }
+        return receipt(holder, Receipt.Outcome.KEPT);
+    }
+
+    private static void requireEqual(
+            MessageRow holder, MessageRow fresh, DelayedMessage message, long nowMs, BooleanSupplier samePayload) {
         String difference = null;
         if (holder.destination() != fresh.destination()) {
             difference = "destination";
@@ -256,7 +286,7 @@ final class Sends {
         } else if (message.due() instanceof Due.At at
                 && at.resolve(Instant.ofEpochMilli(nowMs)).toEpochMilli() != holder.dueMs()) {
             difference = "due time";
-        } else if (!Arrays.equals(lockedPayload(session, holder), fresh.payload())) {
+        } else if (!samePayload.getAsBoolean()) {
             difference = "payload";
         }
         if (difference != null) {
