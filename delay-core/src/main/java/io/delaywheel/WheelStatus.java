@@ -16,9 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param now the time by the database's clock
  * @param levels the levels, finest first
  * @param destinations every destination that has messages on the finest level, a pause, a rate or parked messages,
- *     and up to 100 others, by topic
+ *     and up to 100 whose messages lie further ahead, by topic. One that has nothing stored is left out, unless a coarse
+ *     level is too large to tell.
  * @param oldestUncascaded the due time of the oldest overdue message that is still on a coarse level; null if none is
  * @param shards the number of shards
+ * @param oldSnapshot the snapshot that makes deleted rows pile up; null if none is known to. It is found by comparing
+ *     the readings of one {@link Inspection} over a minute, so the first has none.
  */
 public record WheelStatus(
         Instant now,
@@ -27,12 +30,25 @@ public record WheelStatus(
         List<DestinationStatus> destinations,
         @Nullable Instant oldestUncascaded,
         int shards,
-        List<InstanceStatus> instances) {
+        List<InstanceStatus> instances,
+        @Nullable OldSnapshot oldSnapshot) {
 
     public WheelStatus {
         levels = List.copyOf(levels);
         destinations = List.copyOf(destinations);
         instances = List.copyOf(instances);
+    }
+
+    /** A status with no old snapshot. */
+    public WheelStatus(
+            Instant now,
+            List<LevelStatus> levels,
+            Count parked,
+            List<DestinationStatus> destinations,
+            @Nullable Instant oldestUncascaded,
+            int shards,
+            List<InstanceStatus> instances) {
+        this(now, levels, parked, destinations, oldestUncascaded, shards, instances, null);
     }
 
     /** How late the oldest overdue message is among the destinations whose flow passes a test; zero if none is late. */
@@ -79,13 +95,32 @@ public record WheelStatus(
      *
      * @param imminent whether it has messages on the finest level: overdue, or due within about two minutes
      * @param oldestOverdue the due time of its oldest overdue message; null if none is overdue
+     * @param topicLost whether its row in {@code delay_destination} is gone or unreadable, so that nothing can leave.
+     *     {@code to} is then a stand-in, which searches and {@link Operations} take in place of the topic.
      */
     public record DestinationStatus(
             Destination to,
             Operations.Flow flow,
             boolean imminent,
             @Nullable Instant oldestOverdue,
-            Count parked) {}
+            Count parked,
+            boolean topicLost) {
+
+        /** A destination whose topic is known. */
+        public DestinationStatus(
+                Destination to, Operations.Flow flow, boolean imminent, @Nullable Instant oldestOverdue, Count parked) {
+            this(to, flow, imminent, oldestOverdue, parked, false);
+        }
+    }
+
+    /**
+     * A snapshot that has kept the database from removing many deleted rows for over a minute, which slows delivery.
+     *
+     * @param holder what keeps it, such as {@code process 4711} or {@code replication slot 'reports'}
+     * @param age how long that has been open, or has been seen to be where the database does not tell
+     * @param deadRows about how many rows wait for it: the wheel's on PostgreSQL, the whole server's on MySQL
+     */
+    public record OldSnapshot(String holder, Duration age, long deadRows) {}
 
     /**
      * An instance that delivers.

@@ -88,6 +88,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class InspectionsOfDestinations extends DestinationInspectionCases {
+        InspectionsOfDestinations() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Live extends LiveCases {
         Live() {
             super(tested);

@@ -1,7 +1,9 @@
 package io.delaywheel.internal.admin;
 
 import io.delaywheel.Inspection.Accuracy;
+import io.delaywheel.internal.admin.DestinationRanges.Range;
 import io.delaywheel.internal.jdbc.Session;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -52,27 +54,40 @@ final class DueHistogram {
 
         long[] sample = new long[counts.length];
         int sampled = 0;
-        for (int shard :
-                busy.keySet().stream().limit(Math.max(1, shards / sharers)).toList()) {
-            if (sampled > 0 && rowsLeft <= sum(sample) / sampled) {
+        List<Integer> unread = new ArrayList<>(
+                busy.keySet().stream().limit(Math.max(1, shards / sharers)).toList());
+        int mostTogether = shards;
+        while (!unread.isEmpty()) {
+            long typical = sampled == 0 ? rowsLeft : Math.max(1, sum(sample) / sampled);
+            if (sampled > 0 && rowsLeft <= typical) {
                 break;
             }
-            long[] bars = read(index, List.of(shard), rowsLeft).getOrDefault(shard, new long[counts.length]);
-            if (sum(bars) == rowsLeft) {
-                if (sampled > 0) {
-                    break;
+            // Shards are read together as far as each has room for twice the size of those before.
+            int together = (int) Math.max(1, Math.min(rowsLeft / (2 * typical), Math.min(mostTogether, unread.size())));
+            int limit = rowsLeft / together;
+            List<Integer> some = List.copyOf(unread.subList(0, together));
+            Map<Integer, long[]> byShard = read(index, some, limit);
+            for (Integer shard : some) {
+                long[] bars = byShard.getOrDefault(shard, new long[counts.length]);
+                if (sum(bars) < limit) {
+                    unread.remove(shard);
+                    busy.remove(shard);
+                    count(bars);
+                    Arrays.setAll(sample, bar -> sample[bar] + bars[bar]);
+                    sampled++;
+                    rowsLeft -= (int) sum(bars);
+                } else if (together > 1) {
+                    mostTogether = together / 4;
+                } else if (sampled > 0) {
+                    unread.clear();
+                } else {
+                    // Nothing is known of the others but their glances, which keeps the result a true lower bound.
+                    lower(Accuracy.AT_LEAST);
+                    busy.put(shard, bars);
+                    busy.values().forEach(this::count);
+                    return;
                 }
-                // Nothing is known of the others but their glances, which keeps the result a true lower bound.
-                lower(Accuracy.AT_LEAST);
-                busy.put(shard, bars);
-                busy.values().forEach(this::count);
-                return;
             }
-            busy.remove(shard);
-            count(bars);
-            Arrays.setAll(sample, bar -> sample[bar] + bars[bar]);
-            sampled++;
-            rowsLeft -= (int) sum(bars);
         }
         if (!busy.isEmpty()) {
             lower(Accuracy.ESTIMATED);
@@ -80,6 +95,24 @@ final class DueHistogram {
                 counts[bar] += sample[bar] * busy.size() / sampled;
             }
         }
+    }
+
+    /** Counts all that a range of small destinations has on the finest level. */
+    void add(Range range) {
+        String sql = """
+                SELECT x.bar, COUNT(*) FROM (SELECT p.due - MOD(p.due - ?, ?) AS bar FROM %s
+                    WHERE p.destination BETWEEN ? AND ? AND p.due >= ? AND p.due < ?) x
+                GROUP BY x.bar""".formatted(DestinationRanges.finestTable(session));
+        session.query(
+                        sql,
+                        row -> Map.entry(row.nextLong(), row.nextLong()),
+                        fromMs,
+                        widthMs,
+                        range.first(),
+                        range.last(),
+                        earliestMs,
+                        fromMs + widthMs * counts.length)
+                .forEach(bar -> counts[(int) ((bar.getKey() - fromMs) / widthMs)] += bar.getValue());
     }
 
     List<Long> counts() {

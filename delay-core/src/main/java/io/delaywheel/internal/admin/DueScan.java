@@ -1,12 +1,15 @@
 package io.delaywheel.internal.admin;
 
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.admin.DestinationRanges.Range;
+import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Pointer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,6 +34,9 @@ final class DueScan {
             return new Position(dueMs, Ids.ZERO);
         }
     }
+
+    /** How deep to look in each shard for a pointer that is not stale: first a glance, then a closer look. */
+    private static final List<Integer> DEPTHS = List.of(1, 32);
 
     private final Session session;
     private final List<Integer> shards;
@@ -60,6 +66,26 @@ final class DueScan {
         return this;
     }
 
+    /** Takes in the next pointers of a range of small destinations on the finest level, by sorting all that they have. */
+    void read(Range range, int limit) {
+        String sql = """
+                SELECT %s FROM %s
+                WHERE p.destination BETWEEN ? AND ? AND (p.due > ? OR (p.due = ? AND p.id > ?)) AND p.due < ?
+                ORDER BY due, id, version LIMIT ?""".formatted(Pointers.COLUMNS, DestinationRanges.finestTable(session));
+        List<Pointer> pointers = session.query(
+                sql,
+                Pointers::read,
+                range.first(),
+                range.last(),
+                after.dueMs(),
+                after.dueMs(),
+                after.id(),
+                beforeMs,
+                limit);
+        seen.addAll(pointers);
+        noteCut(pointers, limit);
+    }
+
     /** The pointers that follow the start without a gap, in order. */
     List<Pointer> pointers() {
         return List.copyOf(horizon == null ? seen : seen.headSet(horizon, true));
@@ -69,6 +95,27 @@ final class DueScan {
     @Nullable
     Position end() {
         return horizon == null ? null : Position.of(horizon);
+    }
+
+    /** A paused destination keeps the pointers of its cancelled messages, and those are not late. */
+    static @Nullable Instant oldestOverdue(Session session, int shards, DueIndex index, long nowMs) {
+        Position after = Position.before(0);
+        for (int depth : DEPTHS) {
+            DueScan scan = new DueScan(session, shards, after, nowMs).read(index, depth);
+            for (List<Pointer> some : Chunks.of(scan.pointers(), 200)) {
+                List<MessageRow> live = live(session, some);
+                if (!live.isEmpty()) {
+                    return Instant.ofEpochMilli(live.get(0).dueMs());
+                }
+            }
+            Position end = scan.end();
+            if (end == null) {
+                return null;
+            }
+            after = end;
+        }
+        // Nothing but stale pointers so far: whatever waits behind them is no older than this.
+        return Instant.ofEpochMilli(after.dueMs());
     }
 
     /** The messages that pointers still lead to, once for each pointer and in their order. */
@@ -90,10 +137,16 @@ final class DueScan {
         String sql = index.select(session.dialect(), Pointers.COLUMNS, condition);
         List<Pointer> pointers = index.query(session, sql, shards, List.of(), arguments, Pointers::read);
         seen.addAll(pointers);
-        for (List<Pointer> shard :
-                pointers.stream().collect(Collectors.groupingBy(Pointer::shard)).values()) {
-            Pointer last = Collections.max(shard, Pointer.ORDER);
-            if (shard.size() == limit && (horizon == null || Pointer.ORDER.compare(last, horizon) < 0)) {
+        pointers.stream()
+                .collect(Collectors.groupingBy(Pointer::shard))
+                .values()
+                .forEach(shard -> noteCut(shard, limit));
+    }
+
+    private void noteCut(List<Pointer> read, int limit) {
+        if (read.size() == limit) {
+            Pointer last = Collections.max(read, Pointer.ORDER);
+            if (horizon == null || Pointer.ORDER.compare(last, horizon) < 0) {
                 horizon = last;
             }
         }

@@ -7,13 +7,11 @@ import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.WheelStatus;
 import io.delaywheel.internal.Checks;
-import io.delaywheel.internal.ledger.HeadQueries;
-import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -22,42 +20,51 @@ import org.jspecify.annotations.Nullable;
 /** Checks an operator's input, and reads under the engine's guards, which keep every statement on its index. */
 public final class JdbcInspection implements Inspection {
 
-    /** The rows that a timeline may read on each level: enough for one whole shard of sixteen million messages. */
-    private static final int TIMELINE_BUDGET = 250_000;
-
     private static final Instant LATEST_START = Instant.parse("9999-12-31T23:59:59Z");
 
     private final Store store;
     private final Supplier<@Nullable UUID> self;
-    private final int budget;
+    private final Thresholds thresholds;
+    private final SnapshotWatch snapshots;
 
     /** @param self the id under which this instance owns shards, or null while it does not deliver */
     public JdbcInspection(Store store, Supplier<@Nullable UUID> self) {
-        this(store, self, TIMELINE_BUDGET);
+        this(store, self, Thresholds.DEFAULTS);
     }
 
-    JdbcInspection(Store store, Supplier<@Nullable UUID> self, int budget) {
+    JdbcInspection(Store store, Supplier<@Nullable UUID> self, Thresholds thresholds) {
         this.store = store;
         this.self = self;
-        this.budget = budget;
+        this.thresholds = thresholds;
+        this.snapshots = new SnapshotWatch(store.database().dialect().kind(), thresholds.deadRows());
     }
 
     @Override
     public WheelStatus status() {
-        return store.database().guarded(session -> new StatusReader(session, store).read(self.get()));
+        return store.database()
+                .guarded(session ->
+                        new StatusReader(session, store, thresholds.largeRows()).read(self.get(), snapshots));
     }
 
     @Override
     public Map<Destination, Count> overdue() {
         return store.database().guarded(session -> {
             long nowMs = store.clock().read(session);
-            List<Heads.Active> active = HeadQueries.active(session);
+            DestinationRanges finest = DestinationRanges.ofFinest(session, thresholds.largeRows());
             Map<Destination, Count> counts = new HashMap<>();
-            for (Heads.Active one : active) {
+            for (DestinationRanges.Range range : finest.ranges()) {
+                DestinationStatuses.countByTopic(
+                                session, DestinationRanges.finestTable(session), range, "AND p.due < ?", nowMs)
+                        .forEach((topic, count) -> counts.put(topic.to(), new Count(count, Accuracy.EXACT)));
+            }
+            for (Topics.Topic topic : Topics.read(session, finest.large()).values()) {
                 DueHistogram histogram = new DueHistogram(session, store.shards(), 0, Math.max(1, nowMs), 1);
-                histogram.add(DueIndex.finest(one.id()), budget / 2, active.size());
+                histogram.add(
+                        DueIndex.finest(topic.id()),
+                        thresholds.budget() / 2,
+                        finest.large().size());
                 if (histogram.counts().get(0) > 0) {
-                    counts.put(one.to(), new Count(histogram.counts().get(0), histogram.accuracy()));
+                    counts.put(topic.to(), new Count(histogram.counts().get(0), histogram.accuracy()));
                 }
             }
             return counts;
@@ -78,9 +85,14 @@ public final class JdbcInspection implements Inspection {
             DueHistogram histogram = new DueHistogram(
                             session, store.shards(), from.toEpochMilli(), width.toMillis(), bars)
                     .notBefore(store.clock().read(session));
-            DueIndex.COARSE.forEach(index -> histogram.add(index, budget, 1));
-            List<Heads.Active> active = HeadQueries.active(session);
-            active.forEach(one -> histogram.add(DueIndex.finest(one.id()), budget, active.size()));
+            DueIndex.COARSE.forEach(index -> histogram.add(index, thresholds.budget(), 1));
+            DestinationRanges finest = DestinationRanges.ofFinest(session, thresholds.largeRows());
+            finest.ranges().forEach(histogram::add);
+            finest.large()
+                    .forEach(id -> histogram.add(
+                            DueIndex.finest(id),
+                            thresholds.budget(),
+                            finest.large().size()));
             return new Timeline(from, width, histogram.counts(), histogram.accuracy());
         });
     }
@@ -88,6 +100,7 @@ public final class JdbcInspection implements Inspection {
     @Override
     public Page search(MessageQuery query, @Nullable String cursor, int size) {
         Checks.pageSize(size);
-        return store.database().guarded(session -> new Search(session, store, query, size).page(cursor));
+        return store.database()
+                .guarded(session -> new Search(session, store, thresholds.largeRows(), query, size).page(cursor));
     }
 }

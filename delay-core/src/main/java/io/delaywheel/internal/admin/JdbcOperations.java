@@ -8,12 +8,12 @@ import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.scheduling.Lookups;
-import io.delaywheel.internal.tables.Catalog;
 import io.delaywheel.internal.tables.Flows;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.StoredMessages;
+import io.delaywheel.internal.tables.Topics;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiFunction;
@@ -59,14 +59,14 @@ public final class JdbcOperations implements Operations {
 
     private void setFlow(Destination to, String column, @Nullable Object value) {
         joining(session -> {
-            Flows.set(session, store.catalog().store(session, to), column, value);
+            Flows.set(session, Topics.store(session, store.catalog(), to), column, value);
             return true;
         });
     }
 
     @Override
     public Flow flow(Destination to) {
-        return joining(session -> Flows.read(session, Catalog.idOf(to)));
+        return joining(session -> Flows.read(session, Topics.idOf(to)));
     }
 
     @Override

@@ -8,11 +8,11 @@ import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
 import io.delaywheel.internal.ledger.Fate;
-import io.delaywheel.internal.tables.Catalog;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.Topics;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class ParkedMessages {
                 "SELECT id FROM delay_parked WHERE destination = ? AND id > ? "
                         + session.dialect().orderBy("destination", "id") + " LIMIT ?",
                 Row::nextId,
-                Catalog.idOf(to),
+                Topics.idOf(to),
                 after,
                 limit);
     }

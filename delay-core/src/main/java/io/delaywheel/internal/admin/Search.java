@@ -1,6 +1,5 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.Destination;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
@@ -9,16 +8,14 @@ import io.delaywheel.internal.admin.DueScan.Position;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.ledger.HeadQueries;
-import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.scheduling.Lookups;
 import io.delaywheel.internal.scheduling.Tags;
-import io.delaywheel.internal.tables.Catalog;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.StoredMessages;
+import io.delaywheel.internal.tables.Topics;
 import io.delaywheel.internal.wheel.Pointer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,6 +43,11 @@ final class Search {
 
     private final Session session;
     private final Store store;
+    private final int largeRows;
+
+    /** The destination is matched by its id, since a lost one has two names: its own, and its stand-in. */
+    private final @Nullable Long destination;
+
     private final MessageQuery query;
     private final int size;
     private final List<StoredMessage> found = new ArrayList<>();
@@ -53,10 +55,12 @@ final class Search {
     /** The cursor after the last message of a full page. */
     private @Nullable String afterFull;
 
-    Search(Session session, Store store, MessageQuery query, int size) {
+    Search(Session session, Store store, int largeRows, MessageQuery query, int size) {
         this.session = session;
         this.store = store;
-        this.query = query;
+        this.largeRows = largeRows;
+        this.destination = query.to() == null ? null : Topics.idOf(query.to());
+        this.query = new MessageQuery(query.id(), query.name(), query.tag(), null, query.dueFrom(), query.dueBefore());
         this.size = size;
     }
 
@@ -120,17 +124,19 @@ final class Search {
     }
 
     private List<Pointer> read(DueScan scan) {
-        Destination to = query.to();
-        if (to != null) {
-            long id = Catalog.idOf(to);
+        if (destination != null) {
+            long id = destination;
             DueIndex.COARSE.forEach(index -> scan.read(index, POINTERS_PER_SHARD_FILTERED));
             return scan.read(DueIndex.finest(id), POINTERS_PER_SHARD).pointers().stream()
                     .filter(pointer -> pointer.destination() == id)
                     .toList();
         }
         DueIndex.COARSE.forEach(index -> scan.read(index, POINTERS_PER_SHARD));
-        List<Heads.Active> active = HeadQueries.active(session);
-        active.forEach(one -> scan.read(DueIndex.finest(one.id()), Math.max(4, POINTERS_PER_SHARD / active.size())));
+        DestinationRanges finest = DestinationRanges.ofFinest(session, largeRows);
+        int parts = finest.ranges().size() + finest.large().size();
+        int perShard = Math.max(4, POINTERS_PER_SHARD / Math.max(1, parts));
+        finest.ranges().forEach(range -> scan.read(range, perShard * store.shards()));
+        finest.large().forEach(id -> scan.read(DueIndex.finest(id), perShard));
         return scan.pointers();
     }
 
@@ -141,7 +147,9 @@ final class Search {
             StoredMessage message = messages.get(i);
             boolean repeated =
                     !found.isEmpty() && found.get(found.size() - 1).id().equals(message.id());
-            if (query.matches(message) && !repeated) {
+            boolean elsewhere =
+                    destination != null && destination != rows.get(i).destination();
+            if (query.matches(message) && !elsewhere && !repeated) {
                 if (found.size() == size) {
                     return true;
                 }

@@ -105,7 +105,7 @@ public final class Catalog {
                         () -> session.first(
                                         "SELECT topic FROM delay_destination WHERE id = ? LIMIT 1", Row::nextText, id)
                                 .flatMap(topic -> decodeDestination(id, topic)))
-                .orElseGet(() -> new Destination("persistent://unreadable/destination/" + id));
+                .orElseGet(() -> Topics.standIn(id));
     }
 
     /** Empty for a row that holds no topic name, which must not keep the others from being read. */

@@ -1,5 +1,8 @@
 package io.delaywheel.internal.tables;
 
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.Destination;
 import io.delaywheel.Metadata;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
@@ -12,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Turns rows into what users see of messages. */
 public final class StoredMessages {
@@ -33,10 +37,11 @@ public final class StoredMessages {
                         "",
                         row -> Map.entry(row.nextId(), row.nextText()))
                 .forEach(entry -> reasons.put(entry.getKey(), entry.getValue()));
+        Map<Long, Destination> destinations = destinations(session, catalog, rows);
         return rows.stream()
                 .map(row -> new StoredMessage(
                         row.delayId(),
-                        catalog.destination(session, row.destination()),
+                        requireNonNull(destinations.get(row.destination())),
                         Instant.ofEpochMilli(row.dueMs()),
                         row.state(),
                         row.name(),
@@ -47,6 +52,15 @@ public final class StoredMessages {
                         row.payloadSize(),
                         reasons.get(row.id())))
                 .toList();
+    }
+
+    /** One destination is mostly in the catalog's memory. Several are read together. */
+    private static Map<Long, Destination> destinations(Session session, Catalog catalog, Collection<MessageRow> rows) {
+        List<Long> ids = rows.stream().map(MessageRow::destination).distinct().toList();
+        return ids.size() == 1
+                ? Map.of(ids.get(0), catalog.destination(session, ids.get(0)))
+                : Topics.read(session, ids).values().stream()
+                        .collect(Collectors.toMap(Topics.Topic::id, Topics.Topic::to));
     }
 
     /**
