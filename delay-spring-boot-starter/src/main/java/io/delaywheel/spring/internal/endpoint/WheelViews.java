@@ -1,5 +1,7 @@
 package io.delaywheel.spring.internal.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Destination;
 import io.delaywheel.Inspection;
 import io.delaywheel.Inspection.Count;
@@ -25,12 +27,16 @@ public final class WheelViews {
 
     private static final int MOST_DESTINATIONS = 200;
 
+    /** Every message is overdue for the moment that its delivery takes. */
+    private static final Duration LATE_FROM = Duration.ofSeconds(2);
+
     private final Inspection inspection;
     private final WheelDiagnostics diagnostics;
     private final @Nullable Supplier<LatenessHistogram> lateness;
 
     /** The state of a destination, most urgent first. */
     private enum State {
+        LOST_TOPIC,
         DOWN,
         STALLED,
         PAUSED,
@@ -76,15 +82,48 @@ public final class WheelViews {
                 .with(
                         "destinations",
                         status.destinations().stream()
-                                .sorted(Comparator.comparing(destination -> state(diagnosis, destination)))
+                                .sorted(Comparator.comparing((DestinationStatus one) -> state(diagnosis, one))
+                                        .thenComparing(one -> lateBy(status, one), Comparator.reverseOrder()))
                                 .limit(MOST_DESTINATIONS)
                                 .map(destination -> destination(diagnosis, destination, overdue.get(destination.to())))
                                 .toList())
+                .with("destinationCount", status.destinations().size())
+                .with("late", late(status, overdue))
                 .with("shards", status.shards())
                 .with("shardsUnowned", status.unownedShards())
                 .with(
                         "instances",
                         status.instances().stream().map(WheelViews::instance).toList());
+    }
+
+    /** The sums over all late destinations, those that the summary leaves out included. */
+    private static JsonAnswer late(WheelStatus status, Map<Destination, Count> overdue) {
+        List<DestinationStatus> late = status.destinations().stream()
+                .filter(one -> !lateBy(status, one).isZero() && overdue.containsKey(one.to()))
+                .toList();
+        List<Count> counts =
+                late.stream().map(one -> requireNonNull(overdue.get(one.to()))).toList();
+        return JsonAnswer.of("destinations", late.size())
+                .with(
+                        "messages",
+                        new Count(
+                                counts.stream().mapToLong(Count::value).sum(),
+                                counts.stream()
+                                        .map(Count::accuracy)
+                                        .max(Comparator.naturalOrder())
+                                        .orElse(Inspection.Accuracy.EXACT)))
+                .with(
+                        "oldestMs",
+                        late.stream()
+                                .mapToLong(one -> lateBy(status, one).toMillis())
+                                .max()
+                                .orElse(0));
+    }
+
+    /** Zero for a destination that is on time, so that those keep their order from one summary to the next. */
+    private static Duration lateBy(WheelStatus status, DestinationStatus destination) {
+        Duration age = Diagnosis.overdue(status, destination);
+        return age.compareTo(LATE_FROM) < 0 ? Duration.ZERO : age;
     }
 
     JsonAnswer timeline(@Nullable String range, @Nullable String from) {
@@ -118,6 +157,9 @@ public final class WheelViews {
     }
 
     private State state(Diagnosis diagnosis, DestinationStatus destination) {
+        if (destination.topicLost()) {
+            return State.LOST_TOPIC;
+        }
         if (destination.flow().paused()) {
             return State.PAUSED;
         }

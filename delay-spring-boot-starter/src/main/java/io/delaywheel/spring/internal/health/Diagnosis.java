@@ -20,10 +20,12 @@ public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<
     /** The kinds of finding, worst first. */
     public enum Kind {
         UNOWNED_SHARDS(true),
+        LOST_TOPIC(true),
         DOWN(true),
         STALLED(true),
         INTAKE(true),
         SCHEMA(true),
+        OLD_SNAPSHOT(false),
         PARKED(false),
         PAUSED(false),
         PACED(false);

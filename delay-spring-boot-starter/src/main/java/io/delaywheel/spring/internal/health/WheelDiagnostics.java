@@ -11,16 +11,17 @@ import io.delaywheel.spring.internal.health.Diagnosis.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the status of the wheel and says in words what is late, and why. */
 public final class WheelDiagnostics {
 
-    private static final int MOST_FINDINGS = 20;
+    private static final int MOST_OF_A_KIND = 10;
 
     private final Inspection inspection;
     private final DownDestinations down;
@@ -60,13 +61,22 @@ public final class WheelDiagnostics {
         schemas.get()
                 .forEach(refusal ->
                         findings.add(new Finding(Kind.SCHEMA, refusal.to().topic(), refusal.text())));
-        return new Diagnosis(
-                status,
-                reading.down(),
-                findings.stream()
-                        .sorted(Comparator.comparing(Finding::kind))
-                        .limit(MOST_FINDINGS)
-                        .toList());
+        return new Diagnosis(status, reading.down(), abridged(findings));
+    }
+
+    /** Worst first. Thousands of one kind must not crowd out the one finding that explains them. */
+    private static List<Finding> abridged(List<Finding> findings) {
+        List<Finding> shown = new ArrayList<>();
+        findings.stream()
+                .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.toList()))
+                .forEach((kind, all) -> {
+                    shown.addAll(all.subList(0, Math.min(all.size(), MOST_OF_A_KIND)));
+                    if (all.size() > MOST_OF_A_KIND) {
+                        shown.add(
+                                new Finding(kind, "", "And " + (all.size() - MOST_OF_A_KIND) + " more of this kind."));
+                    }
+                });
+        return shown;
     }
 
     /** Whether a destination is too late, and neither a pause nor a rate alone explains it. */
@@ -94,6 +104,15 @@ public final class WheelDiagnostics {
                     "A message is " + words(Duration.between(uncascaded, status.now())) + " late and still on a coarse"
                             + " level. Delivery was stopped, or the database is too slow for the cascade."));
         }
+        WheelStatus.OldSnapshot snapshot = status.oldSnapshot();
+        if (snapshot != null) {
+            findings.add(new Finding(
+                    Kind.OLD_SNAPSHOT,
+                    "",
+                    "The database cannot remove about " + snapshot.deadRows() + " deleted rows, because "
+                            + snapshot.holder() + " has kept a snapshot for at least " + words(snapshot.age())
+                            + ". That slows delivery. Let it finish, or end it."));
+        }
         long parked = status.parked().value();
         if (parked > 0) {
             String about = status.parked().accuracy() == Inspection.Accuracy.EXACT ? "" : "About ";
@@ -111,6 +130,13 @@ public final class WheelDiagnostics {
         String topic = destination.to().topic();
         Duration overdue = Diagnosis.overdue(status, destination);
         String late = overdue.toSeconds() == 0 ? "" : " Its oldest message is " + words(overdue) + " late.";
+        if (destination.topicLost()) {
+            return Optional.of(new Finding(
+                    Kind.LOST_TOPIC,
+                    topic,
+                    "Its row in delay_destination is gone or holds no topic name, so its messages wait." + late
+                            + " Delete an unreadable row, then resume the topic by its real name. Or cancel them."));
+        }
         if (destination.flow().paused()) {
             return Optional.of(new Finding(Kind.PAUSED, topic, "Nothing leaves until it is resumed." + late));
         }

@@ -10,9 +10,11 @@ const COLOURS = 6;
 const FINDINGS = {
   'unowned-shards': ['bad', 'No owner'], down: ['bad', 'Down'], stalled: ['bad', 'Stalled'], intake: ['bad', 'Intake'],
   schema: ['bad', 'Schema'], parked: ['warn', 'Parked'], paused: ['warn', 'Paused'], paced: ['info', 'Paced'],
+  'lost-topic': ['bad', 'Lost topic'], 'old-snapshot': ['warn', 'Old snapshot'],
 };
 const STATES = {
   DOWN: FINDINGS.down, STALLED: FINDINGS.stalled, PAUSED: FINDINGS.paused, PACED: FINDINGS.paced, OK: ['good', 'Flowing'],
+  LOST_TOPIC: FINDINGS['lost-topic'],
 };
 const REACH = {seconds: 'within 2 minutes', minutes: 'within 2 hours', hours: 'within 2 days', days: 'later'};
 
@@ -20,7 +22,7 @@ export function drawSummary(summary) {
   verdict(summary);
   figures(summary);
   levels(summary.levels);
-  destinations(summary.destinations);
+  destinations(summary.destinations, summary.destinationCount);
   lateness(summary.lateness);
   instances(summary);
 }
@@ -29,7 +31,8 @@ function verdict({status, findings, overdueMs}) {
   let [tone, headline] = ['good', 'Everything is on time'];
   if (status !== 'UP') [tone, headline] = ['bad', 'Delivery needs attention'];
   else if (overdueMs >= LATE_FROM_MS) [tone, headline] = ['warn', `Delivery is ${duration(overdueMs)} behind`];
-  else if (findings.length) [tone, headline] = ['warn', 'Delivery works, but some messages are held back'];
+  else if (findings.some(one => one.kind !== 'old-snapshot')) [tone, headline] = ['warn', 'Delivery works, but some messages are held back'];
+  else if (findings.length) [tone, headline] = ['warn', 'Delivery works, but an old snapshot slows it'];
   $('verdict').dataset.tone = tone;
   document.title = `${headline} · Delaywheel`;
   show($('verdict'),
@@ -42,16 +45,17 @@ function verdict({status, findings, overdueMs}) {
 function figures(summary) {
   const figure = (name, value, note, tone = '') =>
     h('div', {class: `card ${tone}`}, h('dt', null, name), h('dd', null, value), h('dd', {class: 'muted'}, note));
-  const late = summary.destinations.filter(one => one.overdue && one.overdueMs >= LATE_FROM_MS);
-  const oldestMs = Math.max(summary.overdueMs, ...late.map(one => one.overdueMs));
+  const {late} = summary;
+  const oldestMs = Math.max(summary.overdueMs, late.oldestMs);
   const isLate = oldestMs >= LATE_FROM_MS;
-  const where = late.length === 1 ? topic(late[0].to) : plural(late.length, 'destination');
+  const only = late.destinations === 1 && summary.destinations.find(one => one.overdue && one.overdueMs >= LATE_FROM_MS);
+  const where = only ? topic(only.to) : plural(late.destinations, 'destination');
   const delivered = summary.lateness && deliveredCount(summary.lateness);
   const living = summary.instances.filter(one => one.alive).length;
   show($('figures'),
     figure('Pending', count(sum(summary.levels.map(level => level.pending))), 'on all levels'),
     figure('Oldest overdue', isLate ? duration(oldestMs) : 'None',
-      late.length ? `${count(sum(late.map(one => one.overdue)))} overdue in ${where}`
+      late.destinations ? `${count(late.messages)} overdue in ${where}`
         : isLate ? 'not yet on the finest level' : 'nothing is late',
       isLate ? (summary.status === 'UP' ? 'warn' : 'bad') : ''),
     figure('99% delivered within', delivered ? duration(percentile(summary.lateness, 0.99)) : '–',
@@ -83,11 +87,12 @@ function levels(all) {
     all.some(level => level.pending.accuracy !== 'EXACT') && h('p', {class: 'note'}, '≈ marks an estimate.'));
 }
 
-function destinations(all) {
+function destinations(all, total) {
   show($('topics'), all.map(one => h('option', {value: topicField(one.to)})));
   show($('destinations'), all.length
     ? table(['Topic', 'State', '#Overdue', '#Oldest', '#Parked', ''], all.map(destination))
-    : empty('No message has been scheduled yet.'));
+    : empty('No message is waiting.'),
+    total > all.length && h('p', {class: 'note'}, `${number(all.length)} of ${number(total)} are shown, the troubled ones first.`));
 }
 
 function destination(one) {
