@@ -46,6 +46,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class BulkNames extends BulkNameCases {
+        BulkNames() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Debounces extends DebounceCases {
         Debounces() {
             super(tested);
@@ -83,6 +90,13 @@ abstract class StoreContract {
     @Nested
     class Inspections extends InspectionCases {
         Inspections() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class InspectionsOfDestinations extends DestinationInspectionCases {
+        InspectionsOfDestinations() {
             super(tested);
         }
     }
