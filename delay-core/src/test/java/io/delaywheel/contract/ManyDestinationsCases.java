@@ -75,15 +75,15 @@ abstract class ManyDestinationsCases extends Cases {
         outbox.connects.set(0);
 
         advance(SECOND);
-        assertThat(outbox.connects).hasValueBetween(80, 100);
+        assertThat(outbox.connects).as("the tries that were saved up").hasValueBetween(90, 100);
+        outbox.connects.set(0);
+        advance(SECOND);
+        assertThat(outbox.connects).hasValueBetween(16, 30);
 
         outbox.down.clear();
         advance(Duration.ofSeconds(5));
-        advance(SECOND);
-        assertThat(outbox.published).hasSizeGreaterThan(100);
-        advance(SECOND);
-        advance(SECOND);
-        assertThat(outbox.published).hasSize(300);
+
+    assertThat(outbox.published).hasSize(300);
         assertThat(heard.outages).filteredOn("up"::equals).hasSize(300);
     }
 

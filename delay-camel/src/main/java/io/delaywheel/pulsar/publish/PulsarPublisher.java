@@ -4,10 +4,8 @@ import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
 import io.delaywheel.pulsar.internal.publish.ChannelUse;
-import io.delaywheel.pulsar.internal.publish.ConnectQueue;
 import io.delaywheel.pulsar.internal.publish.ProducerFactory;
 import io.delaywheel.pulsar.internal.publish.PublisherThreads;
-import io.delaywheel.pulsar.internal.publish.Refusals;
 import io.delaywheel.spi.Deduplication;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
@@ -63,8 +61,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     private final Duration idle;
     private final Map<Destination, ChannelUse> channels = new ConcurrentHashMap<>();
     private final Set<ChannelUse> deduplicating = ConcurrentHashMap.newKeySet();
-    private final ConnectQueue connects = new ConnectQueue(Duration.ofMillis(500));
-    private final Refusals<ChannelUse> refusals = new Refusals<>();
+    
     private final Set<UnderWay> underWay = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService watcher =
             new ScheduledThreadPoolExecutor(1, daemons("delay-publisher-watch"));
@@ -157,7 +154,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     /** Closes the producers and ends this publisher's threads. Stop the engine first. */
     @Override
     public void close() {
-        connects.close();
+        
         CompletableFuture<?>[] closing =
                 channels.values().stream().map(ChannelUse::close).toArray(CompletableFuture<?>[]::new);
         channels.clear();
@@ -199,7 +196,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
                 return known;
             }
             PublisherThreads.SerialQueue queue = threads.newQueue(to);
-            return new ChannelUse(producers(to, queue), queue, connects, refusals);
+            return new ChannelUse(producers(to, queue), queue);
         });
     }
 
@@ -217,7 +214,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
             deduplicating.removeIf(ChannelUse::isClosed);
             deduplicating.forEach(used -> used.channel().releaseUnneeded());
             threads.blocked().forEach(this::giveUpIfOverdue);
-            refusals.giveTurn(System.nanoTime());
+            
             if (!unchecked.hasNext()) {
                 unchecked = channels.keySet().iterator();
             }

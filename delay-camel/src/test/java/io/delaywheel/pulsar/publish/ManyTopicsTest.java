@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.pulsar.common.policies.data.AutoTopicCreationOverride;
 import org.junit.jupiter.api.Test;
@@ -20,26 +19,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What the publisher does and keeps for destinations that are dead or no longer used. */
 class ManyTopicsTest {
 
-    private static final int DEAD = 200;
+    private static final int DEAD = 64;
 
     @Test
-    void deadTopicsTakeTurnsToAskTheBrokerAndEachKeepsItsReason() throws Exception {
+    void eachDeadTopicFailsWithItsReasonAndConnectsOnceItIsMended() throws Exception {
         try (Direct direct = new Direct(DestinationSettings.DEFAULTS)) {
-            AtomicInteger attempts = new AtomicInteger();
-            direct.customizer = (to, builder) -> attempts.incrementAndGet();
             List<Destination> dead = deadTopics(direct);
-            long startNs = System.nanoTime();
 
-            for (int round = 0; round < 5; round++) {
-                assertThat(connectAll(direct, dead))
-                        .allSatisfy(connection -> assertThat(connection)
-                                .failsWithin(Wheel.PATIENCE)
-                                .withThrowableThat()
-                                .withMessageContaining("TopicDoesNotExist"));
-            }
+            assertThat(connectAll(direct, dead))
+                    .allSatisfy(connection -> assertThat(connection)
+                            .failsWithin(Wheel.PATIENCE)
+                            .withThrowableThat()
+                            .withMessageContaining("TopicDoesNotExist"));
 
-            long turns = 1 + Duration.ofNanos(System.nanoTime() - startNs).toMillis() / 100;
-            assertThat((long) attempts.get()).isBetween((long) DEAD, DEAD + turns);
             direct.admin.namespaces().removeAutoTopicCreation(direct.namespace);
             await().atMost(Wheel.PATIENCE)
                     .until(() -> direct.publisher

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Whether one destination is up, and when it is tried again if not. It tells the listener of each change. */
 final class Availability {
 
-    private final Destination to;
+    private static final long LONGEST_OUTAGE_THAT_COUNTS_MS = 3_600_000;
+
+ private final Destination to;
     private final EngineSettings settings;
     private final WheelClock clock;
     private final DeliveryListener listener;
@@ -32,7 +34,8 @@ final class Availability {
     /** How many keys have failed since the last acknowledgement. */
     private int failedKeys;
 
-    private int failures;
+    private long firstFailureMs;
+ private long lastFailureMs;
     private boolean suspect;
 
     Availability(Destination to, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
@@ -47,9 +50,13 @@ final class Availability {
         return retry.untilMs();
     }
 
-    /** How often in a row it has been found down. */
-    int failures() {
-        return failures;
+    boolean hasFailed() {
+        return retry.hasFailed();
+    }
+
+    /** Its rank where not all can be retried: as long after its last failure as it had been down by then. */
+    long deservesTryAtMs() {
+        return lastFailureMs + Math.min(lastFailureMs - firstFailureMs, LONGEST_OUTAGE_THAT_COUNTS_MS);
     }
 
     /** Whether the database has refused its last claim, which makes it unfit to share one. */
@@ -91,8 +98,9 @@ final class Availability {
 
     /** Waits once more, as after a failure, without a try. */
     void backOff() {
-        failures++;
-        retry.fail(clock.elapsedMs(), settings);
+        lastFailureMs = clock.elapsedMs();
+ firstFailureMs = retry.hasFailed() ? firstFailureMs : lastFailureMs;
+ retry.fail(lastFailureMs, settings);
     }
 
     /** Takes in that its own work has failed while the database serves others. Once may be chance. */
@@ -169,7 +177,7 @@ final class Availability {
     }
 
     private void up() {
-        failures = 0;
+        
  retry.reset();
         if (announcedDown && !partlyRefused) {
             announcedDown = false;

@@ -21,14 +21,13 @@ final class Connector {
     /** A first connection for a message that is due within this time does not wait. */
     static final long URGENT_MS = 2_000;
 
-    private static final int MOST_AT_ONCE = 128;
+    private static final int MOST_AT_ONCE = 64;
     private static final int MOST_PACED_AT_ONCE = 32;
 
-    /** An attempt that takes longer makes room for another. */
-    private static final long COUNTS_FOR_MS = 1_000;
+    private static final int LEAST_GROUP = 8;
 
-    /** A destination that has only just failed goes before those that have failed this often. */
-    private static final int MANY_FAILURES = 4;
+ /** An attempt that takes longer makes room for another. */
+    private static final long COUNTS_FOR_MS = 1_000;
 
     private final Ledger ledger;
     private final Publisher publisher;
@@ -38,30 +37,36 @@ final class Connector {
     /** The latest head first: a destination that has long been overdue is more likely dead. */
     private final Ranking urgent = new Ranking();
 
-    private final Paced early = new Paced();
-    private final Paced retries = new Paced();
+    private final Paced early = new Paced(100);
+
+    /** Few, since each failure costs the broker a look-up and its client lines in the log. */
+    private final Paced retries = new Paced(20);
     private final List<Attempt> attempts = new ArrayList<>();
 
     private record Attempt(CompletableFuture<Void> connection, long startedMs, boolean isRetry) {}
 
-    /** Destinations that wait for one of a hundred tries a second. */
+    /** Destinations that wait for one of some tries a second. */
     private static final class Paced {
 
-        private static final long MS_PER_TRY = 10;
-        private static final long MOST_CREDIT_MS = 1_000;
+        private static final int MOST_SAVED_TRIES = 100;
 
         final Ranking waiting = new Ranking();
+        private final long msPerTry;
         private long paidUntilMs = Long.MIN_VALUE;
 
+        Paced(int triesPerSecond) {
+            this.msPerTry = 1_000 / triesPerSecond;
+        }
+
         List<DestinationState> take(int room, long elapsedMs) {
-            paidUntilMs = Math.max(paidUntilMs, elapsedMs - MOST_CREDIT_MS);
-            List<DestinationState> taken = group(waiting, (int) Math.min(room, (elapsedMs - paidUntilMs) / MS_PER_TRY));
-            paidUntilMs += taken.size() * MS_PER_TRY;
+            paidUntilMs = Math.max(paidUntilMs, elapsedMs - MOST_SAVED_TRIES * msPerTry);
+            List<DestinationState> taken = group(waiting, (int) Math.min(room, (elapsedMs - paidUntilMs) / msPerTry));
+            paidUntilMs += taken.size() * msPerTry;
             return taken;
         }
 
         void refund() {
-            paidUntilMs -= MS_PER_TRY;
+            paidUntilMs -= msPerTry;
         }
     }
 
@@ -74,9 +79,9 @@ final class Connector {
 
     /** Queues a destination that has a message coming and no connection. */
     void add(DestinationState destination, long headMs) {
-        int failures = destination.availability().failures();
-        if (failures > 0) {
-            retries.waiting.put(destination, Math.min(failures, MANY_FAILURES));
+        Availability availability = destination.availability();
+        if (availability.hasFailed()) {
+            retries.waiting.put(destination, availability.deservesTryAtMs());
         } else if (headMs <= ledger.clock().nowMs() + URGENT_MS) {
             early.waiting.remove(destination);
             urgent.put(destination, -headMs);
@@ -115,7 +120,7 @@ final class Connector {
 
     /** Each start costs a transaction, so a long queue waits until there is room for several. */
     private static List<DestinationState> group(Ranking waiting, int room) {
-        return room < Math.min(waiting.size(), MOST_PACED_AT_ONCE / 2) ? List.of() : waiting.take(room, Long.MAX_VALUE);
+        return room < Math.min(waiting.size(), LEAST_GROUP) ? List.of() : waiting.take(room, Long.MAX_VALUE);
     }
 
     /** A retry that succeeds costs nothing, so destinations come back as fast as the broker takes them. */
@@ -131,7 +136,7 @@ final class Connector {
     private void connect(Look look, NextMessage next) {
         DestinationState destination = look.destination();
         Availability availability = destination.availability();
-        boolean isRetry = availability.failures() > 0;
+        boolean isRetry = availability.hasFailed();
         destination.flows(next.flow());
         if (next.finding() != NextMessage.Finding.MESSAGE) {
             (isRetry ? retries : early).refund();

@@ -154,7 +154,7 @@ public final class DeliveryLoop {
             agenda.atElapsedTime(destination, destination.waitsUntilMs());
         } else if (destination.flow().paused()) {
             lookAhead.watchPause(destination);
-            if (availability.failures() > 0) {
+            if (availability.hasFailed()) {
                 // Its outage ends if its messages go meanwhile.
                 connector.add(destination, outlook.headMs());
             }

@@ -62,6 +62,6 @@ public final class Survey {
     private long restMs(long tookMs) {
         return ledger.pollsAreExact()
                 ? Math.max(LEAST_REST_IF_EXACT_MS, 100 * tookMs)
-                : Math.max(ledger.pollWaitMs(tookMs), 4 * tookMs);
+                : Math.max(ledger.pollWaitMs(tookMs), 8 * tookMs);
     }
 }

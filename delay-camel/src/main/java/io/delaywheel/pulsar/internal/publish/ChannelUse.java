@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** All that the publisher keeps for one destination: its channel, when that was last wanted, and how connecting went. */
+/** All that the publisher keeps for one destination: its channel, when that was last wanted, and its connection under way. */
 public final class ChannelUse {
 
     private static final Duration LEAST_TASK_WAIT = Duration.ofSeconds(10);
@@ -20,26 +20,21 @@ public final class ChannelUse {
 
     private final DestinationChannel channel;
     private final PublisherThreads.SerialQueue queue;
-    private final ConnectQueue connects;
-    private final Refusals<ChannelUse> refusals;
+    
     private final Duration longestTask;
     private volatile long wantedNs = System.nanoTime();
     private volatile boolean closed;
-    private CompletableFuture<Void> connecting = CompletableFuture.completedFuture(null);
-    private volatile boolean refused;
-    private volatile long refusedSinceNs;
+    private @Nullable CompletableFuture<Void> connecting;
+    
 
     public ChannelUse(
             ProducerFactory producers,
-            PublisherThreads.SerialQueue queue,
-            ConnectQueue connects,
-            Refusals<ChannelUse> refusals) {
+            PublisherThreads.SerialQueue queue) {
         this.channel = producers.settings().exactlyOnce()
                 ? new ExactlyOnceChannel(producers)
                 : new AtLeastOnceChannel(producers);
         this.queue = queue;
-        this.connects = connects;
-        this.refusals = refusals;
+        
         this.longestTask =
                 Collections.max(List.of(LEAST_TASK_WAIT, producers.settings().sendTimeout()));
     }
@@ -63,36 +58,25 @@ public final class ChannelUse {
 
     /** An attempt that its caller has given up on may still run, and gets no second beside it. */
     public synchronized CompletableFuture<Void> connect(@Nullable PayloadSchema schema) {
-        if (!connecting.isDone() || refusals.mustWait(this)) {
-            return connecting.copy();
+        CompletableFuture<Void> current = connecting;
+        if (current == null || current.isDone()) {
+            current = CompletableFuture.completedFuture(this).thenComposeAsync(unused -> attempt(schema), queue);
+            connecting = current;
         }
-        CompletableFuture<Void> started =
-                connects.inTurn(connecting.isCompletedExceptionally(), () -> attempt(schema), queue);
-        connecting = started;
-        return started.whenComplete((unused, error) -> keepOnlyReason(started, error));
+        return current.whenComplete((unused, error) -> forgetIfEnded());
     }
 
-    @SuppressWarnings("ReferenceEquality") // whether no later attempt has started
-    private synchronized void keepOnlyReason(CompletableFuture<Void> ended, @Nullable Throwable error) {
-        if (error != null && connecting == ended) {
-            connecting = CompletableFuture.failedFuture(new PublishFailures.LastAttemptException(error));
+    /** A failure's stack traces would take 4 KB for each dead destination. */
+    private synchronized void forgetIfEnded() {
+        if (connecting != null && connecting.isDone()) {
+            connecting = null;
         }
     }
 
     private CompletableFuture<Void> attempt(@Nullable PayloadSchema schema) {
-        if (closed) {
-            return CompletableFuture.failedFuture(new IllegalStateException("The producers were closed"));
-        }
-        return channel.connect(schema).whenComplete((unused, error) -> {
-            if (error == null && refused) {
-                refused = false;
-                refusals.recovered(System.nanoTime());
-            } else if (error != null && PublishFailures.isTopicRefused(error) && !closed) {
-                refusedSinceNs = refused ? refusedSinceNs : System.nanoTime();
-                refused = true;
-                refusals.refused(this, refusedSinceNs);
-            }
-        });
+        return closed
+                ? CompletableFuture.failedFuture(new IllegalStateException("The producers were closed"))
+                : channel.connect(schema);
     }
 
     public CompletableFuture<List<PublishResult>> publish(List<Delivery> messages, BooleanSupplier owned) {
@@ -135,7 +119,9 @@ public final class ChannelUse {
         synchronized (this) {
             current = connecting;
         }
-        current.completeExceptionally(failure);
+        if (current != null) {
+ current.completeExceptionally(failure);
+ }
     }
 
     public boolean isClosed() {
@@ -144,7 +130,7 @@ public final class ChannelUse {
 
     public CompletableFuture<Void> close() {
         closed = true;
-        refusals.forget(this);
+        
         return channel.close().exceptionally(error -> null);
     }
 }

@@ -16,7 +16,7 @@ final class PublishFailures {
             + " Change the topic's schema or compatibility strategy and retry, or discard the message.";
 
     private static final List<Class<? extends Throwable>> TOPIC_REFUSALS = List.of(
-            LastAttemptException.class,
+            
             PulsarClientException.TopicDoesNotExistException.class,
             PulsarClientException.NotFoundException.class,
             PulsarClientException.BrokerMetadataException.class,
@@ -34,15 +34,6 @@ final class PublishFailures {
 
         UnsendableException(Throwable cause) {
             super(cause);
-        }
-    }
-
-    /** Stands for a destination's last failure until it may ask again. Stack traces would take 4 KB for each. */
-    static final class LastAttemptException extends Exception {
-        private static final long serialVersionUID = 1L;
-
-        LastAttemptException(Throwable failure) {
-            super(Text.reason(failure), null, false, false);
         }
     }
 
