@@ -1,5 +1,7 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.Destination;
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
@@ -9,12 +11,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What PostgreSQL's record of arrivals is for, and how it comes to a wheel that is in use. */
 class ArrivalsTest extends Cases {
 
-    private static final String INDEX = "pg_index WHERE indisvalid AND indexrelid = to_regclass('delay_wheel_seconds_arrived')";
+    private static final String INDEX =
+            "pg_index WHERE indisvalid AND indexrelid = to_regclass('delay_wheel_seconds_arrived')";
 
     ArrivalsTest() {
         super(TestDatabase.POSTGRESQL);
@@ -41,9 +43,11 @@ class ArrivalsTest extends Cases {
             Poll.Mark mark = ledger.poll(null, List.of()).mark();
             send(message("new", SECOND));
 
-            meter.assertReadsFewerThan(5, () -> assertThat(ledger.poll(mark, List.of()).arrived())
-                    .extracting(Heads.Fine::dueMs)
-                    .containsExactly(clock.millis() + 1_000));
+            meter.assertReadsFewerThan(
+                    5,
+                    () -> assertThat(ledger.poll(mark, List.of()).arrived())
+                            .extracting(Heads.Fine::dueMs)
+                            .containsExactly(clock.millis() + 1_000));
         }
     }
 
@@ -51,15 +55,18 @@ class ArrivalsTest extends Cases {
     void aServerThatIsBehindTheLastPollIsNotTrusted() {
         Ledger ledger = new Ledger(Store.open(pool, settings().build(), clock));
 
-        assertThat(ledger.poll(ledger.poll(null, List.of()).mark(), List.of()).continuous()).isTrue();
-        assertThat(ledger.poll(new Poll.Mark(0, "9000000000:9000000000:"), List.of()).continuous()).isFalse();
+        assertThat(ledger.poll(ledger.poll(null, List.of()).mark(), List.of()).continuous())
+                .isTrue();
+        assertThat(ledger.poll(new Poll.Mark(0, "9000000000:9000000000:"), List.of())
+                        .continuous())
+                .isFalse();
     }
 
     @Test
     void theIndexOfABusyTableIsBuiltWithoutHoldingUpTheStartOrAWrite() throws Exception {
         jdbc.execute("DROP INDEX delay_wheel_seconds_arrived");
         try (OpenTransaction busy = new OpenTransaction(pool)) {
- busy.call(() -> send(message("open", Duration.ZERO)));
+            busy.call(() -> send(message("open", Duration.ZERO)));
             use(stepped(pool, settings().migrate(true)));
             soon().until(() -> count("pg_stat_progress_create_index WHERE datname = current_database()") == 1);
             stepped(pool, settings().migrate(true));
@@ -78,7 +85,8 @@ class ArrivalsTest extends Cases {
 
     @Test
     void aBuildThatWasCutShortIsDoneAgain() {
-        jdbc.update("UPDATE pg_index SET indisvalid = FALSE WHERE indexrelid = 'delay_wheel_seconds_arrived'::regclass");
+        jdbc.update(
+                "UPDATE pg_index SET indisvalid = FALSE WHERE indexrelid = 'delay_wheel_seconds_arrived'::regclass");
 
         stepped(pool, settings().migrate(true));
 

@@ -242,10 +242,11 @@ abstract class DeliveryCases extends Cases {
         bare.run();
         assertThat(outbox.published).isEmpty();
 
-        assertThat(new Cascade(bare.ledger, bare.leases, pointer -> {}, bare.loop::pollSoon).moveBatch()).isTrue();
+        assertThat(new Cascade(bare.ledger, bare.leases, pointer -> {}, bare.loop::pollSoon).moveBatch())
+                .isTrue();
         bare.run();
 
-    assertThat(outbox.texts()).containsExactly("first", "second");
+        assertThat(outbox.texts()).containsExactly("first", "second");
     }
 
     @Test

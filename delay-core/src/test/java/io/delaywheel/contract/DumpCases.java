@@ -1,7 +1,5 @@
 package io.delaywheel.contract;
 
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -79,8 +78,8 @@ abstract class DumpCases extends Cases {
                 .isZero();
         List<StreamRow> streams = Store.open(old, settings().build(), clock)
                 .database()
-                .guarded(session ->
-                        StreamRow.read(session, Map.of(Hashes.of(ORDERS.topic()), Set.of(Hashes.shard(Hashes.of("k"), 64)))));
+                .guarded(session -> StreamRow.read(
+                        session, Map.of(Hashes.of(ORDERS.topic()), Set.of(Hashes.shard(Hashes.of("k"), 64)))));
         assertThat(streams)
                 .flatExtracting(StreamRow::stamps)
                 .extracting(StreamRow.Stamp::sequence)

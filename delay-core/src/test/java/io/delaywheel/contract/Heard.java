@@ -14,7 +14,7 @@ final class Heard implements DeliveryListener {
     final List<Delivery> parked = new CopyOnWriteArrayList<>();
     final List<String> outages = new CopyOnWriteArrayList<>();
     final List<String> reasons = new CopyOnWriteArrayList<>();
- final AtomicInteger scheduled = new AtomicInteger();
+    final AtomicInteger scheduled = new AtomicInteger();
     final AtomicInteger cancelled = new AtomicInteger();
 
     @Override
@@ -40,7 +40,7 @@ final class Heard implements DeliveryListener {
     @Override
     public void destinationDown(Destination to, String reason) {
         reasons.add(reason);
- outages.add("down");
+        outages.add("down");
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.Due;
 import io.delaywheel.Receipt;
@@ -10,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** On PostgreSQL a large batch writes rows that it has not locked first. Here callers get in between. */
 class LargeBatchRaceTest extends Cases {
@@ -47,7 +48,9 @@ class LargeBatchRaceTest extends Cases {
 
     @Test
     void aCancelJustBeforeTheMarkIsTrue() {
-        before("UPDATE delay_message SET state", () -> assertThat(caller.cancel(sent.get(10).id())).isEqualTo(CancelOutcome.CANCELLED));
+        before(
+                "UPDATE delay_message SET state",
+                () -> assertThat(caller.cancel(sent.get(10).id())).isEqualTo(CancelOutcome.CANCELLED));
 
         engine.step();
 
@@ -57,7 +60,9 @@ class LargeBatchRaceTest extends Cases {
 
     @Test
     void aMoveJustBeforeTheMarkIsNotPublishedEarly() {
-        before("UPDATE delay_message SET state", () -> caller.reschedule(sent.get(10).id(), Due.after(SECOND), null));
+        before(
+                "UPDATE delay_message SET state",
+                () -> caller.reschedule(sent.get(10).id(), Due.after(SECOND), null));
 
         engine.step();
         assertThat(outbox.texts()).hasSize(COUNT - 1).doesNotContain("m10");
@@ -69,7 +74,9 @@ class LargeBatchRaceTest extends Cases {
     @Test
     void anOpenCancelJustBeforeTheMarkHoldsTheRestOfItsKeyAndLeavesItCancellable() {
         try (OpenTransaction open = new OpenTransaction(pool)) {
-            before("UPDATE delay_message SET state", () -> open.call(() -> caller.cancel(sent.get(10).id())));
+            before(
+                    "UPDATE delay_message SET state",
+                    () -> open.call(() -> caller.cancel(sent.get(10).id())));
             engine.step();
 
             assertThat(outbox.published).hasSize(10);
@@ -77,13 +84,18 @@ class LargeBatchRaceTest extends Cases {
         }
 
         advance(SECOND);
-        assertThat(outbox.published).extracting(Delivery::id).isEqualTo(sent.stream().map(Receipt::id).toList());
+        assertThat(outbox.published)
+                .extracting(Delivery::id)
+                .isEqualTo(sent.stream().map(Receipt::id).toList());
     }
 
     @Test
     void aLockJustBeforeTheDeleteKeepsTheRestOfItsKeyStoredAndCausesNoRepeat() {
         try (OpenTransaction open = new OpenTransaction(pool)) {
-            before("DELETE FROM delay_message", () -> open.call(() -> jdbc.queryForList("SELECT 1 FROM delay_message WHERE name = 'n10' FOR UPDATE")));
+            before(
+                    "DELETE FROM delay_message",
+                    () -> open.call(
+                            () -> jdbc.queryForList("SELECT 1 FROM delay_message WHERE name = 'n10' FOR UPDATE")));
             engine.step();
 
             assertThat(count("delay_message")).isEqualTo(COUNT - 10);
@@ -97,7 +109,9 @@ class LargeBatchRaceTest extends Cases {
 
     @Test
     void aNameThatIsReusedJustBeforeTheDeleteKeepsItsNewMessage() {
-        before("DELETE FROM delay_message", () -> caller.schedule(message("new", SECOND).name("n10").build()));
+        before(
+                "DELETE FROM delay_message",
+                () -> caller.schedule(message("new", SECOND).name("n10").build()));
 
         engine.step();
         advance(SECOND);

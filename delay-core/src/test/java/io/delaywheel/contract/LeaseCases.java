@@ -71,11 +71,11 @@ abstract class LeaseCases extends Cases {
         StepClock frozen = new StepClock();
         BareLoop owner = new BareLoop(Store.open(pool, settings().build(), frozen), outbox, heard);
 
-    CompletableFuture<Void> late = new CompletableFuture<>();
+        CompletableFuture<Void> late = new CompletableFuture<>();
         outbox.answered = late;
         send(message("claimed", Duration.ZERO).key("a"));
         owner.survey();
- owner.turn();
+        owner.turn();
         DelayId unclaimed =
                 send(message(OTHER, "unclaimed", Duration.ZERO).key("b")).id();
         outbox.down.addAll(List.of(ORDERS, OTHER));
@@ -88,7 +88,7 @@ abstract class LeaseCases extends Cases {
         owner.turn();
         owner.run();
 
-    assertThat(outbox.texts()).containsExactly("claimed");
+        assertThat(outbox.texts()).containsExactly("claimed");
         assertThat(count("delay_message")).isEqualTo(2);
         assertThat(owner.leases.of(Hashes.shard(Hashes.of("b"), 64)))
                 .as("its claim met the fence")
@@ -110,7 +110,9 @@ abstract class LeaseCases extends Cases {
         engine.step();
 
         assertThat(outbox.texts()).containsExactly("a");
-        assertThat(outbox.published.get(0).repeat()).as("the first claim did commit").isTrue();
+        assertThat(outbox.published.get(0).repeat())
+                .as("the first claim did commit")
+                .isTrue();
         assertThat(heard.outages).as("one failure is no outage").isEmpty();
         assertNoRowsLeft();
     }

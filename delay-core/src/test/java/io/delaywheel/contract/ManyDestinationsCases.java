@@ -1,5 +1,7 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
@@ -22,7 +24,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The cost of delivery follows what is due, and no destination takes the time or memory of the others. */
 abstract class ManyDestinationsCases extends Cases {
@@ -83,7 +84,7 @@ abstract class ManyDestinationsCases extends Cases {
         outbox.down.clear();
         advance(Duration.ofSeconds(5));
 
-    assertThat(outbox.published).hasSize(300);
+        assertThat(outbox.published).hasSize(300);
         assertThat(heard.outages).filteredOn("up"::equals).hasSize(300);
     }
 
@@ -100,7 +101,9 @@ abstract class ManyDestinationsCases extends Cases {
             outbox.published.clear();
             before.complete(null);
             engine.step();
-            underWay.add(outbox.published.stream().mapToInt(message -> message.payload().bytes().length).sum());
+            underWay.add(outbox.published.stream()
+                    .mapToInt(message -> message.payload().bytes().length)
+                    .sum());
 
             if (!outbox.published.isEmpty()) {
                 send(message("small", Duration.ZERO));
@@ -109,7 +112,10 @@ abstract class ManyDestinationsCases extends Cases {
             }
         }
 
-        assertThat(underWay).filteredOn(bytes -> bytes > 1024 * KB).as("the one that is larger goes alone").containsExactly(1500 * KB);
+        assertThat(underWay)
+                .filteredOn(bytes -> bytes > 1024 * KB)
+                .as("the one that is larger goes alone")
+                .containsExactly(1500 * KB);
         assertThat(underWay.stream().mapToInt(bytes -> bytes).sum()).isEqualTo((12 * 300 + 1500) * KB);
         assertNoRowsLeft();
     }
@@ -140,7 +146,8 @@ abstract class ManyDestinationsCases extends Cases {
     @Test
     void aSettlementThatTheDatabaseRefusesHoldsUpOnlyItsOwnDestinationAndCausesNoRepeat() {
         sendAll(20, i -> message(tenant(i), "m" + i, Duration.ZERO));
-        jdbc.execute("CREATE TABLE pinned AS SELECT id FROM delay_message WHERE destination = " + Catalog.idOf(tenant(7)));
+        jdbc.execute(
+                "CREATE TABLE pinned AS SELECT id FROM delay_message WHERE destination = " + Catalog.idOf(tenant(7)));
         try {
             jdbc.execute("ALTER TABLE pinned ADD FOREIGN KEY (id) REFERENCES delay_message (id)");
             engine.step();
@@ -224,7 +231,8 @@ abstract class ManyDestinationsCases extends Cases {
         Due overdue = Due.at(clock.instant().minusSeconds(1));
         BareLoop owner = new BareLoop(Store.open(pool, settings().build(), clock), outbox, heard);
         try (OpenTransaction slow = new OpenTransaction(pool)) {
- slow.call(() -> send(DelayedMessage.builder(ORDERS, overdue, payload("slow")).key("k")));
+            slow.call(() -> send(
+                    DelayedMessage.builder(ORDERS, overdue, payload("slow")).key("k")));
             send(DelayedMessage.builder(ORDERS, overdue, payload("first")).key("k"));
             send(message("last", Duration.ofMillis(10)).key("k"));
             owner.loop.pollSoon();
@@ -254,9 +262,10 @@ abstract class ManyDestinationsCases extends Cases {
             from = page.next();
         }
 
-        assertThat(heads).isEqualTo(jdbc.query(
-                "SELECT destination, shard, MIN(due) FROM delay_wheel_seconds GROUP BY destination, shard ORDER BY 1, 2",
-                (row, number) -> new Heads.Fine(new Lane(row.getLong(1), row.getInt(2)), row.getLong(3))));
+        assertThat(heads)
+                .isEqualTo(jdbc.query(
+                        "SELECT destination, shard, MIN(due) FROM delay_wheel_seconds GROUP BY destination, shard ORDER BY 1, 2",
+                        (row, number) -> new Heads.Fine(new Lane(row.getLong(1), row.getInt(2)), row.getLong(3))));
     }
 
     private static Destination tenant(int number) {

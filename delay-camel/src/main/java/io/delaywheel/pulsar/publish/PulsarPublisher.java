@@ -61,7 +61,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     private final Duration idle;
     private final Map<Destination, ChannelUse> channels = new ConcurrentHashMap<>();
     private final Set<ChannelUse> deduplicating = ConcurrentHashMap.newKeySet();
-    
+
     private final Set<UnderWay> underWay = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService watcher =
             new ScheduledThreadPoolExecutor(1, daemons("delay-publisher-watch"));
@@ -154,7 +154,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
     /** Closes the producers and ends this publisher's threads. Stop the engine first. */
     @Override
     public void close() {
-        
+
         CompletableFuture<?>[] closing =
                 channels.values().stream().map(ChannelUse::close).toArray(CompletableFuture<?>[]::new);
         channels.clear();
@@ -214,7 +214,7 @@ public final class PulsarPublisher implements Publisher, AutoCloseable {
             deduplicating.removeIf(ChannelUse::isClosed);
             deduplicating.forEach(used -> used.channel().releaseUnneeded());
             threads.blocked().forEach(this::giveUpIfOverdue);
-            
+
             if (!unchecked.hasNext()) {
                 unchecked = channels.keySet().iterator();
             }

@@ -83,8 +83,10 @@ final class Agenda {
         }
         long nowMs = clock.nowMs();
         long elapsedMs = clock.elapsedMs();
-        return Math.max(0, Math.min(
-                Math.min(byDueTime.first(), nowMs + mostMs) - nowMs,
-                Math.min(byElapsedTime.first(), elapsedMs + mostMs) - elapsedMs));
+        return Math.max(
+                0,
+                Math.min(
+                        Math.min(byDueTime.first(), nowMs + mostMs) - nowMs,
+                        Math.min(byElapsedTime.first(), elapsedMs + mostMs) - elapsedMs));
     }
 }

@@ -1,7 +1,5 @@
 package io.delaywheel.internal.delivery;
 
-import org.springframework.dao.DataAccessException;
-
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.RetryDeadline;
@@ -10,13 +8,14 @@ import io.delaywheel.internal.WheelClock;
 import io.delaywheel.spi.DeliveryListener;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 
 /** Whether one destination is up, and when it is tried again if not. It tells the listener of each change. */
 final class Availability {
 
     private static final long LONGEST_OUTAGE_THAT_COUNTS_MS = 3_600_000;
 
- private final Destination to;
+    private final Destination to;
     private final EngineSettings settings;
     private final WheelClock clock;
     private final DeliveryListener listener;
@@ -35,7 +34,7 @@ final class Availability {
     private int failedKeys;
 
     private long firstFailureMs;
- private long lastFailureMs;
+    private long lastFailureMs;
     private boolean suspect;
 
     Availability(Destination to, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
@@ -99,8 +98,8 @@ final class Availability {
     /** Waits once more, as after a failure, without a try. */
     void backOff() {
         lastFailureMs = clock.elapsedMs();
- firstFailureMs = retry.hasFailed() ? firstFailureMs : lastFailureMs;
- retry.fail(lastFailureMs, settings);
+        firstFailureMs = retry.hasFailed() ? firstFailureMs : lastFailureMs;
+        retry.fail(lastFailureMs, settings);
     }
 
     /** Takes in that its own work has failed while the database serves others. Once may be chance. */
@@ -116,7 +115,8 @@ final class Availability {
     }
 
     static String reasonOf(RuntimeException error) {
-        return (error instanceof DataAccessException ? "The database refuses the work on its messages: " : "") + Text.reason(error);
+        return (error instanceof DataAccessException ? "The database refuses the work on its messages: " : "")
+                + Text.reason(error);
     }
 
     /**
@@ -158,15 +158,15 @@ final class Availability {
 
     /** Ends the outage of a destination for which nothing waits any more. */
     void dropped() {
- failsPublishes = false;
- failedKeys = 0;
- partlyRefused = false;
+        failsPublishes = false;
+        failedKeys = 0;
+        partlyRefused = false;
         up();
     }
 
     private void down(String reason) {
         backOff();
- announceDown(reason);
+        announceDown(reason);
     }
 
     private void announceDown(String reason) {
@@ -177,8 +177,8 @@ final class Availability {
     }
 
     private void up() {
-        
- retry.reset();
+
+        retry.reset();
         if (announcedDown && !partlyRefused) {
             announcedDown = false;
             listener.destinationUp(to);

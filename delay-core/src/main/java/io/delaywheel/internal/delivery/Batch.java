@@ -26,7 +26,10 @@ final class Batch {
         this.destination = pass.destination();
         this.messages = messages;
         Set<Lease> used = messages.stream().map(Claimed::lease).collect(Collectors.toSet());
-        pass.shards().stream().map(ClaimRequest.Shard::lease).filter(lease -> !used.contains(lease)).forEach(Lease::exit);
+        pass.shards().stream()
+                .map(ClaimRequest.Shard::lease)
+                .filter(lease -> !used.contains(lease))
+                .forEach(Lease::exit);
         this.leases = List.copyOf(used);
         this.pool = pool;
         this.bytes = pool.take(messages.stream().mapToLong(Claimed::bytes).sum());

@@ -91,7 +91,8 @@ final class ClaimQueue {
     /** While the shared memory is taken, those whose messages fit the reserve go on a little at a time. */
     private Plan planPastBacklogs() {
         Draft draft = new Draft(memory.reserve);
-        for (Iterator<DestinationState> queue = backlogs.iterator(); contended && queue.hasNext() && !draft.isFull(); ) {
+        for (Iterator<DestinationState> queue = backlogs.iterator();
+                contended && queue.hasNext() && !draft.isFull(); ) {
             DestinationState destination = queue.next();
             if (draft.hasRoomFor(destination) && draft.hasMemoryFor(destination) && draft.mayJoin(destination)) {
                 draft.admit(destination, queue);
@@ -142,7 +143,9 @@ final class ClaimQueue {
             }
             passes.add(pass.get());
             promisedBytes += destination.refusedBytes();
-            expected += destination.availability().isSuspect() ? batchSize : pass.get().expected();
+            expected += destination.availability().isSuspect()
+                    ? batchSize
+                    : pass.get().expected();
         }
 
         Plan plan() {

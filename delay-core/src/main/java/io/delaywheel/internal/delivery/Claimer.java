@@ -33,7 +33,13 @@ final class Claimer {
     private final Gate gate;
     private final ClaimQueue queue;
 
-    Claimer(Ledger ledger, Publisher publisher, DeliveryListener listener, Streams streams, Settler settler, Agenda agenda) {
+    Claimer(
+            Ledger ledger,
+            Publisher publisher,
+            DeliveryListener listener,
+            Streams streams,
+            Settler settler,
+            Agenda agenda) {
         this.ledger = ledger;
         this.publisher = publisher;
         this.listener = listener;
@@ -42,7 +48,10 @@ final class Claimer {
         this.agenda = agenda;
         this.isolation = new Isolation(ledger);
         this.gate = new Gate(ledger.settings(), ledger.clock(), this::withProducer);
-        this.queue = new ClaimQueue(new Memory(ledger.settings().maxInFlightBytes()), ledger.settings().batchSize(), this::admit);
+        this.queue = new ClaimQueue(
+                new Memory(ledger.settings().maxInFlightBytes()),
+                ledger.settings().batchSize(),
+                this::admit);
     }
 
     /** Queues a destination that is connected and has something due. */
@@ -83,7 +92,8 @@ final class Claimer {
     }
 
     private List<ShardState> withProducer(DestinationState destination, List<ShardState> due) {
-        Streams.Ready<ShardState> ready = streams.ready(destination.id(), destination.to(), due, () -> agenda.wake(destination));
+        Streams.Ready<ShardState> ready =
+                streams.ready(destination.id(), destination.to(), due, () -> agenda.wake(destination));
         destination.availability().partlyRefused(ready.refusal());
         return ready.shards();
     }
@@ -94,7 +104,8 @@ final class Claimer {
         try {
             isolation.run(
                     plan.passes(),
-                    passes -> ledger.claim(requests(passes, plan.pool()), plan.pool().budget(), mark),
+                    passes -> ledger.claim(
+                            requests(passes, plan.pool()), plan.pool().budget(), mark),
                     (passes, claims) -> {
                         for (int i = 0; i < passes.size(); i++) {
                             Batch batch = takeIn(passes.get(i), claims.get(i), plan.pool());
@@ -113,7 +124,8 @@ final class Claimer {
     }
 
     private List<ClaimRequest> requests(List<Gate.Pass> passes, Memory.Pool pool) {
-        double scale = (double) ledger.settings().batchSize() / passes.stream().mapToInt(Gate.Pass::expected).sum();
+        double scale = (double) ledger.settings().batchSize()
+                / passes.stream().mapToInt(Gate.Pass::expected).sum();
         return passes.stream()
                 .map(pass -> pass.request(scale, pool.roomFor(pass.destination())))
                 .map(request -> request.with(streams.beforeClaim(request)))
@@ -125,7 +137,9 @@ final class Claimer {
         streams.afterClaim(destination.id(), claim);
         destination.claimed(claim);
         for (Claimed message : claim.expired()) {
-            listener.expired(message.delivery(), Duration.ofMillis(claim.atMs() - message.pointer().dueMs()));
+            listener.expired(
+                    message.delivery(),
+                    Duration.ofMillis(claim.atMs() - message.pointer().dueMs()));
         }
         claim.unreadable().forEach(one -> listener.parked(one.delivery(), one.fault()));
         return new Batch(pass, claim.messages(), pool, ledger.clock().elapsedMs());

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.ledger.NextMessage;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Connects to destinations ahead of their next message. What can wait is paced, so that thousands of destinations that
@@ -26,7 +27,7 @@ final class Connector {
 
     private static final int LEAST_GROUP = 8;
 
- /** An attempt that takes longer makes room for another. */
+    /** An attempt that takes longer makes room for another. */
     private static final long COUNTS_FOR_MS = 1_000;
 
     private final Ledger ledger;
@@ -41,6 +42,7 @@ final class Connector {
 
     /** Few, since each failure costs the broker a look-up and its client lines in the log. */
     private final Paced retries = new Paced(20);
+
     private final List<Attempt> attempts = new ArrayList<>();
 
     private record Attempt(CompletableFuture<Void> connection, long startedMs, boolean isRetry) {}
@@ -111,8 +113,11 @@ final class Connector {
         isolation.run(
                 looks,
                 some -> ledger.nextMessages(some.stream()
-                        .collect(Collectors.toMap(look -> look.destination().id(), look -> look.shard().lease()))),
-                (some, found) -> some.forEach(look -> connect(look, requireNonNull(found.get(look.destination().id())))),
+                        .collect(Collectors.toMap(
+                                look -> look.destination().id(),
+                                look -> look.shard().lease()))),
+                (some, found) -> some.forEach(look -> connect(
+                        look, requireNonNull(found.get(look.destination().id())))),
                 (look, error) -> look.destination().availability().refused(error));
     }
 

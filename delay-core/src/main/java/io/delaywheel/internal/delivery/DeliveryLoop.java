@@ -44,7 +44,8 @@ public final class DeliveryLoop {
      */
     public record Calls(Runnable turn, Runnable write, Runnable survey) {}
 
-    public DeliveryLoop(Ledger ledger, LeaseKeeper leases, Publisher publisher, DeliveryListener listener, Calls calls) {
+    public DeliveryLoop(
+            Ledger ledger, LeaseKeeper leases, Publisher publisher, DeliveryListener listener, Calls calls) {
         this.ledger = ledger;
         this.leases = leases;
         this.publisher = publisher;

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Operations;
@@ -21,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What the loop knows of one destination, and the one owner of that: others tell it what has happened, and it works
@@ -229,7 +230,10 @@ final class DestinationState {
             }
         }
         lastUsedMs = clock.elapsedMs();
-        availability.published(anyAcknowledged, hold(retries), retries.isEmpty() ? "" : retries.get(0).reason());
+        availability.published(
+                anyAcknowledged,
+                hold(retries),
+                retries.isEmpty() ? "" : retries.get(0).reason());
     }
 
     /** Takes in whether the answer on a message waits for somebody's lock. Its key waits as long. */

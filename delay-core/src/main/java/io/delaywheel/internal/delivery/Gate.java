@@ -43,7 +43,8 @@ final class Gate {
         /** @param scale what the claim can give for each message that is expected */
         ClaimRequest request(double scale, ClaimRequest.Room room) {
             int messages = (int) Math.min(most, Math.round(expected * scale));
-            return new ClaimRequest(destination.id(), destination.to(), shards, Math.max(1, messages / shards.size()), room, Map.of());
+            return new ClaimRequest(
+                    destination.id(), destination.to(), shards, Math.max(1, messages / shards.size()), room, Map.of());
         }
 
         void exitLeases() {
@@ -80,7 +81,9 @@ final class Gate {
             }
         }
         int expected = Math.max(2 * shards.size(), destination.hasBacklog() ? 4 * destination.lastClaimSize() : 0);
-        return shards.isEmpty() ? Optional.empty() : Optional.of(new Pass(destination, shards, most, Math.min(most, expected)));
+        return shards.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Pass(destination, shards, most, Math.min(most, expected)));
     }
 
     private int mostMessages(DestinationState destination) {
@@ -89,6 +92,8 @@ final class Gate {
             return Math.min(most, SHARDS_PER_PROBE);
         }
         Double rate = destination.flow().perSecond();
-        return rate == null ? most : (int) Math.min(most, Math.max(MIN_PACED_READ, rate * Ledger.RATE_CREDIT_MS / 1000));
+        return rate == null
+                ? most
+                : (int) Math.min(most, Math.max(MIN_PACED_READ, rate * Ledger.RATE_CREDIT_MS / 1000));
     }
 }

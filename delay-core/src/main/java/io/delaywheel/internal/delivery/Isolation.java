@@ -23,7 +23,11 @@ final class Isolation {
      * @param onFault hears of each item that fails alone
      * @throws DataAccessException if the database fails whatever it is asked
      */
-    <T, R> void run(List<T> items, Function<List<T>, R> work, BiConsumer<List<T>, R> onDone, BiConsumer<T, RuntimeException> onFault) {
+    <T, R> void run(
+            List<T> items,
+            Function<List<T>, R> work,
+            BiConsumer<List<T>, R> onDone,
+            BiConsumer<T, RuntimeException> onFault) {
         if (items.isEmpty()) {
             return;
         }

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Operations;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The near end of the wheel in memory: for each destination and shard, when its next message is due. It only says when
@@ -112,7 +113,8 @@ final class LookAhead {
         }
         takeIn(poll.arrived(), true);
         mark = poll.mark();
-        asked.forEach(destination -> takeIn(destination, requireNonNull(poll.flows().get(destination.id()))));
+        asked.forEach(
+                destination -> takeIn(destination, requireNonNull(poll.flows().get(destination.id()))));
         agenda.polled();
         long tookMs = ledger.clock().elapsedMs() - startedMs;
         nextPollMs = startedMs + tookMs + ledger.pollWaitMs(tookMs);

@@ -77,7 +77,8 @@ final class SettlementWriter {
     boolean writeAnswered() {
         List<Answered> next = new ArrayList<>();
         int messages = 0;
-        for (Iterator<Answered> queue = answered.iterator(); queue.hasNext() && messages < ledger.settings().batchSize(); ) {
+        for (Iterator<Answered> queue = answered.iterator();
+                queue.hasNext() && messages < ledger.settings().batchSize(); ) {
             Answered one = queue.next();
             next.add(one);
             messages += one.results.size();

@@ -1,9 +1,6 @@
 package io.delaywheel.internal.delivery;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
-import static org.awaitility.Awaitility.await;
 
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.once.Streams;
@@ -18,7 +15,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -49,7 +48,8 @@ final class Settler {
     /** Hands a batch to the writer once its results are in. That may be on the broker client's thread. */
     void await(Batch batch, CompletableFuture<List<PublishResult>> results) {
         batchesUnderWay++;
-        results.exceptionally(error -> Collections.nCopies(batch.messages().size(), PublishResult.unknown(Text.reason(error))))
+        results.exceptionally(error ->
+                        Collections.nCopies(batch.messages().size(), PublishResult.unknown(Text.reason(error))))
                 .thenAccept(all -> writer.add(batch, all))
                 .exceptionally(error -> null);
     }

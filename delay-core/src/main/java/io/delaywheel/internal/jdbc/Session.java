@@ -109,7 +109,8 @@ public final class Session {
     public <T> List<T> queryEach(String sql, List<Dialect.IdMatch> matches, Row.Reader<T> reader) {
         List<T> values = new ArrayList<>();
         for (Dialect.IdMatch match : matches) {
-            values.addAll(query(sql.formatted(match.condition()), reader, match.arguments().toArray()));
+            values.addAll(query(
+                    sql.formatted(match.condition()), reader, match.arguments().toArray()));
         }
         return values;
     }

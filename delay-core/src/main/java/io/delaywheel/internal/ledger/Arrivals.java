@@ -66,7 +66,8 @@ final class Arrivals {
         return new Poll(new Poll.Mark(nowMs, null), continuous, arrived, flows);
     }
 
-    private static Poll bySnapshot(Session session, @Nullable String since, long nowMs, Map<Long, Operations.Flow> flows) {
+    private static Poll bySnapshot(
+            Session session, @Nullable String since, long nowMs, Map<Long, Operations.Flow> flows) {
         record Found(Heads.Fine head, @Nullable String snapshot, boolean continuous) {}
         // A server that is behind the last snapshot is a copy that has taken over.
         List<Found> rows = session.query(
@@ -76,11 +77,15 @@ final class Arrivals {
                 since,
                 since,
                 since);
-        Found last = rows.stream().filter(row -> row.snapshot() != null).findAny().orElseThrow();
+        Found last =
+                rows.stream().filter(row -> row.snapshot() != null).findAny().orElseThrow();
         return new Poll(
                 new Poll.Mark(nowMs, last.snapshot()),
                 last.continuous(),
-                rows.stream().filter(row -> row.snapshot() == null).map(Found::head).toList(),
+                rows.stream()
+                        .filter(row -> row.snapshot() == null)
+                        .map(Found::head)
+                        .toList(),
                 flows);
     }
 
@@ -93,7 +98,8 @@ final class Arrivals {
                         MessageRow.codeOf(StoredMessage.State.PENDING));
         return session.query(
                 sql,
-                row -> new Heads.Fine(new Lane(row.nextLong(), Hashes.shard(row.nextLong(), store.shards())), row.nextLong()),
+                row -> new Heads.Fine(
+                        new Lane(row.nextLong(), Hashes.shard(row.nextLong(), store.shards())), row.nextLong()),
                 Ids.before(Math.max(sinceMs - SLACK_MS, nowMs - LONGEST_LOOK_BACK_MS)),
                 Ids.before(nowMs + SLACK_MS),
                 Level.MINUTES.earliestMs(nowMs));

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.StreamRow;
+import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Operations;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StreamRow;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Delivery;
 import java.util.ArrayList;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** What one claim makes of the pointers and rows of one destination. The statements are its {@link ClaimTransaction}'s. */
 final class ClaimPart {
@@ -43,7 +43,8 @@ final class ClaimPart {
     private List<Claimed> wanted = new ArrayList<>();
     private boolean throttled;
 
-    ClaimPart(Store store, Session session, ClaimRequest request, Operations.Flow flow, Budget.Left budget, long nowMs) {
+    ClaimPart(
+            Store store, Session session, ClaimRequest request, Operations.Flow flow, Budget.Left budget, long nowMs) {
         this.store = store;
         this.session = session;
         this.request = request;
@@ -78,7 +79,12 @@ final class ClaimPart {
         for (ClaimRequest.Shard shard : request.shards()) {
             int number = shard.lease().shard();
             Selection selection = Selection.of(
-                    shard, requireNonNull(ends.get(laneOf(shard))), instead.get(number), request.quota(), budget, nowMs);
+                    shard,
+                    requireNonNull(ends.get(laneOf(shard))),
+                    instead.get(number),
+                    request.quota(),
+                    budget,
+                    nowMs);
             selections.put(number, selection);
             picked.addAll(selection.picked());
         }
@@ -193,7 +199,8 @@ final class ClaimPart {
     private boolean isTooLate(MessageRow row, Delivery delivery) {
         return row.expiresMs() != null
                 && nowMs - row.dueMs() > row.expiresMs()
-                && (row.state() == StoredMessage.State.PENDING || delivery.metadata().key() == null);
+                && (row.state() == StoredMessage.State.PENDING
+                        || delivery.metadata().key() == null);
     }
 
     private Lane laneOf(ClaimRequest.Shard shard) {

@@ -14,7 +14,12 @@ import java.util.UUID;
  * @param streams where the streams of its shards stand; none outside exactly-once mode
  */
 public record ClaimRequest(
-        long destination, Destination to, List<Shard> shards, int quota, Room room, Map<Integer, StreamPosition> streams) {
+        long destination,
+        Destination to,
+        List<Shard> shards,
+        int quota,
+        Room room,
+        Map<Integer, StreamPosition> streams) {
 
     /** The most pointers of held keys that a claim steps over. What lies behind more than this waits with them. */
     public static final int MAX_STEPPED_OVER = 100_000;

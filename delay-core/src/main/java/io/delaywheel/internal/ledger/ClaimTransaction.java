@@ -1,15 +1,15 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.StreamRow;
-
-import io.delaywheel.StoredMessage;
+import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Operations;
+import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.tables.Flows;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.tables.StreamRow;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
@@ -22,7 +22,6 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One claim, for any number of destinations. It reads the heads afresh, so that a message committed a moment ago keeps
@@ -35,21 +34,22 @@ final class ClaimTransaction {
     private final Set<Lease> leases = new HashSet<>();
     private final List<ClaimPart> parts = new ArrayList<>();
     private final Map<Long, Set<Integer>> streamShards = new HashMap<>();
- private final long nowMs;
+    private final long nowMs;
 
     ClaimTransaction(Store store, Session session, List<ClaimRequest> requests, Budget budget) {
         this.session = session;
         this.rows = RowAccess.of(session);
-        Map<Long, Operations.Flow> flows =
-                Flows.read(session, requests.stream().map(ClaimRequest::destination).toList());
+        Map<Long, Operations.Flow> flows = Flows.read(
+                session, requests.stream().map(ClaimRequest::destination).toList());
         this.nowMs = store.clock().read(session);
         Budget.Left left = new Budget.Left(budget);
         for (ClaimRequest request : requests) {
             leases.addAll(request.leases());
- if (!request.streams().isEmpty()) {
-   streamShards.put(request.destination(), request.streams().keySet());
- }
-            parts.add(new ClaimPart(store, session, request, requireNonNull(flows.get(request.destination())), left, nowMs));
+            if (!request.streams().isEmpty()) {
+                streamShards.put(request.destination(), request.streams().keySet());
+            }
+            parts.add(new ClaimPart(
+                    store, session, request, requireNonNull(flows.get(request.destination())), left, nowMs));
         }
     }
 
@@ -77,12 +77,14 @@ final class ClaimTransaction {
     }
 
     private List<Entry> pick(Poll.@Nullable Mark mark) {
-        List<ClaimPart> flowing = parts.stream().filter(part -> !part.isPaused()).toList();
+        List<ClaimPart> flowing =
+                parts.stream().filter(part -> !part.isPaused()).toList();
         Map<Lane, NearEnd> ends = rows.nearEnds(
                 session, flowing.stream().flatMap(part -> part.asks().stream()).toList(), nowMs, mark);
         List<Entry> picked = new ArrayList<>();
-        Map<Long, List<StreamRow>> streams = StreamRow.read(session, streamShards).stream().collect(Collectors.groupingBy(StreamRow::destination));
- flowing.forEach(part -> picked.addAll(part.pick(ends, streams.getOrDefault(part.destination(), List.of()))));
+        Map<Long, List<StreamRow>> streams =
+                StreamRow.read(session, streamShards).stream().collect(Collectors.groupingBy(StreamRow::destination));
+        flowing.forEach(part -> picked.addAll(part.pick(ends, streams.getOrDefault(part.destination(), List.of()))));
         return picked;
     }
 
@@ -96,7 +98,9 @@ final class ClaimTransaction {
         }
         return rows.tryLock(session, present, entry -> {
             RowAccess.Found one = requireNonNull(found.get(entry.id()));
-            return one.untouched() && one.row().isPending() ? RowLock.expected(entry, one.row().version(), StoredMessage.State.PENDING) : null;
+            return one.untouched() && one.row().isPending()
+                    ? RowLock.expected(entry, one.row().version(), StoredMessage.State.PENDING)
+                    : null;
         });
     }
 
@@ -104,7 +108,9 @@ final class ClaimTransaction {
         List<ClaimPart> paced = parts.stream().filter(ClaimPart::isPaced).toList();
         Map<Long, Integer> granted = Flows.take(
                 session,
-                paced.stream().collect(Collectors.toMap(ClaimPart::destination, part -> part.wanted().size())),
+                paced.stream()
+                        .collect(Collectors.toMap(
+                                ClaimPart::destination, part -> part.wanted().size())),
                 nowMs);
         paced.forEach(part -> part.keepWithin(granted.getOrDefault(part.destination(), 0)));
     }
@@ -112,7 +118,10 @@ final class ClaimTransaction {
     private void endExpired() {
         Set<UUID> undeletable = rows.undeletable(session, all(ClaimPart::expired));
         parts.forEach(part -> part.spare(undeletable));
-        Endings.end(session, Fate.EXPIRED, all(ClaimPart::expired).stream().map(Claimed::entry).toList());
+        Endings.end(
+                session,
+                Fate.EXPIRED,
+                all(ClaimPart::expired).stream().map(Claimed::entry).toList());
     }
 
     private void parkUnreadable() {
@@ -123,8 +132,8 @@ final class ClaimTransaction {
 
     private List<Claim> finish(Map<UUID, String> moved) {
         List<Claim> claims = parts.stream().map(part -> part.finish(moved)).toList();
- StreamRow.update(session, all(ClaimPart::changedStreams));
- return claims;
+        StreamRow.update(session, all(ClaimPart::changedStreams));
+        return claims;
     }
 
     private <T> List<T> all(Function<ClaimPart, List<T>> ofPart) {

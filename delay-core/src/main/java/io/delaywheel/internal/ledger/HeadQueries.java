@@ -1,8 +1,5 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.LinkedHashMap;
-
-
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.internal.jdbc.Dialect;
@@ -13,6 +10,7 @@ import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,11 +82,16 @@ public final class HeadQueries {
                   COALESCE((SELECT p.due FROM %s WHERE p.destination = ? AND p.shard = l.shard %s LIMIT 1), %s)
                 FROM delay_lease l WHERE l.shard > ? ORDER BY l.shard""".formatted(finest(dialect), dialect.orderBy("p.destination, p.shard", "p.due"), Heads.NONE);
         session
-                .query(sql, row -> new Heads.Fine(new Lane(cut.destination(), row.nextInt()), row.nextLong()), cut.destination(), cut.shard())
+                .query(
+                        sql,
+                        row -> new Heads.Fine(new Lane(cut.destination(), row.nextInt()), row.nextLong()),
+                        cut.destination(),
+                        cut.shard())
                 .stream()
                 .filter(head -> head.dueMs() != Heads.NONE)
                 .forEach(head -> heads.put(head.lane(), head));
-        return new Heads.Page(List.copyOf(heads.values()), cut.destination() == Long.MAX_VALUE ? null : cut.destination() + 1);
+        return new Heads.Page(
+                List.copyOf(heads.values()), cut.destination() == Long.MAX_VALUE ? null : cut.destination() + 1);
     }
 
     /** The heads of the coarse levels in an owner's shards, where they have any. */

@@ -1,10 +1,5 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.stream.Collectors;
-
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.WheelClock;
 import io.delaywheel.internal.jdbc.Session;
@@ -16,11 +11,14 @@ import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.StreamRow;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The delivery protocol's side of the tables. Each method is one whole transaction, which takes values and gives
@@ -107,7 +105,8 @@ public final class Ledger {
      * @param mark the poll up to which the requests' floors allow for arrivals
      */
     public List<Claim> claim(List<ClaimRequest> requests, Budget budget, Poll.@Nullable Mark mark) {
-        return HopefulRowAccess.run(store.database(), session -> new ClaimTransaction(store, session, requests, budget).run(mark));
+        return HopefulRowAccess.run(
+                store.database(), session -> new ClaimTransaction(store, session, requests, budget).run(mark));
     }
 
     /** Throws if the database would refuse the work of any destination. It changes nothing. */
@@ -120,10 +119,12 @@ public final class Ledger {
 
     /** Ends or parks the messages that the broker has answered for. A retry needs no write. It may be repeated. */
     public Settled settle(List<Answer> answers) {
-        List<Answer> ended = answers.stream().filter(answer -> !answer.isRetry()).toList();
+        List<Answer> ended =
+                answers.stream().filter(answer -> !answer.isRetry()).toList();
         return ended.isEmpty()
                 ? new Settled(List.of(), List.of())
-                : HopefulRowAccess.run(store.database(), session -> SettleTransaction.run(session, ended, clock().nowMs()));
+                : HopefulRowAccess.run(
+                        store.database(), session -> SettleTransaction.run(session, ended, clock().nowMs()));
     }
 
     /** As {@link #settle}, for answers that it has given back as locked. */
@@ -141,7 +142,8 @@ public final class Ledger {
             Map<Integer, String> producers = new HashMap<>();
             if (Fence.hold(session, leases)) {
                 Set<Integer> shards = leases.stream().map(Lease::shard).collect(Collectors.toSet());
- StreamRow.read(session, Map.of(destination, shards)).forEach(row -> producers.put(row.shard(), row.producer()));
+                StreamRow.read(session, Map.of(destination, shards))
+                        .forEach(row -> producers.put(row.shard(), row.producer()));
                 producers.keySet().removeAll(renamed);
                 shards.forEach(
                         shard -> producers.computeIfAbsent(shard, any -> newStream(session, destination, shard)));

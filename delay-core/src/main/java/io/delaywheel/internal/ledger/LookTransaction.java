@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Operations;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.jdbc.Session;
@@ -21,7 +23,6 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /** Looks at the next message of some lanes without claiming it, and removes the stale pointers that stand in for one. */
 final class LookTransaction {
@@ -36,23 +37,36 @@ final class LookTransaction {
         RowAccess access = RowAccess.of(session);
         int most = Math.max(2, POINTERS / lanes.size());
         List<NearEnd.Ask> asks = lanes.entrySet().stream()
-                .map(lane -> new NearEnd.Ask(new Lane(lane.getKey(), lane.getValue().shard()), most, Floor.BOTTOM))
+                .map(lane ->
+                        new NearEnd.Ask(new Lane(lane.getKey(), lane.getValue().shard()), most, Floor.BOTTOM))
                 .toList();
         Map<Lane, NearEnd> ends = access.nearEnds(session, asks, Heads.NONE, null);
         Map<UUID, MessageRow> rows = Messages.describe(
-                session, ends.values().stream().flatMap(end -> end.entries().stream()).map(Entry::id).toList());
+                session,
+                ends.values().stream()
+                        .flatMap(end -> end.entries().stream())
+                        .map(Entry::id)
+                        .toList());
         Map<Long, Operations.Flow> flows = Flows.read(session, List.copyOf(lanes.keySet()));
 
         Map<Long, NextMessage> next = new HashMap<>();
         List<Entry> stale = new ArrayList<>();
         ends.forEach((lane, end) -> {
-            List<MessageRow> found = end.entries().stream().map(entry -> rows.get(entry.id())).filter(Objects::nonNull).toList();
+            List<MessageRow> found = end.entries().stream()
+                    .map(entry -> rows.get(entry.id()))
+                    .filter(Objects::nonNull)
+                    .toList();
             NextMessage.Finding finding = NextMessage.Finding.MESSAGE;
             if (found.isEmpty()) {
                 stale.addAll(end.entries());
                 finding = end.entries().size() < most ? NextMessage.Finding.NOTHING : NextMessage.Finding.LOOK_AGAIN;
             }
-            next.put(lane.destination(), new NextMessage(finding, firstSchema(store, session, found), requireNonNull(flows.get(lane.destination()))));
+            next.put(
+                    lane.destination(),
+                    new NextMessage(
+                            finding,
+                            firstSchema(store, session, found),
+                            requireNonNull(flows.get(lane.destination()))));
         });
         if (!stale.isEmpty() && Fence.hold(session, Set.copyOf(lanes.values()))) {
             access.deletePointers(session, Level.SECONDS, stale);

@@ -1,11 +1,12 @@
 package io.delaywheel.internal.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The earliest pointers of one lane, and what waits on the coarser levels of its shard. Both are seen at the same moment.
@@ -30,21 +31,26 @@ record NearEnd(List<Entry> entries, long barrierMs) {
             if (pointer.version() == BARRIER) {
                 barriers.put(pointer.shard(), pointer.dueMs());
             } else {
-                read.computeIfAbsent(Lane.of(pointer), lane -> new ArrayList<>()).add(row);
+                read.computeIfAbsent(Lane.of(pointer), lane -> new ArrayList<>())
+                        .add(row);
             }
         }
         Map<Lane, NearEnd> ends = new HashMap<>();
         for (Ask ask : asks) {
             List<Entry> entries = read.getOrDefault(ask.lane(), new ArrayList<>());
             entries.sort(Entry.ORDER);
-            ends.put(ask.lane(), new NearEnd(
-                    entries.subList(0, Math.min(entries.size(), ask.most())),
-                    requireNonNull(barriers.get(ask.lane().shard()))));
+            ends.put(
+                    ask.lane(),
+                    new NearEnd(
+                            entries.subList(0, Math.min(entries.size(), ask.most())),
+                            requireNonNull(barriers.get(ask.lane().shard()))));
         }
         return ends;
     }
 
     Floor floor() {
-        return entries.isEmpty() ? Floor.at(Heads.NONE) : new Floor(entries.get(0).pointer().dueMs(), entries.get(0).id());
+        return entries.isEmpty()
+                ? Floor.at(Heads.NONE)
+                : new Floor(entries.get(0).pointer().dueMs(), entries.get(0).id());
     }
 }

@@ -1,15 +1,14 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.Ids;
-import java.util.ArrayList;
-import java.util.Collections;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +40,6 @@ class PostgresRowAccess extends RowAccess {
     private static final String IN_LANE = "SELECT " + Pointers.COLUMNS
             + ", ctid FROM delay_wheel_seconds p WHERE p.destination = l.destination AND p.shard = l.shard";
 
-    
-
     @Override
     String addressColumn() {
         return "ctid";
@@ -52,7 +49,9 @@ class PostgresRowAccess extends RowAccess {
     @Override
     Map<Lane, NearEnd> nearEnds(Session session, List<NearEnd.Ask> asks, long nowMs, Poll.@Nullable Mark mark) {
         String since = mark == null ? null : mark.snapshot();
-        List<Floor> floors = asks.stream().map(ask -> since == null ? Floor.BOTTOM : ask.floor()).toList();
+        List<Floor> floors = asks.stream()
+                .map(ask -> since == null ? Floor.BOTTOM : ask.floor())
+                .toList();
         List<Object> arguments = new ArrayList<>(List.of(
                 asks.stream().mapToLong(ask -> ask.lane().destination()).toArray(),
                 asks.stream().mapToInt(ask -> ask.lane().shard()).toArray(),
@@ -62,7 +61,11 @@ class PostgresRowAccess extends RowAccess {
         if (since != null) {
             Collections.addAll(arguments, since, since);
         }
-        Collections.addAll(arguments, nowMs, nowMs, asks.stream().mapToInt(ask -> ask.lane().shard()).distinct().toArray());
+        Collections.addAll(
+                arguments,
+                nowMs,
+                nowMs,
+                asks.stream().mapToInt(ask -> ask.lane().shard()).distinct().toArray());
         String sql = """
                 SELECT n.* FROM %1$s CROSS JOIN LATERAL (
                   (%2$s AND (p.due, p.id) >= (l.due, l.id) AND p.due <= ? ORDER BY p.due, p.id, p.version LIMIT l.most)

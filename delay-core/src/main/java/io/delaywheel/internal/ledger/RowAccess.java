@@ -1,11 +1,5 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.wheel.Pointer;
-import java.util.function.Function;
-
-import java.util.HashMap;
-
-
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Dialect;
@@ -14,12 +8,15 @@ import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** How the ledger reaches rows, which differs between databases. This class goes by primary key, as H2 does. */
@@ -75,11 +72,12 @@ class RowAccess {
 
     private static List<Entry> readLanes(Session session, List<NearEnd.Ask> asks, long nowMs) {
         Dialect dialect = session.dialect();
-        String range = "(SELECT %s FROM %s WHERE p.destination = ? AND p.shard = ? AND p.due > ? AND p.due <= ? %s LIMIT ?) UNION ALL "
-                .formatted(
-                        Pointers.COLUMNS,
-                        HeadQueries.finest(dialect),
-                        dialect.orderBy("p.destination, p.shard", "p.due, p.id, p.version"));
+        String range =
+                "(SELECT %s FROM %s WHERE p.destination = ? AND p.shard = ? AND p.due > ? AND p.due <= ? %s LIMIT ?) UNION ALL "
+                        .formatted(
+                                Pointers.COLUMNS,
+                                HeadQueries.finest(dialect),
+                                dialect.orderBy("p.destination, p.shard", "p.due, p.id, p.version"));
         StringBuilder sql = new StringBuilder();
         List<Object> arguments = new ArrayList<>();
         for (NearEnd.Ask ask : asks) {
@@ -92,10 +90,15 @@ class RowAccess {
                 Collections.addAll(arguments, lane.destination(), lane.shard(), untilMs, Heads.NONE, 1);
             }
         }
-        List<Integer> shards = asks.stream().map(ask -> ask.lane().shard()).distinct().toList();
+        List<Integer> shards =
+                asks.stream().map(ask -> ask.lane().shard()).distinct().toList();
         arguments.addAll(shards);
-        sql.append("(SELECT 0, l.shard, LEAST(%s), w.id, %s, 0, 0 FROM delay_lease l CROSS JOIN delay_wheel w WHERE l.shard IN (%s))"
-                .formatted(HeadQueries.coarseHeads(dialect), NearEnd.BARRIER, Chunks.repeat("?", ", ", shards.size())));
+        sql.append(
+                "(SELECT 0, l.shard, LEAST(%s), w.id, %s, 0, 0 FROM delay_lease l CROSS JOIN delay_wheel w WHERE l.shard IN (%s))"
+                        .formatted(
+                                HeadQueries.coarseHeads(dialect),
+                                NearEnd.BARRIER,
+                                Chunks.repeat("?", ", ", shards.size())));
         return session.query(sql.toString(), row -> Entry.of(Pointers.read(row)), arguments.toArray());
     }
 
@@ -108,7 +111,8 @@ class RowAccess {
                         MessageRow.WITH_PAYLOAD + ", " + addressColumn() + ", " + untouchedColumn(),
                         Entry.ids(entries),
                         "",
-                        row -> new Found(MessageRow.read(row), row.nextTextOrNull(), row.nextBoolean())), found -> found.row().id());
+                        row -> new Found(MessageRow.read(row), row.nextTextOrNull(), row.nextBoolean())),
+                found -> found.row().id());
     }
 
     /** Locks the messages that nobody else has locked. One that is left out is locked or gone. */

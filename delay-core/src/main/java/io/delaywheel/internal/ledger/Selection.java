@@ -37,7 +37,12 @@ final class Selection {
      * @param instead the pointers that must go before those, if any must
      */
     static Selection of(
-            ClaimRequest.Shard shard, NearEnd end, @Nullable List<Entry> instead, int quota, Budget.Share budget, long nowMs) {
+            ClaimRequest.Shard shard,
+            NearEnd end,
+            @Nullable List<Entry> instead,
+            int quota,
+            Budget.Share budget,
+            long nowMs) {
         Selection selection = new Selection(shard, end.floor());
         if (instead == null) {
             selection.choose(end, quota, budget, nowMs);
@@ -69,7 +74,16 @@ final class Selection {
 
     Claim.ShardReport report() {
         return new Claim.ShardReport(
-                shard.lease(), floor, nextHeadMs, stalledFromMs, picked.size(), steppedOver, queued, queuedFromMs, lockedKeys, goneKeys);
+                shard.lease(),
+                floor,
+                nextHeadMs,
+                stalledFromMs,
+                picked.size(),
+                steppedOver,
+                queued,
+                queuedFromMs,
+                lockedKeys,
+                goneKeys);
     }
 
     private void choose(NearEnd end, int quota, Budget.Share budget, long nowMs) {
@@ -89,7 +103,8 @@ final class Selection {
         int retried = 0;
         for (Entry entry : end.entries()) {
             Pointer pointer = entry.pointer();
-            ClaimRequest.KeyState key = shard.keys().isEmpty() ? null : shard.keys().get(pointer.keyHash());
+            ClaimRequest.KeyState key =
+                    shard.keys().isEmpty() ? null : shard.keys().get(pointer.keyHash());
             if (pointer.dueMs() > nowMs) {
                 postpone(pointer);
                 return false;

@@ -1,7 +1,6 @@
 package io.delaywheel.internal.ledger;
 
 import io.delaywheel.StoredMessage;
-
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.tables.Messages;
@@ -31,8 +30,10 @@ final class SettleTransaction {
                 .toList();
         List<Claimed> messages = owned.stream().map(Answer::message).toList();
         RowAccess rows = RowAccess.of(session);
-        Map<UUID, RowLock> locks =
-                rows.tryLock(session, messages.stream().map(Claimed::entry).toList(), entry -> RowLock.expected(entry, entry.pointer().version(), StoredMessage.State.ATTEMPTED));
+        Map<UUID, RowLock> locks = rows.tryLock(
+                session,
+                messages.stream().map(Claimed::entry).toList(),
+                entry -> RowLock.expected(entry, entry.pointer().version(), StoredMessage.State.ATTEMPTED));
         Set<UUID> lockedByOthers = lockedByOthers(session, messages, locks);
 
         Set<List<Long>> stopped = new HashSet<>();
@@ -43,7 +44,7 @@ final class SettleTransaction {
         for (Answer answer : owned) {
             Pointer pointer = answer.pointer();
             if (lockedByOthers.contains(pointer.id()) || (!stopped.isEmpty() && stopped.contains(keyOf(pointer)))) {
- stopped.add(keyOf(pointer));
+                stopped.add(keyOf(pointer));
                 settled.locked().add(answer);
                 continue;
             }
@@ -61,7 +62,7 @@ final class SettleTransaction {
             }
         }
         rows.park(session, toPark, nowMs);
- Endings.end(session, Fate.DELIVERED, delivered);
+        Endings.end(session, Fate.DELIVERED, delivered);
         rows.deletePointers(session, Level.SECONDS, offTheWheel);
         return settled;
     }

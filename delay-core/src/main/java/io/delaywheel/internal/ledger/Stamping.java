@@ -30,7 +30,7 @@ final class Stamping {
     private final int shards;
     private final Map<Integer, StreamRow> rows = new HashMap<>();
     private final List<StreamRow> changed = new ArrayList<>();
- private final Map<UUID, StreamRow.Stamp> replays = new HashMap<>();
+    private final Map<UUID, StreamRow.Stamp> replays = new HashMap<>();
 
     /** @param positions one for each shard of the claim, or none */
     Stamping(Session session, long destination, Map<Integer, StreamPosition> positions, int shards) {
@@ -46,7 +46,7 @@ final class Stamping {
     }
 
     /** What has to go before anything else, for each shard that may not go on with its earliest pointers. */
- Map<Integer, List<Entry>> redirect(List<StreamRow> stored) {
+    Map<Integer, List<Entry>> redirect(List<StreamRow> stored) {
         if (positions.isEmpty()) {
             return Map.of();
         }

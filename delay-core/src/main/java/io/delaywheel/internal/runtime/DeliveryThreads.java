@@ -26,11 +26,17 @@ final class DeliveryThreads {
             Publisher publisher,
             DeliveryListener listener,
             Runnable hurrySurvey,
- OutageLog outages, Duration stallLimit) {
+            OutageLog outages,
+            Duration stallLimit) {
         this.turner = new Worker("delay-delivery", outages, stallLimit);
         this.writer = new Worker("delay-settlement", outages, stallLimit);
         this.publisher = new GuardedPublisher(publisher, GuardedPublisher.ANSWER_WAIT);
-        this.loop = new DeliveryLoop(ledger, leases, this.publisher, listener, new DeliveryLoop.Calls(turner::wake, writer::wake, hurrySurvey));
+        this.loop = new DeliveryLoop(
+                ledger,
+                leases,
+                this.publisher,
+                listener,
+                new DeliveryLoop.Calls(turner::wake, writer::wake, hurrySurvey));
     }
 
     DeliveryLoop loop() {
@@ -60,7 +66,7 @@ final class DeliveryThreads {
     void dismiss() {
         turner.dismiss();
         writer.dismiss();
- loop.endOutages();
+        loop.endOutages();
     }
 
     boolean isAlive() {

@@ -110,7 +110,7 @@ final class GuardedPublisher implements Publisher {
             throw new IllegalStateException("The publisher failed", e);
         } finally {
             inCall = false;
- Worker.progress();
+            Worker.progress();
             if (!interrupted) {
                 Thread.interrupted();
             }

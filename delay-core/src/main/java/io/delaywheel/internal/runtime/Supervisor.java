@@ -1,11 +1,10 @@
 package io.delaywheel.internal.runtime;
 
-import io.delaywheel.internal.ledger.Lane;
-
 import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.delivery.DeliveryLoop;
 import io.delaywheel.internal.lease.LeaseKeeper;
+import io.delaywheel.internal.ledger.Lane;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Pointer;
@@ -30,7 +29,7 @@ import org.springframework.dao.DataAccessException;
 public final class Supervisor {
 
     private static final Logger log = LoggerFactory.getLogger(OutageLog.ENGINE_LOGGER);
-    
+
     private static final Duration LEAST_STOP_WAIT = Duration.ofSeconds(2);
 
     private final Store store;
@@ -58,7 +57,8 @@ public final class Supervisor {
         this.leases = new LeaseKeeper(store, this::gainedShards);
         Ledger ledger = new Ledger(store);
         this.upkeep = new Upkeep(store, ledger, leases, this::loop);
-        this.newDelivery = () -> new DeliveryThreads(ledger, leases, publisher, listener, this::hurrySurvey, outages, stallLimit);
+        this.newDelivery =
+                () -> new DeliveryThreads(ledger, leases, publisher, listener, this::hurrySurvey, outages, stallLimit);
         this.delivery = newDelivery.get();
     }
 
@@ -124,9 +124,9 @@ public final class Supervisor {
             }
         }
         if (loopEnded) {
- delivery.loop().releaseLost();
- }
- delivery.loop().endOutages();
+            delivery.loop().releaseLost();
+        }
+        delivery.loop().endOutages();
     }
 
     private void keepLeases() {
@@ -195,5 +195,4 @@ public final class Supervisor {
         upkeepWorker.wake();
         loop().pollSoon();
     }
-
-    }
+}

@@ -31,7 +31,10 @@ final class Upkeep {
         this.clock = store.clock();
         this.survey = new Survey(ledger, head -> loop.get().hint(head.lane(), head.dueMs()));
         this.cascade = new Cascade(
-                ledger, leases, pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()), () -> loop.get().pollSoon());
+                ledger,
+                leases,
+                pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()),
+                () -> loop.get().pollSoon());
         this.sweeper = new Sweeper(store, leases);
         this.announcer = new RevisionAnnouncer(store, leases);
     }

@@ -1,10 +1,9 @@
 package io.delaywheel.internal.schema;
 
+import io.delaywheel.internal.jdbc.Dialect;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-
-import io.delaywheel.internal.jdbc.Dialect;
 
 /**
  * A migration that only adds tables, nullable columns or indexes, so that older code runs on beside it. The wheel works

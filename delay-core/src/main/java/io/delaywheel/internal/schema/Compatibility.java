@@ -1,12 +1,11 @@
 package io.delaywheel.internal.schema;
 
-import java.util.ArrayList;
-
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Session;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -99,7 +98,8 @@ public final class Compatibility {
     }
 
     private boolean lacksAScript() {
-        return missing().stream().anyMatch(one -> IndexBuild.in(one.script(kind)).isEmpty());
+        return missing().stream()
+                .anyMatch(one -> IndexBuild.in(one.script(kind)).isEmpty());
     }
 
     /** Returns the additions whose index is still being built. */

@@ -107,8 +107,7 @@ final class IndexBuild {
     private boolean isBuiltOrBeingBuilt(Session session) {
         return session.first("""
                         SELECT 1 FROM pg_index i WHERE indexrelid = to_regclass(?) AND (indisvalid OR EXISTS (
-                          SELECT 1 FROM pg_stat_progress_create_index WHERE index_relid = i.indexrelid))""", Row::nextInt, session.qualify(index))
-                .isPresent();
+                          SELECT 1 FROM pg_stat_progress_create_index WHERE index_relid = i.indexrelid))""", Row::nextInt, session.qualify(index)).isPresent();
     }
 
     /** An index is named without its schema here, unlike a table. */

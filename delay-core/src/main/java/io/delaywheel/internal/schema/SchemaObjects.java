@@ -1,6 +1,5 @@
 package io.delaywheel.internal.schema;
 
-
 import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
@@ -89,7 +88,9 @@ final class SchemaObjects {
 
     /** What a script of the jar creates and is not there. */
     List<String> missingFrom(String script) {
-        return createdBy(Scripts.text(script)).stream().filter(name -> !names.contains(name)).toList();
+        return createdBy(Scripts.text(script)).stream()
+                .filter(name -> !names.contains(name))
+                .toList();
     }
 
     private static List<String> informationSchema(String indexes, String currentSchema) {

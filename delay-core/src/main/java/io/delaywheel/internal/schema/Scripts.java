@@ -1,12 +1,12 @@
 package io.delaywheel.internal.schema;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import org.springframework.core.io.ClassPathResource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.internal.jdbc.Dialect;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Locale;
+import org.springframework.core.io.ClassPathResource;
 
 /** The two sets of scripts. Each has a Flyway history of its own, so that code which knows only the first bears the second. */
 enum Scripts {

@@ -1,14 +1,14 @@
 package io.delaywheel.internal.tables;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Operations;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Statements on {@code delay_flow}: the pause and the rate of a destination. */
@@ -21,7 +21,8 @@ public final class Flows {
 
     private Flows() {}
 
-    private record Meter(long destination, boolean paused, @Nullable Double perSecond, long paidUntilUs) {}
+    private record Meter(
+            long destination, boolean paused, @Nullable Double perSecond, long paidUntilUs) {}
 
     /**
      * Takes releases from the budgets that all instances share, without waiting for a lock.
@@ -38,7 +39,9 @@ public final class Flows {
         Map<Long, Integer> granted = new HashMap<>();
         List<Object[]> payments = new ArrayList<>();
         for (Meter meter : meters) {
-            granted.put(meter.destination(), grant(meter, requireNonNull(wanted.get(meter.destination())), nowMs * 1000, payments));
+            granted.put(
+                    meter.destination(),
+                    grant(meter, requireNonNull(wanted.get(meter.destination())), nowMs * 1000, payments));
         }
         if (!payments.isEmpty()) {
             session.batch("UPDATE delay_flow SET paid_until_us = ? WHERE destination = ?", payments);
@@ -71,7 +74,8 @@ public final class Flows {
         session.queryEach(
                         "SELECT destination, paused, per_second FROM delay_flow WHERE %s",
                         session.dialect().matchNumbers("destination", destinations),
-                        row -> Map.entry(row.nextLong(), new Operations.Flow(row.nextBoolean(), row.nextDoubleOrNull())))
+                        row -> Map.entry(
+                                row.nextLong(), new Operations.Flow(row.nextBoolean(), row.nextDoubleOrNull())))
                 .forEach(row -> flows.put(row.getKey(), row.getValue()));
         return flows;
     }

@@ -1,14 +1,13 @@
 package io.delaywheel.internal.tables;
 
-import java.util.Map;
-import java.util.Set;
-import java.util.StringJoiner;
-
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Session;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.UUID;
 
 /**
@@ -31,18 +30,21 @@ public record StreamRow(long destination, int shard, String producer, long nextS
     /** The streams that exist among some shards of each destination. */
     public static List<StreamRow> read(Session session, Map<Long, Set<Integer>> shards) {
         List<StreamRow> rows = new ArrayList<>();
-        for (List<Map.Entry<Long, Set<Integer>>> chunk : Chunks.of(List.copyOf(shards.entrySet()), DESTINATIONS_PER_STATEMENT)) {
+        for (List<Map.Entry<Long, Set<Integer>>> chunk :
+                Chunks.of(List.copyOf(shards.entrySet()), DESTINATIONS_PER_STATEMENT)) {
             StringJoiner sql = new StringJoiner(" UNION ALL ");
             List<Object> arguments = new ArrayList<>();
             for (Map.Entry<Long, Set<Integer>> one : chunk) {
                 sql.add("SELECT destination, shard, producer, next_sequence, stamps FROM delay_stream"
-                        + " WHERE destination = ? AND shard IN (" + Chunks.repeat("?", ", ", one.getValue().size()) + ")");
+                        + " WHERE destination = ? AND shard IN ("
+                        + Chunks.repeat("?", ", ", one.getValue().size()) + ")");
                 arguments.add(one.getKey());
                 arguments.addAll(one.getValue());
             }
             rows.addAll(session.query(
                     sql.toString(),
-                    row -> new StreamRow(row.nextLong(), row.nextInt(), row.nextText(), row.nextLong(), decode(row.nextBytes())),
+                    row -> new StreamRow(
+                            row.nextLong(), row.nextInt(), row.nextText(), row.nextLong(), decode(row.nextBytes())),
                     arguments.toArray()));
         }
         return rows;

@@ -1,7 +1,5 @@
 package io.delaywheel.internal.upkeep;
 
-import java.util.function.Consumer;
-
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.internal.ledger.Heads;
@@ -12,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.Consumer;
 
 /** Moves pointers down to the level that now fits them, one bounded batch at a time and the most urgent first. */
 public final class Cascade {
@@ -39,7 +38,7 @@ public final class Cascade {
     public Cascade(Ledger ledger, LeaseKeeper leases, Consumer<Pointer> onMoved, Runnable onDue) {
         this.onMoved = onMoved;
 
-    this.ledger = ledger;
+        this.ledger = ledger;
         this.leases = leases;
         this.onDue = onDue;
     }
@@ -82,7 +81,9 @@ public final class Cascade {
     private void move(Lease lease, Heads.Coarse head, long nowMs) {
         Level level = head.level();
         List<Pointer> moved = ledger.moveDown(lease, level, nowMs, BATCH);
-        moved.stream().filter(pointer -> Level.place(nowMs, pointer.dueMs()) == Level.SECONDS).forEach(onMoved);
+        moved.stream()
+                .filter(pointer -> Level.place(nowMs, pointer.dueMs()) == Level.SECONDS)
+                .forEach(onMoved);
         if (moved.size() == BATCH) {
             waiting.add(
                     new Heads.Coarse(level, lease.shard(), moved.get(BATCH - 1).dueMs()));

@@ -1,8 +1,5 @@
 package io.delaywheel.internal.delivery;
 
-import io.delaywheel.internal.ledger.Floor;
-import java.util.UUID;
-
 import static io.delaywheel.internal.delivery.Fixtures.answers;
 import static io.delaywheel.internal.delivery.Fixtures.claim;
 import static io.delaywheel.internal.delivery.Fixtures.message;
@@ -15,11 +12,13 @@ import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.lease.Lease;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.Claimed;
+import io.delaywheel.internal.ledger.Floor;
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.spi.PublishResult;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +28,7 @@ class DestinationStateTest {
 
     private static final Floor FLOOR = new Floor(5, UUID.randomUUID());
 
- private final Fixtures time = new Fixtures();
+    private final Fixtures time = new Fixtures();
     private final DestinationState destination = time.destination(SETTINGS);
     private final Lease lease = Fixtures.lease(0);
     private final List<Claimed> first = List.of(message(lease, 7, 10));

@@ -1,12 +1,10 @@
 package io.delaywheel.internal.delivery;
 
-import io.delaywheel.Operations;
-import io.delaywheel.internal.ledger.Heads;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Metadata;
+import io.delaywheel.Operations;
 import io.delaywheel.Payload;
 import io.delaywheel.internal.WheelClock;
 import io.delaywheel.internal.lease.Lease;
@@ -14,6 +12,7 @@ import io.delaywheel.internal.ledger.Answer;
 import io.delaywheel.internal.ledger.Claim;
 import io.delaywheel.internal.ledger.Claimed;
 import io.delaywheel.internal.ledger.Entry;
+import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.tables.Leases;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Delivery;
@@ -45,17 +44,18 @@ final class Fixtures implements WheelClock {
     }
 
     DestinationState destination(EngineSettings settings) {
-        return new DestinationState(new Heads.Active(1, ORDERS, Operations.Flow.FREE), settings, this, new DeliveryListener() {
-            @Override
-            public void destinationDown(Destination to, String reason) {
-                outages.add("down: " + reason);
-            }
+        return new DestinationState(
+                new Heads.Active(1, ORDERS, Operations.Flow.FREE), settings, this, new DeliveryListener() {
+                    @Override
+                    public void destinationDown(Destination to, String reason) {
+                        outages.add("down: " + reason);
+                    }
 
-            @Override
-            public void destinationUp(Destination to) {
-                outages.add("up");
-            }
-        });
+                    @Override
+                    public void destinationUp(Destination to) {
+                        outages.add("up");
+                    }
+                });
     }
 
     static Lease lease(int shard) {

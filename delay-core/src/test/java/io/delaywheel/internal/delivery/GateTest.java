@@ -24,14 +24,13 @@ import org.junit.jupiter.api.Test;
 class GateTest implements Gate.Producers {
 
     private static final EngineSettings SETTINGS = EngineSettings.DEFAULTS;
-    
 
     private final Fixtures time = new Fixtures();
     private final DestinationState destination = time.destination(SETTINGS);
     private final Gate gate = new Gate(SETTINGS, time, this);
     private final List<Lease> leases =
             IntStream.range(0, 64).mapToObj(Fixtures::lease).toList();
-    
+
     private Predicate<ShardState> hasProducer = shard -> true;
 
     @Override
@@ -59,7 +58,7 @@ class GateTest implements Gate.Producers {
 
         destination.flows(Operations.Flow.FREE);
         allDue();
-        
+
         hasProducer = shard -> shard.lease().shard() == 5;
         assertThat(admit().orElseThrow().leases()).containsExactly(leases.get(5));
     }
@@ -88,7 +87,9 @@ class GateTest implements Gate.Producers {
         assertThat(probe.shards().size() * probe.quota()).isEqualTo(2);
 
         destination.claimed(claim(twoKeys));
-        assertThat(new Memory(1 << 24).shared.roomFor(destination).firstBytes()).as("one probe at a time").isZero();
+        assertThat(new Memory(1 << 24).shared.roomFor(destination).firstBytes())
+                .as("one probe at a time")
+                .isZero();
         destination.answered(answers(twoKeys, PublishResult.ACKNOWLEDGED));
         assertThat(admit().orElseThrow().shards()).hasSize(64);
         assertThat(time.outages).containsExactly("down: quota", "up");
@@ -101,14 +102,17 @@ class GateTest implements Gate.Producers {
         assertThat(gate.admit(destination).orElseThrow().most()).isEqualTo(200);
 
         destination.load().measured(1, 20);
-        assertThat(gate.admit(destination).orElseThrow().most()).as("a few say nothing").isEqualTo(200);
+        assertThat(gate.admit(destination).orElseThrow().most())
+                .as("a few say nothing")
+                .isEqualTo(200);
         destination.load().measured(200, 20);
         assertThat(gate.admit(destination).orElseThrow().most()).isEqualTo(SETTINGS.batchSize());
     }
 
     @Test
-    void aBurstIsClaimedAFewShardsAtATimeAndInTurn() { allDue();
- destination.load().measured(1_000, 10);
+    void aBurstIsClaimedAFewShardsAtATimeAndInTurn() {
+        allDue();
+        destination.load().measured(1_000, 10);
         destination.claimed(claim(IntStream.range(0, SETTINGS.batchSize())
                 .mapToObj(key -> message(leases.get(63), key, 1))
                 .toList()));
@@ -126,7 +130,8 @@ class GateTest implements Gate.Producers {
         allDue();
         assertThat(admit().orElseThrow().quota()).isOne();
 
-        destination.claimed(new Claim(0, destination.flow(), List.of(), List.of(), List.of(), List.of(), true, 0, Map.of()));
+        destination.claimed(
+                new Claim(0, destination.flow(), List.of(), List.of(), List.of(), List.of(), true, 0, Map.of()));
 
         time.elapsedMs = 124;
         assertThat(admit()).isEmpty();

@@ -64,7 +64,8 @@ class LedgerTest {
         DelayId later = send(message(-1));
         DelayId earlier = send(message(-2));
         DelayId notDue = send(message(1));
-        assertThat(ledger.survey(Long.MIN_VALUE).heads()).containsExactly(new Heads.Fine(new Lane(ID, SHARD), clock.millis() - 2));
+        assertThat(ledger.survey(Long.MIN_VALUE).heads())
+                .containsExactly(new Heads.Fine(new Lane(ID, SHARD), clock.millis() - 2));
 
         Claim claim = claim();
 
@@ -187,8 +188,14 @@ class LedgerTest {
 
     private Claim claim() {
         ClaimRequest request = new ClaimRequest(
-                ID, ORDERS, List.of(new ClaimRequest.Shard(lease, Floor.BOTTOM, 0, Map.of(), Set.of())), 10, new ClaimRequest.Room(1 << 20, 1 << 20), Map.of());
-        return ledger.claim(List.of(request), new Budget(1 << 20, 1 << 20), null).get(0);
+                ID,
+                ORDERS,
+                List.of(new ClaimRequest.Shard(lease, Floor.BOTTOM, 0, Map.of(), Set.of())),
+                10,
+                new ClaimRequest.Room(1 << 20, 1 << 20),
+                Map.of());
+        return ledger.claim(List.of(request), new Budget(1 << 20, 1 << 20), null)
+                .get(0);
     }
 
     private static List<Answer> acknowledged(Claim claim) {

@@ -29,7 +29,8 @@ class SelectionTest {
 
         assertThat(selection.picked()).containsExactly(read.get(3));
         assertThat(selection.report())
-                .isEqualTo(new Claim.ShardReport(lease, new Floor(0, read.get(0).id()), Heads.NONE, Heads.NONE, 1, 2, 2, 1, Set.of(), Set.of()));
+                .isEqualTo(new Claim.ShardReport(
+                        lease, new Floor(0, read.get(0).id()), Heads.NONE, Heads.NONE, 1, 2, 2, 1, Set.of(), Set.of()));
     }
 
     @Test
@@ -69,16 +70,21 @@ class SelectionTest {
         Budget.Share all = share(new Budget(5, 5));
         Budget.Share most = share(new Budget(4, 5));
 
-        assertThat(select(new NearEnd(read, Heads.NONE), Map.of(), Set.of(), 64, all).picked()).containsExactly(read.get(0));
+        assertThat(select(new NearEnd(read, Heads.NONE), Map.of(), Set.of(), 64, all)
+                        .picked())
+                .containsExactly(read.get(0));
         assertThat(all.refusedBytes()).isZero();
-        assertThat(select(new NearEnd(read, Heads.NONE), Map.of(), Set.of(), 64, most).picked()).isEmpty();
+        assertThat(select(new NearEnd(read, Heads.NONE), Map.of(), Set.of(), 64, most)
+                        .picked())
+                .isEmpty();
         assertThat(most.refusedBytes()).isEqualTo(5);
     }
 
     @Test
     void whatLiesBehindAHoldOrACascadeIsReportedAsStalled() {
         List<Entry> read = List.of(entry(1, 1), entry(2, 2), entry(3, 3));
-        assertThat(select(read, Map.of(2L, HELD), Set.of(), 64).report().stalledFromMs()).isEqualTo(2);
+        assertThat(select(read, Map.of(2L, HELD), Set.of(), 64).report().stalledFromMs())
+                .isEqualTo(2);
 
         Selection barred = select(new NearEnd(read, 3), Map.of(), Set.of(), 64, share(new Budget(1 << 20, 1 << 20)));
         assertThat(barred.picked()).isEqualTo(read.subList(0, 2));
@@ -89,8 +95,10 @@ class SelectionTest {
         return select(new NearEnd(read, Heads.NONE), keys, underWay, quota, share(new Budget(1 << 20, 1 << 20)));
     }
 
-    private Selection select(NearEnd end, Map<Long, ClaimRequest.KeyState> keys, Set<UUID> underWay, int quota, Budget.Share share) {
-        return Selection.of(new ClaimRequest.Shard(lease, Floor.BOTTOM, 0, keys, underWay), end, null, quota, share, NOW_MS);
+    private Selection select(
+            NearEnd end, Map<Long, ClaimRequest.KeyState> keys, Set<UUID> underWay, int quota, Budget.Share share) {
+        return Selection.of(
+                new ClaimRequest.Shard(lease, Floor.BOTTOM, 0, keys, underWay), end, null, quota, share, NOW_MS);
     }
 
     private static Budget.Share share(Budget budget) {

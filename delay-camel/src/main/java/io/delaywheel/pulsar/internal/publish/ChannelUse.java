@@ -20,21 +20,18 @@ public final class ChannelUse {
 
     private final DestinationChannel channel;
     private final PublisherThreads.SerialQueue queue;
-    
+
     private final Duration longestTask;
     private volatile long wantedNs = System.nanoTime();
     private volatile boolean closed;
     private @Nullable CompletableFuture<Void> connecting;
-    
 
-    public ChannelUse(
-            ProducerFactory producers,
-            PublisherThreads.SerialQueue queue) {
+    public ChannelUse(ProducerFactory producers, PublisherThreads.SerialQueue queue) {
         this.channel = producers.settings().exactlyOnce()
                 ? new ExactlyOnceChannel(producers)
                 : new AtLeastOnceChannel(producers);
         this.queue = queue;
-        
+
         this.longestTask =
                 Collections.max(List.of(LEAST_TASK_WAIT, producers.settings().sendTimeout()));
     }
@@ -120,8 +117,8 @@ public final class ChannelUse {
             current = connecting;
         }
         if (current != null) {
- current.completeExceptionally(failure);
- }
+            current.completeExceptionally(failure);
+        }
     }
 
     public boolean isClosed() {
@@ -130,7 +127,7 @@ public final class ChannelUse {
 
     public CompletableFuture<Void> close() {
         closed = true;
-        
+
         return channel.close().exceptionally(error -> null);
     }
 }

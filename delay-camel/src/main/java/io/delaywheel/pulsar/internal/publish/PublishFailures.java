@@ -16,7 +16,6 @@ final class PublishFailures {
             + " Change the topic's schema or compatibility strategy and retry, or discard the message.";
 
     private static final List<Class<? extends Throwable>> TOPIC_REFUSALS = List.of(
-            
             PulsarClientException.TopicDoesNotExistException.class,
             PulsarClientException.NotFoundException.class,
             PulsarClientException.BrokerMetadataException.class,

@@ -31,7 +31,7 @@ public final class Streams {
     private final Ledger ledger;
     private final Publisher publisher;
     /** By destination, and then by shard. */
- private final Map<Long, Map<Integer, OpenStream>> streams = new HashMap<>();
+    private final Map<Long, Map<Integer, OpenStream>> streams = new HashMap<>();
 
     /** What a stream has to know of its shard. */
     public interface Shard {
@@ -49,12 +49,9 @@ public final class Streams {
      */
     public record Ready<S>(List<S> shards, @Nullable String refusal) {}
 
-    
-
     public Streams(Ledger ledger, Publisher publisher) {
         this.ledger = ledger;
         this.publisher = publisher;
-        
     }
 
     /**
@@ -63,7 +60,8 @@ public final class Streams {
      *
      * @param wake runs, on any thread, when such an opening has ended
      */
-    public <S extends Shard> Ready<S> ready(long destination, Destination to, List<S> shards, Runnable wake) { Deduplication deduplication = publisher.deduplication(to).orElse(null);
+    public <S extends Shard> Ready<S> ready(long destination, Destination to, List<S> shards, Runnable wake) {
+        Deduplication deduplication = publisher.deduplication(to).orElse(null);
         if (deduplication == null) {
             return new Ready<>(shards, null);
         }
@@ -157,8 +155,8 @@ public final class Streams {
 
     private void load(long destination, Destination to, List<Lease> leases, Deduplication deduplication) {
         Map<Integer, OpenStream> own = streams.computeIfAbsent(destination, unused -> new HashMap<>());
- releaseLost(own);
- Set<Integer> behind = new HashSet<>();
+        releaseLost(own);
+        Set<Integer> behind = new HashSet<>();
         for (Lease lease : leases) {
             OpenStream former = own.get(lease.shard());
             if (former != null && former.isBehind()) {
@@ -169,8 +167,8 @@ public final class Streams {
         for (Lease lease : leases) {
             String producer = producers.get(lease.shard());
             if (producer != null) {
-                OpenStream former = own.put(lease.shard(),
-                        new OpenStream(to, lease, producer, deduplication, ledger.settings()));
+                OpenStream former =
+                        own.put(lease.shard(), new OpenStream(to, lease, producer, deduplication, ledger.settings()));
                 if (former != null) {
                     former.replacedBy(producer);
                 }
