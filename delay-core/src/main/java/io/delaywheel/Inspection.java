@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An operator's view of a wheel, across all its instances. It locks nothing, joins no transaction, and borrows one
- * connection per call. The work of a call depends on the number of shards and destinations, and has a fixed bound
+ * connection at a time. The work of a call depends on the number of shards and destinations, and has a fixed bound
  * however many messages are stored.
  *
  * <p>Counts are taken from the levels. They include a cancelled or moved message until its pointer is swept, and may

@@ -67,7 +67,7 @@ abstract class DestinationInspectionCases extends Cases {
         AtomicInteger statements = new AtomicInteger();
         tap.beforeStatement = sql -> statements.incrementAndGet();
         T result = call.get();
-        assertThat(statements).hasValueLessThan(25);
+        assertThat(statements).hasValueLessThan(30);
         return result;
     }
 

@@ -36,14 +36,22 @@ public final class JdbcInspection implements Inspection {
         this.store = store;
         this.self = self;
         this.thresholds = thresholds;
-        this.snapshots = new SnapshotWatch(store.database().dialect().kind(), thresholds.deadRows());
+        this.snapshots = new SnapshotWatch(store.database(), thresholds.deadRows());
     }
 
     @Override
     public WheelStatus status() {
-        return store.database()
-                .guarded(session ->
-                        new StatusReader(session, store, thresholds.largeRows()).read(self.get(), snapshots));
+        WheelStatus status = store.database()
+                .guarded(session -> new StatusReader(session, store, thresholds.largeRows()).read(self.get()));
+        return new WheelStatus(
+                status.now(),
+                status.levels(),
+                status.parked(),
+                status.destinations(),
+                status.oldestUncascaded(),
+                status.shards(),
+                status.instances(),
+                snapshots.read(status.now().toEpochMilli()));
     }
 
     @Override

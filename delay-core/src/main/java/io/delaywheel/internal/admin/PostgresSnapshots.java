@@ -7,7 +7,6 @@ import io.delaywheel.internal.jdbc.Session;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
 
 /** Finds what holds PostgreSQL's vacuum back, in views that every user may read unless that was revoked. */
 final class PostgresSnapshots implements SnapshotWatch.Probe {
@@ -54,18 +53,12 @@ final class PostgresSnapshots implements SnapshotWatch.Probe {
 
     @Override
     public Optional<Sighting> look(Session session, long nowMs) {
-        session.update("SAVEPOINT snapshots");
-        try {
-            long deadRows = PostgresDialect.estimateDeadRows(session, TABLES);
-            return deadRows < manyRows
-                    ? Optional.empty()
-                    : oldest(session)
-                            .map(holder ->
-                                    new Sighting(holder.name(), watchedMs(holder, nowMs), holder.openMs(), deadRows));
-        } catch (DataAccessException e) {
-            session.update("ROLLBACK TO SAVEPOINT snapshots");
-            throw e;
-        }
+        long deadRows = PostgresDialect.estimateDeadRows(session, TABLES);
+        return deadRows < manyRows
+                ? Optional.empty()
+                : oldest(session)
+                        .map(holder ->
+                                new Sighting(holder.name(), watchedMs(holder, nowMs), holder.openMs(), deadRows));
     }
 
     private static Optional<Holder> oldest(Session session) {

@@ -2,7 +2,7 @@ package io.delaywheel.internal.admin;
 
 import io.delaywheel.WheelStatus.OldSnapshot;
 import io.delaywheel.internal.Text;
-import io.delaywheel.internal.jdbc.Dialect;
+import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Session;
 import java.time.Duration;
 import java.util.Optional;
@@ -27,14 +27,15 @@ final class SnapshotWatch {
     /** A refusal goes to the server's log, and makes some pools discard the connection. So it is seldom repeated. */
     private static final Duration REST_AFTER_REFUSAL = Duration.ofMinutes(10);
 
-    private final Probe probe;
+    private final Database database;
+    private final @Nullable Probe probe;
     private final ReentrantLock reading = new ReentrantLock();
     private long restUntilMs = Long.MIN_VALUE;
     private volatile @Nullable OldSnapshot latest;
 
     /** One kind of database's view of its oldest snapshot. One thread at a time calls it. */
     interface Probe {
-        /** The oldest snapshot, if many rows wait for it. The transaction stays usable if this throws. */
+        /** The oldest snapshot, if many rows wait for it. */
         Optional<Sighting> look(Session session, long nowMs);
     }
 
@@ -46,20 +47,21 @@ final class SnapshotWatch {
      */
     record Sighting(String holder, long watchedMs, long openMs, long deadRows) {}
 
-    SnapshotWatch(Dialect.Kind kind, int deadRows) {
-        this.probe = switch (kind) {
+    SnapshotWatch(Database database, int deadRows) {
+        this.database = database;
+        this.probe = switch (database.dialect().kind()) {
             case POSTGRESQL -> new PostgresSnapshots(deadRows);
             case MYSQL -> new MySqlSnapshots(deadRows);
-            case H2 -> (session, nowMs) -> Optional.empty();
+            case H2 -> null;
         };
     }
 
-    /** A caller who finds another at it gets the reading before, and so does not wait with its transaction open. */
+    /** It takes a transaction of its own, which a refusal may end. A caller who finds another at it gets the last reading. */
     @Nullable
-    OldSnapshot read(Session session, long nowMs) {
-        if (reading.tryLock()) {
+    OldSnapshot read(long nowMs) {
+        if (probe != null && reading.tryLock()) {
             try {
-                latest = nowMs < restUntilMs ? null : look(session, nowMs);
+                latest = nowMs < restUntilMs ? null : look(probe, nowMs);
             } finally {
                 reading.unlock();
             }
@@ -67,9 +69,9 @@ final class SnapshotWatch {
         return latest;
     }
 
-    private @Nullable OldSnapshot look(Session session, long nowMs) {
+    private @Nullable OldSnapshot look(Probe probe, long nowMs) {
         try {
-            return probe.look(session, nowMs)
+            return database.guarded(session -> probe.look(session, nowMs))
                     .filter(seen -> seen.watchedMs() >= OLD.toMillis())
                     .map(seen -> new OldSnapshot(
                             seen.holder(),

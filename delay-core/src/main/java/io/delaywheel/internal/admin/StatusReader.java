@@ -42,8 +42,12 @@ final class StatusReader {
         this.nowMs = store.clock().read(session);
     }
 
-    /** @param self the id under which the asking instance owns shards */
-    WheelStatus read(@Nullable UUID self, SnapshotWatch snapshots) {
+    /**
+     * The status, apart from an old snapshot.
+     *
+     * @param self the id under which the asking instance owns shards
+     */
+    WheelStatus read(@Nullable UUID self) {
         List<Count> sizes = sizes(Stream.concat(
                         Level.ALL.stream().map(level -> Pointers.table(level).name()), Stream.of(PARKED))
                 .toList());
@@ -65,7 +69,7 @@ final class StatusReader {
                         .orElse(null),
                 store.shards(),
                 instances(self),
-                snapshots.read(session, nowMs));
+                null);
     }
 
     private List<Count> sizes(List<String> tables) {
