@@ -40,6 +40,7 @@ public final class Engine implements AutoCloseable {
     private final Listeners listener;
     private final Scheduler scheduler;
     private final Operations operations;
+    private final Inspection inspection;
     private volatile @Nullable Supervisor supervisor;
     private volatile boolean running;
 
@@ -49,6 +50,10 @@ public final class Engine implements AutoCloseable {
         this.listener = new Listeners(builder.listeners);
         this.scheduler = new JdbcScheduler(store, listener, this::hint, builder.requireTransaction);
         this.operations = new JdbcOperations(store);
+        this.inspection = new JdbcInspection(store, () -> {
+            Supervisor current = supervisor;
+            return current == null ? null : current.self();
+        });
     }
 
     /** Describes an engine on the application's database. */
@@ -84,10 +89,7 @@ public final class Engine implements AutoCloseable {
 
     /** The operator's view of what is stored, what is late and who delivers. */
     public Inspection inspection() {
-        return new JdbcInspection(store, () -> {
-            Supervisor current = supervisor;
-            return current == null ? null : current.self();
-        });
+        return inspection;
     }
 
     /** The settings that it was opened with. */

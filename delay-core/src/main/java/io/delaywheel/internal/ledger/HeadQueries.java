@@ -21,27 +21,14 @@ import java.util.stream.Collectors;
  * Reads the near ends of the levels. Every query is a number of index probes that depends on the shards and
  * destinations, and never on how many messages lie behind them.
  */
-public final class HeadQueries {
+final class HeadQueries {
 
     private static final int PAGE = 250;
 
     private HeadQueries() {}
 
-    /** Every destination with pointers on the finest level. */
-    public static List<Heads.Active> active(Session session) {
-        Dialect dialect = session.dialect();
-        String sql =
-                """
-                SELECT d.id, d.topic, f.paused, f.per_second
-                FROM %s d LEFT JOIN delay_flow f ON f.destination = d.id
-                WHERE (SELECT p.shard FROM %s WHERE p.destination = d.id %s LIMIT 1) IS NOT NULL""".formatted(Catalog.EACH_DESTINATION, finest(dialect), dialect.orderBy("p.destination", "p.shard"));
-        return session.query(sql, HeadQueries::readActive).stream()
-                .flatMap(Optional::stream)
-                .toList();
-    }
-
     /** Reads an id, a topic and a flow. It is empty if the topic is unreadable. */
-    public static Optional<Heads.Active> readActive(Row row) throws SQLException {
+    private static Optional<Heads.Active> readActive(Row row) throws SQLException {
         long id = row.nextLong();
         Optional<Destination> to = Catalog.decodeDestination(id, row.nextText());
         Operations.Flow flow = new Operations.Flow(row.nextBoolean(), row.nextDoubleOrNull());

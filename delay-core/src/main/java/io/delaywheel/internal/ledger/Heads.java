@@ -16,7 +16,7 @@ public final class Heads {
 
     private Heads() {}
 
-    /** A destination with pointers on the finest level. */
+    /** A destination that the loop has to know of. */
     public record Active(long id, Destination to, Operations.Flow flow) {}
 
     /** A due time in a lane, which is the earliest of all its pointers or of some. */

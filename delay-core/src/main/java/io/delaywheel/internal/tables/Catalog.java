@@ -24,9 +24,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Catalog {
 
-    /** The destinations without their copies, for a FROM clause. */
-    public static final String EACH_DESTINATION = "(SELECT id, MIN(topic) AS topic FROM delay_destination GROUP BY id)";
-
     private static final Logger log = LoggerFactory.getLogger(Catalog.class);
     private static final FirstTimes UNREADABLE_DESTINATIONS = new FirstTimes();
     private static final Table DESTINATIONS = Table.of("delay_destination", "id BIGINT, writer BIGINT, topic TEXT");
