@@ -1,7 +1,9 @@
 package io.delaywheel.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
@@ -13,6 +15,7 @@ import io.delaywheel.internal.ledger.Lane;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Catalog;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.spi.Delivery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,6 +27,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.dao.DataAccessException;
 
 /** The cost of delivery follows what is due, and no destination takes the time or memory of the others. */
 abstract class ManyDestinationsCases extends Cases {
@@ -118,6 +122,52 @@ abstract class ManyDestinationsCases extends Cases {
                 .containsExactly(1500 * KB);
         assertThat(underWay.stream().mapToInt(bytes -> bytes).sum()).isEqualTo((12 * 300 + 1500) * KB);
         assertNoRowsLeft();
+    }
+
+    @Test
+    void aDestinationThatLosesItsConnectionWhileItWaitsForMemoryStaysCancellable() {
+        use(stepped(pool, settings().maxInFlightBytes(1024 * KB)));
+        outbox.answered = new CompletableFuture<>();
+        send(large(ORDERS, 700 * KB));
+        engine.step();
+        DelayId waiting = send(large(OTHER, 700 * KB)).id();
+        engine.step();
+
+        outbox.down.add(OTHER);
+        outbox.answered.complete(null);
+        engine.step();
+
+        assertThat(scheduler.cancel(waiting)).isEqualTo(CancelOutcome.CANCELLED);
+    }
+
+    @Test
+    void aCrowdOfDestinationsThatHangLeavesRoomForALiveOne() {
+        use(stepped(pool, settings().maxInFlightBytes(1024 * KB)));
+        outbox.answered = new CompletableFuture<>();
+        send(large(OTHER, 800 * KB));
+        engine.step();
+        sendAll(20 * 20, i -> large(tenant(i % 20), KB));
+        engine.step();
+
+        send(large(ORDERS, 4 * KB));
+        engine.step();
+
+        assertThat(outbox.published).last().extracting(Delivery::to).isEqualTo(ORDERS);
+    }
+
+    @Test
+    void aFaultOfAllDestinationsIsAnOutageOfTheDatabase() {
+        sendAll(100, i -> message(tenant(i), "m" + i, Duration.ZERO));
+        jdbc.execute("ALTER TABLE delay_message ADD CONSTRAINT refuses CHECK (state = 0)");
+        try {
+            assertThatThrownBy(engine::step).isInstanceOf(DataAccessException.class);
+        } finally {
+            jdbc.execute("ALTER TABLE delay_message DROP CONSTRAINT refuses");
+        }
+
+        engine.step();
+        assertThat(outbox.published).hasSize(100);
+        assertThat(heard.outages).isEmpty();
     }
 
     @Test

@@ -17,8 +17,9 @@ final class Agenda {
     private final WheelClock clock;
     private final Runnable wakeLoop;
     private final Set<DestinationState> called = new LinkedHashSet<>();
-    private final Set<DestinationState> atPoll = new LinkedHashSet<>();
+
     private final Queue<DestinationState> woken = new ConcurrentLinkedQueue<>();
+    private final Ranking atPoll = new Ranking();
     private final Ranking byDueTime = new Ranking();
     private final Ranking byElapsedTime = new Ranking();
 
@@ -49,16 +50,25 @@ final class Agenda {
 
     /** For what waits on something that sends no word when it ends. */
     void atNextPoll(DestinationState destination) {
-        atPoll.add(destination);
+        atPollFrom(destination, Long.MIN_VALUE);
+    }
+
+    /** At the first poll from an elapsed time on, unless it has an earlier one. The highest number stands for never. */
+    void atPollFrom(DestinationState destination, long elapsedMs) {
+        if (elapsedMs < atPoll.rankOf(destination)) {
+            atPoll.put(destination, elapsedMs);
+        }
     }
 
     void polled() {
-        atPoll.forEach(DestinationState::polled);
-        called.addAll(atPoll);
-        atPoll.clear();
+        for (DestinationState destination : atPoll.take(Integer.MAX_VALUE, clock.elapsedMs())) {
+            destination.polled();
+            called.add(destination);
+        }
     }
 
     void remove(DestinationState destination) {
+        atPoll.remove(destination);
         byDueTime.remove(destination);
         byElapsedTime.remove(destination);
     }

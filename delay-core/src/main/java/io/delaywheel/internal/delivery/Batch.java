@@ -17,6 +17,7 @@ final class Batch {
     private final Memory.Pool pool;
     private final long bytes;
     private final long startedMs;
+    private volatile long tookMs;
 
     /** How many messages its destination had under way at its start, its own included. */
     private final int load;
@@ -54,10 +55,15 @@ final class Batch {
         return Lease.allValid(leases);
     }
 
+    /** Notes when the broker has answered. Any thread may call it. */
+    void answeredAt(long elapsedMs) {
+        tookMs = elapsedMs - startedMs;
+    }
+
     /** Gives back what it holds. */
-    void end(long elapsedMs) {
+    void end() {
         leases.forEach(Lease::exit);
         pool.give(bytes);
-        destination.load().measured(load, elapsedMs - startedMs);
+        destination.load().measured(load, tookMs);
     }
 }

@@ -121,7 +121,7 @@ final class ClaimQueue {
         }
 
         boolean hasMemoryFor(DestinationState destination) {
-            return promisedBytes + destination.refusedBytes() <= pool.free();
+            return promisedBytes + destination.refusedBytes() <= pool.budget().bytes();
         }
 
         /** A suspect goes alone. */

@@ -11,6 +11,7 @@ import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spi.Publisher;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Makes the claims that the queue plans, and hands their messages to the publisher. */
 final class Claimer {
 
+    /** Each exactly-once destination loads its streams in a transaction of its own. A turn spends this long on them. */
+    private static final long LOADING_MS = 50;
+
     private final Ledger ledger;
     private final Publisher publisher;
     private final DeliveryListener listener;
@@ -32,6 +36,8 @@ final class Claimer {
     private final Isolation isolation;
     private final Gate gate;
     private final ClaimQueue queue;
+    private final Set<DestinationState> connectedNow = new HashSet<>();
+    private long turnStartedMs;
 
     Claimer(
             Ledger ledger,
@@ -54,8 +60,15 @@ final class Claimer {
                 this::admit);
     }
 
-    /** Queues a destination that is connected and has something due. */
-    void add(DestinationState destination) {
+    /**
+     * Queues a destination that is connected and has something due.
+     *
+     * @param justConnected whether the publisher is to be believed for this turn without being asked again
+     */
+    void add(DestinationState destination, boolean justConnected) {
+        if (justConnected) {
+            connectedNow.add(destination);
+        }
         queue.add(destination);
     }
 
@@ -65,6 +78,7 @@ final class Claimer {
      * @param goOn is asked before each
      */
     boolean claim(Poll.@Nullable Mark mark, BooleanSupplier goOn) {
+        turnStartedMs = ledger.clock().elapsedMs();
         boolean any = false;
         for (Supplier<ClaimQueue.Plan> next : queue.plans()) {
             if (goOn.getAsBoolean()) {
@@ -73,11 +87,17 @@ final class Claimer {
                 any |= !plan.passes().isEmpty();
             }
         }
+        connectedNow.clear();
         return any;
     }
 
     private Optional<Gate.Pass> admit(DestinationState destination) {
         try {
+            // It may have waited long in the queue.
+            if (!connectedNow.contains(destination) && !publisher.isConnected(destination.to())) {
+                agenda.now(destination);
+                return Optional.empty();
+            }
             Optional<Gate.Pass> pass = gate.admit(destination);
             if (pass.isEmpty()) {
                 agenda.atNextPoll(destination);
@@ -92,8 +112,9 @@ final class Claimer {
     }
 
     private List<ShardState> withProducer(DestinationState destination, List<ShardState> due) {
+        boolean mayLoad = ledger.clock().elapsedMs() - turnStartedMs < LOADING_MS;
         Streams.Ready<ShardState> ready =
-                streams.ready(destination.id(), destination.to(), due, () -> agenda.wake(destination));
+                streams.ready(destination.id(), destination.to(), due, mayLoad, () -> agenda.wake(destination));
         destination.availability().partlyRefused(ready.refusal());
         return ready.shards();
     }

@@ -143,9 +143,7 @@ public final class DeliveryLoop {
         Availability availability = destination.availability();
         boolean justConnected = availability.takeInConnection();
         DestinationState.Outlook outlook = destination.review(nowMs);
-        if (outlook.stalled()) {
-            agenda.atNextPoll(destination);
-        }
+        agenda.atPollFrom(destination, outlook.retryAtMs());
         if (availability.isConnecting()) {
             return;
         }
@@ -180,7 +178,7 @@ public final class DeliveryLoop {
         }
         destination.availability().connected();
         if (outlook.claimable()) {
-            claimer.add(destination);
+            claimer.add(destination, justConnected);
         }
     }
 

@@ -59,10 +59,10 @@ final class DestinationState {
      * @param headMs the earliest head of all
      * @param nextMs the earliest head that is still to come
      * @param claimable whether a shard is due and not busy
-     * @param stalled whether a shard is worth another try after the next poll
+     * @param retryAtMs the earliest {@link ShardState#retryAtMs()}
      * @param empty whether nothing at all is known to wait or be under way
      */
-    record Outlook(long headMs, long nextMs, boolean claimable, boolean stalled, boolean empty) {}
+    record Outlook(long headMs, long nextMs, boolean claimable, long retryAtMs, boolean empty) {}
 
     DestinationState(Heads.Active found, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
         this.id = found.id();
@@ -124,21 +124,21 @@ final class DestinationState {
         long headMs = Heads.NONE;
         long nextMs = Heads.NONE;
         boolean claimable = false;
-        boolean stalled = false;
+        long retryAtMs = Long.MAX_VALUE;
         boolean idle = load.messages() == 0;
         for (ShardState shard : shards.values()) {
             shard.tidy();
             headMs = Math.min(headMs, shard.headMs());
             nextMs = Math.min(nextMs, shard.headMs() > nowMs ? shard.headMs() : Heads.NONE);
             claimable |= shard.headMs() <= nowMs && !shard.isBusy();
-            stalled |= shard.isStalled();
+            retryAtMs = Math.min(retryAtMs, shard.retryAtMs());
             idle &= shard.isIdle();
         }
-        boolean empty = idle && !stalled && headMs == Heads.NONE;
+        boolean empty = idle && retryAtMs == Long.MAX_VALUE && headMs == Heads.NONE;
         if (!empty) {
             lastUsedMs = clock.elapsedMs();
         }
-        return new Outlook(headMs, nextMs, claimable, stalled, empty);
+        return new Outlook(headMs, nextMs, claimable, retryAtMs, empty);
     }
 
     /** The shards that a claim could start on, the most overdue first and otherwise in turn. */
@@ -159,7 +159,8 @@ final class DestinationState {
 
     /** Gives what is stalled another try. */
     void polled() {
-        shards.values().forEach(ShardState::polled);
+        long elapsedMs = clock.elapsedMs();
+        shards.values().forEach(shard -> shard.polled(elapsedMs));
     }
 
     /** Takes in that pointers may have come unseen. */

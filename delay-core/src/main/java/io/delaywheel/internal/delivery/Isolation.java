@@ -1,6 +1,8 @@
 package io.delaywheel.internal.delivery;
 
 import io.delaywheel.internal.ledger.Ledger;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -9,6 +11,9 @@ import org.springframework.jdbc.CannotGetJdbcConnectionException;
 
 /** Keeps a fault of one destination from the others that share its transaction, by halving until it stands alone. */
 final class Isolation {
+
+    /** So many in a row point to a cause that a ping does not meet, such as a full disk. */
+    private static final int MANY_FAULTS = 8;
 
     private final Ledger ledger;
 
@@ -28,23 +33,33 @@ final class Isolation {
             Function<List<T>, R> work,
             BiConsumer<List<T>, R> onDone,
             BiConsumer<T, RuntimeException> onFault) {
-        if (items.isEmpty()) {
-            return;
-        }
-        R result;
-        try {
-            result = work.apply(items);
-        } catch (RuntimeException e) {
-            throwIfOutage(e);
-            if (items.size() == 1) {
-                onFault.accept(items.get(0), e);
-            } else {
-                run(items.subList(0, items.size() / 2), work, onDone, onFault);
-                run(items.subList(items.size() / 2, items.size()), work, onDone, onFault);
+        Deque<List<T>> parts = new ArrayDeque<>(items.isEmpty() ? List.of() : List.of(items));
+        int faultsInARow = 0;
+        while (!parts.isEmpty()) {
+            List<T> part = parts.pop();
+            R result;
+            try {
+                result = work.apply(part);
+            } catch (RuntimeException e) {
+                throwIfOutage(e);
+                if (part.size() > 1) {
+                    parts.push(part.subList(part.size() / 2, part.size()));
+                    parts.push(part.subList(0, part.size() / 2));
+                } else {
+                    onFault.accept(part.get(0), e);
+                    throwIfGeneral(e, ++faultsInARow);
+                }
+                continue;
             }
-            return;
+            faultsInARow = 0;
+            onDone.accept(part, result);
         }
-        onDone.accept(items, result);
+    }
+
+    private static void throwIfGeneral(RuntimeException error, int faultsInARow) {
+        if (faultsInARow >= MANY_FAULTS && error instanceof DataAccessException) {
+            throw error;
+        }
     }
 
     /** Throws an error again unless it may be one destination's own. */

@@ -35,8 +35,9 @@ final class Memory {
             return size - used;
         }
 
+        /** What one claim may take. It leaves half of the reserve to the next. */
         Budget budget() {
-            return new Budget(free(), shared.size);
+            return new Budget(equals(shared) ? free() : free() / 2, shared.size);
         }
 
         /** Takes the memory of a batch, and returns how much that is. One that exceeds the pool has all of it. */

@@ -36,6 +36,12 @@ final class Ranking {
         }
     }
 
+    /** The highest number if it has no place. */
+    long rankOf(DestinationState destination) {
+        Place place = places.get(destination);
+        return place == null ? Long.MAX_VALUE : place.rank();
+    }
+
     int size() {
         return places.size();
     }

@@ -59,6 +59,7 @@ final class SettlementWriter {
 
     /** Any thread may call it. */
     void add(Batch batch, List<PublishResult> results) {
+        batch.answeredAt(ledger.clock().elapsedMs());
         answered.add(new Answered(batch, results, ledger.clock().nowMs()));
         wake.run();
     }

@@ -110,7 +110,7 @@ final class Settler {
         }
         streams.answered(batch.destination().id(), answers);
         batch.destination().answered(answers);
-        batch.end(ledger.clock().elapsedMs());
+        batch.end();
         batchesUnderWay--;
         agenda.now(batch.destination());
     }

@@ -49,14 +49,21 @@ final class ShardKeys {
 
     private int steppedOver;
 
+    /** The earliest elapsed time at which a key that the last claim could not take may go on. */
+    private long retryAtMs = Long.MAX_VALUE;
+
     private static final class Hold {
         final RetryDeadline retry = new RetryDeadline();
         int timesLocked;
         long lockRetryMs = Long.MIN_VALUE;
         boolean untilPoll;
 
+        long untilMs() {
+            return Math.max(lockRetryMs, retry.untilMs());
+        }
+
         boolean isWaiting(long elapsedMs) {
-            return untilPoll || elapsedMs < lockRetryMs || retry.isWaiting(elapsedMs);
+            return untilPoll || elapsedMs < untilMs();
         }
     }
 
@@ -76,10 +83,20 @@ final class ShardKeys {
         return elapsedMs < restsUntilMs;
     }
 
+    /** When another claim may get further. Where no key has a time for that, it is at once. */
+    long retryAtMs() {
+        return retryAtMs == Long.MAX_VALUE ? Long.MIN_VALUE : retryAtMs;
+    }
+
     ClaimRequest.Shard request(Lease lease, Floor floor, long elapsedMs) {
         Map<Long, ClaimRequest.KeyState> keys = new HashMap<>();
-        holds.forEach((key, hold) ->
-                keys.put(key, hold.isWaiting(elapsedMs) ? ClaimRequest.KeyState.HELD : ClaimRequest.KeyState.RETRY));
+        retryAtMs = unsettled.isEmpty() ? Long.MAX_VALUE : Long.MIN_VALUE;
+        holds.forEach((key, hold) -> {
+            boolean waiting = hold.isWaiting(elapsedMs);
+            keys.put(key, waiting ? ClaimRequest.KeyState.HELD : ClaimRequest.KeyState.RETRY);
+            retryAtMs = Math.min(retryAtMs, waiting ? hold.untilMs() : Long.MAX_VALUE);
+        });
+
         unsettled.forEach(key -> keys.put(key, ClaimRequest.KeyState.HELD));
         keysUnderWay.forEach(key -> keys.put(key, ClaimRequest.KeyState.UNDER_WAY));
         return new ClaimRequest.Shard(lease, floor, steppedOver, keys, Set.copyOf(idsUnderWay));
@@ -87,6 +104,7 @@ final class ShardKeys {
 
     void claimed(Claim.ShardReport report, long elapsedMs) {
         steppedOver = report.steppedOver();
+        retryAtMs = report.barred() ? Long.MIN_VALUE : retryAtMs;
         queuedFromMs = Math.min(queuedFromMs, report.queuedFromMs());
         if (report.picked() == 0 && steppedOver > CHEAP_STEPS) {
             restsUntilMs = elapsedMs + steppedOver / STEPS_PER_MS_OF_REST;
@@ -98,6 +116,7 @@ final class ShardKeys {
             Hold hold = holds.computeIfAbsent(key, unused -> new Hold());
             hold.untilPoll = true;
             hold.lockRetryMs = elapsedMs + Math.min(hold.timesLocked++ * LOCK_RETRY_STEP_MS, MAX_LOCK_RETRY_MS);
+            retryAtMs = Math.min(retryAtMs, hold.untilMs());
         }
     }
 
@@ -133,6 +152,7 @@ final class ShardKeys {
         RetryDeadline retry = holds.computeIfAbsent(key, unused -> new Hold()).retry;
         boolean first = !retry.hasFailed();
         retry.fail(elapsedMs, settings);
+        retryAtMs = Math.min(retryAtMs, retry.untilMs());
         return first;
     }
 

@@ -23,7 +23,7 @@ final class ShardState implements Streams.Shard {
     /** The due time of the next pointer worth claiming, as far as is known. */
     private long headMs = Heads.NONE;
 
-    /** The earliest due time that is worth another try after the next poll. */
+    /** The earliest due time that is worth another try after a later poll. */
     private long stalledFromMs = Heads.NONE;
 
     private Floor floor = Floor.BOTTOM;
@@ -55,8 +55,12 @@ final class ShardState implements Streams.Shard {
         return lastClaim;
     }
 
-    boolean isStalled() {
-        return stalledFromMs != Heads.NONE;
+    /** The elapsed time from which a poll should give what is stalled another try; the highest number if nothing is. */
+    long retryAtMs() {
+        if (stalledFromMs == Heads.NONE) {
+            return Long.MAX_VALUE;
+        }
+        return keys == null ? Long.MIN_VALUE : keys.retryAtMs();
     }
 
     boolean isBusy() {
@@ -108,9 +112,11 @@ final class ShardState implements Streams.Shard {
         return keys().holdFailed(key, elapsedMs, settings);
     }
 
-    void polled() {
-        headMs = Math.min(headMs, stalledFromMs);
-        stalledFromMs = Heads.NONE;
+    void polled(long elapsedMs) {
+        if (retryAtMs() <= elapsedMs) {
+            headMs = Math.min(headMs, stalledFromMs);
+            stalledFromMs = Heads.NONE;
+        }
         if (keys != null) {
             keys.polled();
         }

@@ -40,7 +40,8 @@ final class Arrivals {
     /** Allows for the time between the making of an id and its commit. */
     private static final long SLACK_MS = 250;
 
-    private static final long LONGEST_LOOK_BACK_MS = 2_000;
+    /** After a longer gap, a survey costs less than a read of all that has been sent. */
+    private static final long LONGEST_TURN_MS = 2_000;
 
     private final Store store;
 
@@ -61,9 +62,12 @@ final class Arrivals {
         if (areExact()) {
             return bySnapshot(session, since == null ? null : since.snapshot(), nowMs, flows);
         }
-        boolean continuous = since != null && since.snapshot() == null;
-        List<Heads.Fine> arrived = since == null ? List.of() : byId(session, since.atMs(), nowMs);
-        return new Poll(new Poll.Mark(nowMs, null), continuous, arrived, flows);
+        Poll.Mark mark = new Poll.Mark(nowMs, null);
+        return since == null
+                        || since.snapshot() != null
+                        || nowMs - since.atMs() > store.longestPollWaitMs() + LONGEST_TURN_MS
+                ? new Poll(mark, false, List.of(), flows)
+                : new Poll(mark, true, byId(session, since.atMs(), nowMs), flows);
     }
 
     private static Poll bySnapshot(
@@ -100,7 +104,7 @@ final class Arrivals {
                 sql,
                 row -> new Heads.Fine(
                         new Lane(row.nextLong(), Hashes.shard(row.nextLong(), store.shards())), row.nextLong()),
-                Ids.before(Math.max(sinceMs - SLACK_MS, nowMs - LONGEST_LOOK_BACK_MS)),
+                Ids.before(sinceMs - SLACK_MS),
                 Ids.before(nowMs + SLACK_MS),
                 Level.MINUTES.earliestMs(nowMs));
     }

@@ -38,6 +38,7 @@ public record Claim(
      *
      * @param nextHeadMs the due time of the next pointer worth claiming
      * @param stalledFromMs the earliest due time that waits for a hold, a lock or a cascade
+     * @param barred whether some of that waits for something other than its key
      * @param picked how many pointers it went for
      * @param steppedOver how many it passed because of their key
      * @param queued how many of those wait for a message that is under way
@@ -50,6 +51,7 @@ public record Claim(
             Floor floor,
             long nextHeadMs,
             long stalledFromMs,
+            boolean barred,
             int picked,
             int steppedOver,
             int queued,

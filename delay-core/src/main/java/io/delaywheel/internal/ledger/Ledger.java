@@ -113,7 +113,10 @@ public final class Ledger {
     public void ping() {
         store.database().runGuarded(session -> {
             session.update("UPDATE delay_message SET version = version WHERE 1 = 0");
-            session.update("DELETE FROM delay_wheel_seconds WHERE 1 = 0");
+            for (Level level : Level.ALL) {
+                session.update("DELETE FROM " + Pointers.table(level).name() + " WHERE 1 = 0");
+            }
+            Flows.read(session, 0);
         });
     }
 

@@ -22,6 +22,7 @@ final class Selection {
     private long nextHeadMs = Heads.NONE;
     private long stalledFromMs = Heads.NONE;
     private long queuedFromMs = Heads.NONE;
+    private boolean barred;
     private int steppedOver;
     private int queued;
 
@@ -48,6 +49,7 @@ final class Selection {
             selection.choose(end, quota, budget, nowMs);
         } else {
             selection.stalledFromMs = end.floor().dueMs();
+            selection.barred = true;
             selection.choose(new NearEnd(instead, Heads.NONE), quota, budget, nowMs);
         }
         return selection;
@@ -78,6 +80,7 @@ final class Selection {
                 floor,
                 nextHeadMs,
                 stalledFromMs,
+                barred,
                 picked.size(),
                 steppedOver,
                 queued,
@@ -109,6 +112,7 @@ final class Selection {
                 postpone(pointer);
                 return false;
             } else if (pointer.dueMs() >= end.barrierMs()) {
+                barred = true;
                 stall(pointer);
                 return false;
             } else if (key == ClaimRequest.KeyState.UNDER_WAY || key == ClaimRequest.KeyState.HELD) {

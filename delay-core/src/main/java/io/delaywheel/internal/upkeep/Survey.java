@@ -47,8 +47,13 @@ public final class Survey {
         } else if (startedMs < nextMs) {
             return nextMs - startedMs;
         }
-        nextMs = startedMs + REST_AFTER_FAILURE_MS;
-        Heads.Page page = ledger.survey(from);
+        Heads.Page page;
+        try {
+            page = ledger.survey(from);
+        } finally {
+            // A survey that keeps failing must leave the thread to the cascade in between.
+            nextMs = ledger.clock().elapsedMs() + REST_AFTER_FAILURE_MS;
+        }
         page.heads().forEach(onHead);
         Long next = page.next();
         from = next == null ? Long.MIN_VALUE : next;

@@ -96,12 +96,14 @@ class DestinationStateTest {
     }
 
     @Test
-    void aFailedMessageIsInSightAgainAfterTheNextPoll() {
+    void aFailedMessageIsInSightAgainAtThePollAfterItsBackOff() {
         destination.claimed(claim(List.of(), queued(0)));
         destination.answered(answers(first, PublishResult.notSent("full")));
-        assertThat(destination.review(0).stalled()).isTrue();
+        destination.polled();
         assertThat(destination.review(0).claimable()).isFalse();
 
+        time.elapsedMs = destination.review(0).retryAtMs();
+        assertThat(time.elapsedMs).isEqualTo(SETTINGS.firstBackoff().toMillis());
         destination.polled();
         assertThat(destination.review(0).claimable()).isTrue();
     }
@@ -122,6 +124,7 @@ class DestinationStateTest {
     }
 
     private Claim.ShardReport queued(int count) {
-        return new Claim.ShardReport(lease, FLOOR, Heads.NONE, Heads.NONE, 0, count, count, 1, Set.of(), Set.of());
+        return new Claim.ShardReport(
+                lease, FLOOR, Heads.NONE, Heads.NONE, false, 0, count, count, 1, Set.of(), Set.of());
     }
 }

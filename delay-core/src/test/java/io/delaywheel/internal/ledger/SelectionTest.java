@@ -30,7 +30,17 @@ class SelectionTest {
         assertThat(selection.picked()).containsExactly(read.get(3));
         assertThat(selection.report())
                 .isEqualTo(new Claim.ShardReport(
-                        lease, new Floor(0, read.get(0).id()), Heads.NONE, Heads.NONE, 1, 2, 2, 1, Set.of(), Set.of()));
+                        lease,
+                        new Floor(0, read.get(0).id()),
+                        Heads.NONE,
+                        Heads.NONE,
+                        false,
+                        1,
+                        2,
+                        2,
+                        1,
+                        Set.of(),
+                        Set.of()));
     }
 
     @Test

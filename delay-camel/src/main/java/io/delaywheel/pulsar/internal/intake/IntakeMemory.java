@@ -13,7 +13,7 @@ public record IntakeMemory(MemoryPool received, MemoryPool chunks) {
 
     private static final IntakeMemory OF_THE_JVM = new IntakeMemory(MemoryPool.ofHeap(16), MemoryPool.ofHeap(4));
 
-    /** @param limitBytes zero for a part of the heap, which all such intakes of this JVM share */
+    /** The memory under a limit. Zero stands for a part of the heap, which all such intakes of this JVM share. */
     public static IntakeMemory of(long limitBytes) {
         return limitBytes == 0
                 ? OF_THE_JVM

@@ -58,9 +58,11 @@ public final class Streams {
      * Those of the shards whose stream is open and has no stamped message unsettled, because no sequence id may pass
      * one. Outside exactly-once mode that is all of them. It starts to open the others.
      *
-     * @param wake runs, on any thread, when such an opening has ended
+     * @param mayLoad whether there is time to read streams from the tables
+     * @param wake runs, on any thread, when it is worth asking again
      */
-    public <S extends Shard> Ready<S> ready(long destination, Destination to, List<S> shards, Runnable wake) {
+    public <S extends Shard> Ready<S> ready(
+            long destination, Destination to, List<S> shards, boolean mayLoad, Runnable wake) {
         Deduplication deduplication = publisher.deduplication(to).orElse(null);
         if (deduplication == null) {
             return new Ready<>(shards, null);
@@ -69,8 +71,10 @@ public final class Streams {
                 .filter(shard -> shard.isIdle() && loaded(destination, shard.lease()) == null)
                 .map(Shard::lease)
                 .toList();
-        if (!unloaded.isEmpty()) {
+        if (!unloaded.isEmpty() && mayLoad) {
             load(destination, to, unloaded, deduplication);
+        } else if (!unloaded.isEmpty()) {
+            wake.run();
         }
         List<S> ready = new ArrayList<>();
         Optional<String> refusal = Optional.empty();
