@@ -9,11 +9,15 @@ import io.delaywheel.internal.wheel.Pointer;
  */
 public record Budget(long bytes, long mostPerMessage) {
 
+    /** A claim takes no more once it has this much, since everybody waits while it reads. */
+    private static final long ENOUGH_BYTES = 4 * 1024 * 1024;
+
     /** What is left of a budget while a claim picks. */
     static final class Left {
 
         private final long mostPerMessage;
         private long bytes;
+        private long taken;
 
         Left(Budget budget) {
             this.mostPerMessage = budget.mostPerMessage();
@@ -40,12 +44,14 @@ public record Budget(long bytes, long mostPerMessage) {
 
         boolean take(Pointer pointer) {
             long cost = Math.min(Claimed.cost(pointer), left.mostPerMessage);
-            if (cost > Math.min(left.bytes, used == 0 ? room.firstBytes() : room.bytes() - used)) {
+            if (left.taken >= ENOUGH_BYTES
+                    || cost > Math.min(left.bytes, used == 0 ? room.firstBytes() : room.bytes() - used)) {
                 refusedBytes = used == 0 && refusedBytes == 0 ? cost : refusedBytes;
                 return false;
             }
             used += cost;
             left.bytes -= cost;
+            left.taken += cost;
             return true;
         }
 
