@@ -23,6 +23,7 @@
     <module>integration</module>
     <module>prices</module>
     <module>shop</module>
+    <module>subscriptions</module>
   </modules>
 
   <properties>

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param ifPending what to do when {@code name} is taken
  * @param longestWait with {@link IfPending#REPLACE}, the latest due time, counted from the first send under the name
  * @param expires how late the message may leave before it is dropped instead; null for never
+ * @param repeat the rule of a series, whose {@code due} is a delay of zero; null for a single message
+ * @param spread the window by a share of which it leaves later; null for none
  */
 public record DelayedMessage(
         Destination to,
@@ -29,7 +31,7 @@ public record DelayedMessage(
         @Nullable String tag,
         IfPending ifPending,
         @Nullable Duration longestWait,
-        @Nullable Duration expires) {
+        @Nullable Duration expires, @Nullable Repeat repeat, @Nullable Duration spread) {
 
     /** @throws IllegalArgumentException if a value is out of its limits, or the values contradict each other */
     public DelayedMessage {
@@ -52,11 +54,41 @@ public record DelayedMessage(
             throw new IllegalArgumentException("An expiry of zero would drop the message even when it is on time."
                     + " Give the lateness that you can accept, or none.");
         }
+        if (repeat != null) {
+            checkSeries(due, name, longestWait);
+        }
+        if (spread != null) {
+            Checks.duration("spread", spread);
+        }
         Schemas.check(payload.schema());
         if (payload.bytes() == null && metadata.key() == null) {
             throw new IllegalArgumentException(
                     "A null payload deletes a key of a compacted topic, but this message has no key. Give a key or a payload.");
         }
+    }
+
+    /** A single message with no spread. */
+    public DelayedMessage(Destination to, Due due, Payload payload, Metadata metadata, @Nullable String name,
+            @Nullable String tag, IfPending ifPending, @Nullable Duration longestWait, @Nullable Duration expires) {
+        this(to, due, payload, metadata, name, tag, ifPending, longestWait, expires, null, null);
+    }
+
+    private static void checkSeries(Due due, @Nullable String name, @Nullable Duration longestWait) {
+        if (name == null) {
+            throw new IllegalArgumentException("A series needs a name, by which it is found and cancelled. Give it one.");
+        }
+        if (!due.equals(Due.after(Duration.ZERO))) {
+            throw new IllegalArgumentException("The message has both a rule and a due time. Give one of them;"
+                    + " Repeat.every takes the first time.");
+        }
+        if (longestWait != null) {
+            throw new IllegalArgumentException("A series has no longest wait, since its rule gives its times. Leave it out.");
+        }
+    }
+
+    /** Starts a series, which also needs a name. */
+    public static Builder series(Destination to, Repeat repeat, Payload payload) {
+        return new Builder(to, Due.after(Duration.ZERO), payload).repeat(repeat);
     }
 
     /** Starts a message from its three required parts. */
@@ -84,6 +116,8 @@ public record DelayedMessage(
         private IfPending ifPending = IfPending.KEEP_IF_EQUAL;
         private @Nullable Duration longestWait;
         private @Nullable Duration expires;
+        private @Nullable Repeat repeat;
+        private @Nullable Duration spread;
 
         private Builder(Destination to, Due due, Payload payload) {
             this.to = requireNonNull(to, "to");
@@ -159,6 +193,18 @@ public record DelayedMessage(
             return this;
         }
 
+        /** Makes it a series. The due time must then be a delay of zero, as {@link DelayedMessage#series} has it. */
+        public Builder repeat(@Nullable Repeat repeat) {
+            this.repeat = repeat;
+            return this;
+        }
+
+        /** Moves the due time later by a share of this window, which follows from the key, or else from the name. */
+        public Builder spread(@Nullable Duration spread) {
+            this.spread = spread;
+            return this;
+        }
+
         /**
          * Checks the values and puts them together.
          *
@@ -166,7 +212,7 @@ public record DelayedMessage(
          */
         public DelayedMessage build() {
             Metadata metadata = new Metadata(key, binaryKey, orderingKey, eventTime, properties);
-            return new DelayedMessage(to, due, payload, metadata, name, tag, ifPending, longestWait, expires);
+            return new DelayedMessage(to, due, payload, metadata, name, tag, ifPending, longestWait, expires, repeat, spread);
         }
     }
 }

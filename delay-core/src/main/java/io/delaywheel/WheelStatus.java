@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param shards the number of shards
  * @param oldSnapshot the snapshot that makes deleted rows pile up; null if none is known to. It is found by comparing
  *     the readings of one {@link Inspection} over a minute, so the first has none.
+ * @param series the series, and those that are behind
  */
 public record WheelStatus(
         Instant now,
@@ -30,8 +31,7 @@ public record WheelStatus(
         List<DestinationStatus> destinations,
         @Nullable Instant oldestUncascaded,
         int shards,
-        List<InstanceStatus> instances,
-        @Nullable OldSnapshot oldSnapshot) {
+        List<InstanceStatus> instances, @Nullable OldSnapshot oldSnapshot, SeriesStatus series) {
 
     public WheelStatus {
         levels = List.copyOf(levels);
@@ -39,7 +39,7 @@ public record WheelStatus(
         instances = List.copyOf(instances);
     }
 
-    /** A status with no old snapshot. */
+    /** A status with no old snapshot and no series. */
     public WheelStatus(
             Instant now,
             List<LevelStatus> levels,
@@ -48,7 +48,7 @@ public record WheelStatus(
             @Nullable Instant oldestUncascaded,
             int shards,
             List<InstanceStatus> instances) {
-        this(now, levels, parked, destinations, oldestUncascaded, shards, instances, null);
+        this(now, levels, parked, destinations, oldestUncascaded, shards, instances, null, SeriesStatus.NONE);
     }
 
     /** How late the oldest overdue message is among the destinations whose flow passes a test; zero if none is late. */
@@ -121,6 +121,19 @@ public record WheelStatus(
      * @param deadRows about how many rows wait for it: the wheel's on PostgreSQL, the whole server's on MySQL
      */
     public record OldSnapshot(String holder, Duration age, long deadRows) {}
+
+    /**
+     * The series of a wheel.
+     *
+     * @param behind how many owe an occurrence that could not be stored yet, as {@link StoredSeries#behind()} says
+     * @param oldestOwed the earliest due time among those occurrences; null if there is none
+     */
+    public record SeriesStatus(Count stored, Count behind, @Nullable Instant oldestOwed) {
+
+        /** No series at all. */
+        public static final SeriesStatus NONE =
+                new SeriesStatus(new Count(0, Inspection.Accuracy.EXACT), new Count(0, Inspection.Accuracy.EXACT), null);
+    }
 
     /**
      * An instance that delivers.

@@ -70,6 +70,28 @@ public final class DelayEndpoint extends DefaultEndpoint {
     @UriParam(description = "How late the message may leave before it is dropped instead.")
     private @Nullable String expires;
 
+    @UriParam(description = "The rule of a series in six fields, such as 0 0 8 * * *. It needs zone and a name.")
+    private @Nullable String cron;
+
+    @UriParam(description = "The period of a series, such as 15m or P1M. It needs a name, and at as the first time.")
+    private @Nullable String every;
+
+    @UriParam(description = "The time zone of cron, or of a calendar period, such as Europe/Paris.")
+    private @Nullable String zone;
+
+    @UriParam(description = "The last instant of a series, with its zone or offset.")
+    private @Nullable String until;
+
+    @UriParam(description = "The number of times of a series.")
+    private @Nullable String times;
+
+    @UriParam(description = "What a series sends for missed times: LATEST, which is the default, ALL or SKIP.")
+    private @Nullable String ifMissed;
+
+    @UriParam(description = "Moves the due time later by a repeatable share of this window.")
+    private @Nullable String spread;
+
+
     @UriParam(defaultValue = "NONE", description = "The kind of schema to derive from the body. NONE infers it.")
     private SchemaType schemaType = SchemaType.NONE;
 
@@ -104,6 +126,13 @@ public final class DelayEndpoint extends DefaultEndpoint {
         parse(DraftField.AT, at);
         parse(DraftField.LONGEST_WAIT, longestWait);
         parse(DraftField.EXPIRES, expires);
+parse(DraftField.CRON, cron);
+parse(DraftField.EVERY, every);
+parse(DraftField.ZONE, zone);
+parse(DraftField.UNTIL, until);
+parse(DraftField.TIMES, times);
+parse(DraftField.IF_MISSED, ifMissed);
+parse(DraftField.SPREAD, spread);
         if (operation == DelayOperation.SEND) {
             parsed.destination().ifPresent(getComponent()::announce);
         }
@@ -221,7 +250,63 @@ public final class DelayEndpoint extends DefaultEndpoint {
         this.expires = expires;
     }
 
-    public SchemaType getSchemaType() {
+    public @Nullable String getCron() {
+ return cron;
+ }
+
+ public void setCron(@Nullable String cron) {
+ this.cron = cron;
+ }
+
+public @Nullable String getEvery() {
+ return every;
+ }
+
+ public void setEvery(@Nullable String every) {
+ this.every = every;
+ }
+
+public @Nullable String getZone() {
+ return zone;
+ }
+
+ public void setZone(@Nullable String zone) {
+ this.zone = zone;
+ }
+
+public @Nullable String getUntil() {
+ return until;
+ }
+
+ public void setUntil(@Nullable String until) {
+ this.until = until;
+ }
+
+public @Nullable String getTimes() {
+ return times;
+ }
+
+ public void setTimes(@Nullable String times) {
+ this.times = times;
+ }
+
+public @Nullable String getIfMissed() {
+ return ifMissed;
+ }
+
+ public void setIfMissed(@Nullable String ifMissed) {
+ this.ifMissed = ifMissed;
+ }
+
+public @Nullable String getSpread() {
+ return spread;
+ }
+
+ public void setSpread(@Nullable String spread) {
+ this.spread = spread;
+ }
+
+public SchemaType getSchemaType() {
         return schemaType;
     }
 

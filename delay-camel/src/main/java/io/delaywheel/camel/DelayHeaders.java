@@ -44,6 +44,31 @@ public final class DelayHeaders {
     @Metadata(description = "How late the message may leave before it is dropped.", javaType = "java.time.Duration")
     public static final String EXPIRES = "CamelDelayExpires";
 
+    @Metadata(description = "The whole rule of a series.", javaType = "io.delaywheel.Repeat")
+    public static final String REPEAT = "CamelDelayRepeat";
+
+    @Metadata(description = "The cron rule of a series, in six fields.", javaType = "String")
+    public static final String CRON = "CamelDelayCron";
+
+    @Metadata(description = "The period of a series: a Duration, a Period or its text.", javaType = "Object")
+    public static final String EVERY = "CamelDelayEvery";
+
+    @Metadata(description = "The time zone of a series.", javaType = "java.time.ZoneId")
+    public static final String ZONE = "CamelDelayZone";
+
+    @Metadata(description = "The last instant of a series.", javaType = "java.time.Instant")
+    public static final String UNTIL = "CamelDelayUntil";
+
+    @Metadata(description = "The number of times of a series.", javaType = "Long")
+    public static final String TIMES = "CamelDelayTimes";
+
+    @Metadata(description = "What a series sends for missed times.", javaType = "io.delaywheel.IfMissed")
+    public static final String IF_MISSED = "CamelDelayIfMissed";
+
+    @Metadata(description = "The window over which messages leave.", javaType = "java.time.Duration")
+    public static final String SPREAD = "CamelDelaySpread";
+
+
     @Metadata(description = "A Pulsar Schema, a Class, a SchemaType or the name of one.", javaType = "Object")
     public static final String SCHEMA = "CamelDelaySchema";
 

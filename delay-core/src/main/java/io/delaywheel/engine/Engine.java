@@ -1,5 +1,8 @@
 package io.delaywheel.engine;
 
+import io.delaywheel.SeriesOperations;
+import io.delaywheel.internal.scheduling.JdbcSeriesOperations;
+
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
@@ -40,6 +43,7 @@ public final class Engine implements AutoCloseable {
     private final Listeners listener;
     private final Scheduler scheduler;
     private final Operations operations;
+ private final SeriesOperations series;
     private final Inspection inspection;
     private volatile @Nullable Supervisor supervisor;
     private volatile boolean running;
@@ -50,6 +54,7 @@ public final class Engine implements AutoCloseable {
         this.listener = new Listeners(builder.listeners);
         this.scheduler = new JdbcScheduler(store, listener, this::hint, builder.requireTransaction);
         this.operations = new JdbcOperations(store);
+ this.series = new JdbcSeriesOperations(store, listener, this::hint);
         this.inspection = new JdbcInspection(store, () -> {
             Supervisor current = supervisor;
             return current == null ? null : current.self();
@@ -87,7 +92,12 @@ public final class Engine implements AutoCloseable {
         return operations;
     }
 
-    /** The operator's view of what is stored, what is late and who delivers. */
+    /** Lists series, and pauses, resumes, skips or sends one. */
+ public SeriesOperations series() {
+ return series;
+ }
+
+ /** The operator's view of what is stored, what is late and who delivers. */
     public Inspection inspection() {
         return inspection;
     }

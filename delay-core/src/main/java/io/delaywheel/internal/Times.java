@@ -1,5 +1,9 @@
 package io.delaywheel.internal;
 
+import java.time.ZoneId;
+import java.time.temporal.TemporalAmount;
+import java.util.TimeZone;
+
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
 import java.time.DateTimeException;
@@ -9,7 +13,9 @@ import java.time.LocalDateTime;
 import java.time.Period;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
@@ -48,6 +54,10 @@ public final class Times {
             .flatMap(unit -> unit.getValue().stream().map(name -> Map.entry(name, unit.getKey())))
             .collect(toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
+    private static final Map<ChronoUnit, Period> CALENDAR_UNITS = Map.of(
+            ChronoUnit.DAYS, Period.ofDays(1), ChronoUnit.WEEKS, Period.ofWeeks(1),
+            ChronoUnit.MONTHS, Period.ofMonths(1), ChronoUnit.YEARS, Period.ofYears(1));
+
     private Times() {}
 
     /**
@@ -71,6 +81,83 @@ public final class Times {
             throw notADuration(value);
         }
         throw notADuration(value);
+    }
+
+    /**
+     * Reads the period of a series: a {@link Period} for whole days, weeks, months or years, such as {@code P1M}, {@code 1d}
+     * or {@code 3 months}, and otherwise a {@link Duration}.
+     *
+     * @throws IllegalArgumentException for anything else, and for {@code 1M}, which may mean a minute or a month
+     */
+    public static TemporalAmount period(@Nullable Object value) {
+        if (value instanceof Period period) {
+            return period;
+        }
+        if (!(value instanceof CharSequence given)) {
+            return duration(value);
+        }
+        String text = given.toString().strip();
+        if (text.matches("\\d+\\h*M")) {
+            throw new IllegalArgumentException(
+                    Text.quote(text) + " may mean minutes or months. Write min or mo in place of M.");
+        }
+        try {
+            Period period = text.matches("(?i)P[^T]+") ? Period.parse(text) : calendarUnits(text);
+            return period == null ? duration(text) : period;
+        } catch (DateTimeException | ArithmeticException | NumberFormatException e) {
+            throw notADuration(value);
+        }
+    }
+
+    /** Null unless all parts are days or longer. */
+    private static @Nullable Period calendarUnits(String text) {
+        Period sum = Period.ZERO;
+        Matcher part = PART.matcher(text);
+        int end = 0;
+        while (part.region(end, text.length()).lookingAt()) {
+            Period one = CALENDAR_UNITS.get(UNIT_BY_NAME.getOrDefault(part.group(2).toLowerCase(Locale.ROOT), ChronoUnit.NANOS));
+            if (one == null) {
+                return null;
+            }
+            sum = sum.plus(one.multipliedBy(Integer.parseInt(part.group(1))));
+            end = part.end();
+        }
+        return end > 0 && end == text.length() ? sum : null;
+    }
+
+    /**
+     * Reads a {@link ZoneId}, a {@link TimeZone}, or the id of a zone in either case.
+     *
+     * @throws IllegalArgumentException for anything else, abbreviations such as {@code PST} included
+     */
+    public static ZoneId zone(@Nullable Object value) {
+        if (value instanceof ZoneId zone) {
+            return zone;
+        }
+        if (value instanceof TimeZone zone) {
+            return zone.toZoneId();
+        }
+        String text = value instanceof CharSequence given ? given.toString().strip() : "";
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException unknown) {
+            return ZoneId.getAvailableZoneIds().stream()
+                    .filter(text::equalsIgnoreCase)
+                    .map(ZoneId::of)
+                    .findAny()
+                    .orElseThrow(() -> new IllegalArgumentException(Text.quote(value)
+                            + " is no time zone. Write its id, such as Europe/Paris or UTC, or pass a java.time.ZoneId."));
+        }
+    }
+
+    /** As {@link #instant}, and gives a {@link ZonedDateTime} where the value has a zone or an offset of its own. */
+    public static Temporal time(@Nullable Object value) {
+        Instant instant = instant(value);
+        Object parsed = value instanceof CharSequence text ? ZonedDateTime.parse(text.toString().strip()) : value;
+        ZoneId zone = parsed instanceof TemporalAccessor temporal
+                ? temporal.query(TemporalQueries.zone())
+                : parsed instanceof Calendar calendar ? calendar.getTimeZone().toZoneId() : null;
+        return zone == null ? instant : instant.atZone(zone);
     }
 
     /**

@@ -89,8 +89,7 @@ final class SharedWheel implements AutoCloseable {
                         "wheel_minutes",
                         "wheel_hours",
                         "wheel_days",
-                        "stale_pointer",
-                        "parked")
+                        "stale_pointer", "parked", "series")
                 .mapToInt(table -> jdbc.queryForObject("SELECT COUNT(*) FROM delay_" + table, Integer.class))
                 .sum();
     }
@@ -106,5 +105,10 @@ final class SharedWheel implements AutoCloseable {
     @Override
     public String toString() {
         return database + ", " + firstVersion + " then " + secondVersion;
+    }
+
+    /** Each database, with the checkout acting first. */
+static Stream<SharedWheel> eachDatabase() {
+        return Stream.of(TestDatabase.values()).map(database -> new SharedWheel(database, Version.CHECKOUT, Version.RELEASE));
     }
 }

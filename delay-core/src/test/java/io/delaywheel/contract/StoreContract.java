@@ -60,6 +60,41 @@ abstract class StoreContract {
     }
 
     @Nested
+    class Series extends SeriesCases {
+        Series() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class SeriesChanges extends SeriesChangeCases {
+        SeriesChanges() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class SeriesFaults extends SeriesFaultCases {
+        SeriesFaults() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class SeriesModelled extends SeriesModelCases {
+        SeriesModelled() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Spreads extends SpreadCases {
+        Spreads() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Transactions extends TransactionCases {
         Transactions() {
             super(tested);

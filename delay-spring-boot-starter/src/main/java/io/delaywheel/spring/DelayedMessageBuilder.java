@@ -1,5 +1,7 @@
 package io.delaywheel.spring;
 
+import io.delaywheel.Repeat;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
@@ -21,14 +23,14 @@ import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects one message, from {@link DelayTemplate#message}. It needs {@link #to} and one of {@link #delay} and {@link
- * #at}. It is not thread-safe. Bad input throws {@link IllegalArgumentException} before anything is stored.
+ * Collects one message, from {@link DelayTemplate#message}. It needs {@link #to} and one of {@link #delay}, {@link
+ * #at} and {@link #repeat}. It is not thread-safe. Bad input throws {@link IllegalArgumentException} before anything is stored.
  */
 public final class DelayedMessageBuilder {
 
     private static final DraftErrors ERRORS = new DraftErrors(
             "The message has no destination. Call to(topic).",
-            "The message has no due time. Call delay(duration) or at(time).",
+            "The message has no due time. Call delay(duration) or at(time), or repeat(rule) for a series.",
             "Both delay and at are given. Give one of them.");
 
     private final DelayGateway gateway;
@@ -61,6 +63,21 @@ public final class DelayedMessageBuilder {
     /** The due time: an {@code Instant}, {@code OffsetDateTime} or {@code ZonedDateTime}. A past one means now. */
     public DelayedMessageBuilder at(TemporalAccessor at) {
         draft.set(DraftField.AT, at);
+        return this;
+    }
+
+    /** Makes it a series, in place of a delay or a time. It needs a {@link #name}. */
+    public DelayedMessageBuilder repeat(Repeat repeat) {
+        draft.set(DraftField.REPEAT, repeat);
+        return this;
+    }
+
+    /**
+     * Moves the due time later by a share of this window, so that messages for one time do not leave at once. The share
+     * follows from the key, or else from the name, and is random where there is neither.
+     */
+    public DelayedMessageBuilder spread(Duration window) {
+        draft.set(DraftField.SPREAD, window);
         return this;
     }
 

@@ -1,5 +1,7 @@
 package io.delaywheel.spring;
 
+import io.delaywheel.IfMissed;
+
 import io.delaywheel.IfPending;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
@@ -14,8 +16,9 @@ import org.apache.pulsar.common.schema.SchemaType;
  * transaction commits. With no transaction it is stored on its own, before the call returns. A method that throws, or
  * returns null, an empty {@code Optional} or Kotlin's {@code Result.failure}, schedules nothing.
  *
- * <p>{@link #to}, {@link #delay}, {@link #longestWait} and {@link #expires} take a literal, a <code>${placeholder}</code>
- * or a <code>#{expression}</code>. The other texts are SpEL over the arguments and {@code #result}, as in {@code
+ * <p>{@link #to}, {@link #delay}, {@link #longestWait}, {@link #expires} and {@link #spread} take a literal, a
+ * <code>${placeholder}</code> or a <code>#{expression}</code>. The attributes of a series take those, or SpEL that starts
+ * with {@code #}. The other texts are SpEL over the arguments and {@code #result}, as in {@code
  * Cacheable}. A call from the same object passes no proxy, and so sends nothing.
  */
 @Documented
@@ -27,11 +30,32 @@ public @interface DelayedSend {
     /** The topic: a short or full name. */
     String to();
 
-    /** The delay with its unit, such as {@code 30m}. Give this or {@link #at}. */
+    /** The delay with its unit, such as {@code 30m}. Give this, {@link #at} or {@link #cron}. */
     String delay() default "";
 
-    /** SpEL for the due time, with a zone or offset. Give this or {@link #delay}. */
+    /** SpEL for the due time, with a zone or offset. With {@link #every}, it is the first time. */
     String at() default "";
+
+    /** Makes a series, by Spring's six fields, such as {@code 0 0 8 * * *}. It needs {@link #zone} and {@link #name}. */
+    String cron() default "";
+
+    /** Makes a series, by a duration such as {@code 15m} or a period such as {@code P1M}. It needs {@link #at} and {@link #name}. */
+    String every() default "";
+
+    /** The time zone of {@link #cron}, or of a period in place of that of {@link #at}. */
+    String zone() default "";
+
+    /** The last instant of a series. An expression that gives null sets none. */
+    String until() default "";
+
+    /** The number of times of a series. An expression that gives null sets none. */
+    String times() default "";
+
+    /** What a series sends for the times that it has missed. */
+    IfMissed ifMissed() default IfMissed.LATEST;
+
+    /** Moves the due time later by a share of this window, which follows from the key, or else from the name. */
+    String spread() default "";
 
     /** SpEL for Pulsar's message key. Messages of one destination and key arrive in due order. */
     String key() default "";

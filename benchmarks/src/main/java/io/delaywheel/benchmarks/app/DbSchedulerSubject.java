@@ -1,10 +1,15 @@
 package io.delaywheel.benchmarks.app;
 
+import java.time.LocalTime;
+
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
 import com.github.kagkarlsson.scheduler.task.SchedulableInstance;
 import com.github.kagkarlsson.scheduler.task.TaskInstance;
+import com.github.kagkarlsson.scheduler.task.Task;
+import com.github.kagkarlsson.scheduler.task.CompletionHandler;
+import com.github.kagkarlsson.scheduler.task.schedule.Schedules;
 import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.zaxxer.hikari.HikariDataSource;
@@ -37,7 +42,8 @@ final class DbSchedulerSubject implements Subject {
     private final AtomicLong ids = new AtomicLong(System.currentTimeMillis() * 1_000_000);
     private final boolean postgresql;
     private final PulsarSubject pulsar;
-    private final OneTimeTask<byte[]> task;
+    private final Task<byte[]> task;
+ private final Task<byte[]> daily;
     private final Scheduler scheduler;
     private final SchedulerClient client;
     private final TransactionTemplate transaction;
@@ -50,14 +56,20 @@ final class DbSchedulerSubject implements Subject {
         createTable();
         pulsar = new PulsarSubject(broker, false);
         task = Tasks.oneTime("publish", byte[].class).execute((instance, context) -> publish(instance));
-        scheduler = Scheduler.create(StatementCounter.around(pool), task)
+        // What its recurring tasks with a schedule of their own do, less the decoding of that schedule.
+        daily = Tasks.custom("daily", byte[].class).execute((instance, context) -> {
+            publish(instance);
+            LocalTime time = LocalTime.ofInstant(context.getExecution().executionTime, Probe.ZONE);
+            return new CompletionHandler.OnCompleteReschedule<>(Schedules.daily(Probe.ZONE, time));
+        });
+        scheduler = Scheduler.create(StatementCounter.around(pool), task, daily)
                 .threads(THREADS)
                 .pollUsingLockAndFetch(4.0, 20.0)
                 .pollingInterval(Duration.ofMillis(100))
                 .serializer(new PlainBytes())
                 .alwaysPersistTimestampInUTC()
                 .build();
-        client = SchedulerClient.Builder.create(new TransactionAwareDataSourceProxy(pool), task)
+        client = SchedulerClient.Builder.create(new TransactionAwareDataSourceProxy(pool), task, daily)
                 .serializer(new PlainBytes())
                 .build();
         transaction = new TransactionTemplate(new DataSourceTransactionManager(pool));
@@ -84,14 +96,14 @@ final class DbSchedulerSubject implements Subject {
     private SchedulableInstance<byte[]> instance(Probe probe) {
         Instant due = Instant.ofEpochMilli(probe.dueMillis());
         byte[] payload = PulsarSubject.payload(probe);
-        if (probe.shape() == Shape.NAMED) {
+        if (probe.shape().isNamed()) {
             byte[] head =
                     (probe.topic() + " " + probe.key() + " " + probe.tag() + "\n").getBytes(StandardCharsets.UTF_8);
             byte[] data = ByteBuffer.allocate(head.length + payload.length)
                     .put(head)
                     .put(payload)
                     .array();
-            return SchedulableInstance.of(task.instance(probe.name(), data), due);
+            return SchedulableInstance.of((probe.shape() == Shape.SERIES ? daily : task).instance(probe.name(), data), due);
         }
         String id = ids.incrementAndGet() + " " + probe.topic() + (probe.key() == null ? "" : " " + probe.key());
         return SchedulableInstance.of(task.instance(id, payload), due);

@@ -1,5 +1,8 @@
 package io.delaywheel.benchmarks.app;
 
+import io.delaywheel.Repeat;
+import java.time.Period;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
@@ -93,13 +96,13 @@ public final class DelaywheelSubject implements Subject {
     }
 
     private DelayedMessage message(Probe probe) {
-        DelayedMessageBuilder message = probe.shape() == Shape.NAMED
+        DelayedMessageBuilder message = probe.shape().isNamed()
                 ? template.message(probe.order()).name(probe.name()).tag(probe.tag())
                 : template.message(probe.payload());
-        return message.to(probe.topic())
-                .key(probe.key())
-                .at(Instant.ofEpochMilli(probe.dueMillis()))
-                .build();
+        message.to(probe.topic()).key(probe.key());
+        return probe.shape() == Shape.SERIES
+                ? message.repeat(Repeat.every(Period.ofDays(1), probe.first())).build()
+                : message.at(Instant.ofEpochMilli(probe.dueMillis())).build();
     }
 
     void inTransaction(Runnable work) {

@@ -1,5 +1,9 @@
 package io.delaywheel.benchmarks.app;
 
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
@@ -12,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** The message that every system carries. Its payload holds its number and due time, then random filling. */
 public record Probe(String topic, int number, long dueMillis, Shape shape) {
 
-    private static final int BYTES = 256;
+    static final ZoneId ZONE = ZoneId.of("Europe/Paris");
+ private static final int BYTES = 256;
     private static final int LARGE_BYTES = 5_000_000;
     private static final int GROUPS = 10_000;
     private static final int NOTE_LENGTH = 172;
@@ -46,13 +51,18 @@ public record Probe(String topic, int number, long dueMillis, Shape shape) {
     @Nullable
     String key() {
         return switch (shape) {
-            case NAMED -> orderId();
+            case NAMED, SERIES -> orderId();
             case KEYED -> "key-" + number % GROUPS;
             case BARE, LARGE -> null;
         };
     }
 
-    String name() {
+    /** The first time of a {@link Shape#SERIES}, in its zone. */
+ ZonedDateTime first() {
+ return Instant.ofEpochMilli(dueMillis).atZone(ZONE);
+ }
+
+ String name() {
         return "timeout:" + orderId();
     }
 

@@ -29,7 +29,7 @@ final class PulsarSubject implements Subject {
     }
 
     static byte[] payload(Probe probe) {
-        return probe.shape() == Shape.NAMED ? JSON.encode(probe.order()) : probe.payload();
+        return probe.shape().isNamed() ? JSON.encode(probe.order()) : probe.payload();
     }
 
     @Override
@@ -45,7 +45,7 @@ final class PulsarSubject implements Subject {
     }
 
     private TypedMessageBuilder<byte[]> message(Probe probe) {
-        TypedMessageBuilder<byte[]> message = probe.shape() == Shape.NAMED
+        TypedMessageBuilder<byte[]> message = probe.shape().isNamed()
                 ? named(probe.topic(), probe.key(), probe.tag(), payload(probe))
                 : message(probe.topic(), probe.key(), payload(probe));
         return delays ? message.deliverAt(probe.dueMillis()) : message;

@@ -8,6 +8,13 @@ public enum Shape {
     KEYED,
     /** What applications send: about 256 bytes of JSON, a name and a key of its own, and one of 10,000 tags. */
     NAMED,
-    /** 5,000,000 bytes, which is just under a stock broker's limit. */
-    LARGE
+    /** A named message that repeats daily, from its due time on. */
+ SERIES,
+
+ /** 5,000,000 bytes, which is just under a stock broker's limit. */
+    LARGE;
+
+ public boolean isNamed() {
+ return this == NAMED || this == SERIES;
+ }
 }

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.faults;
 
+import java.util.HashMap;
+
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Destination;
 import io.delaywheel.Metadata;
@@ -92,7 +94,9 @@ final class Application implements AutoCloseable {
     }
 
     private static Delivery signed(Delivery message, String name) {
-        Metadata metadata = new Metadata(message.metadata().key(), false, null, null, Map.of(INSTANCE, name));
+        Map<String, String> properties = new HashMap<>(message.metadata().properties());
+        properties.put(INSTANCE, name);
+        Metadata metadata = new Metadata(message.metadata().key(), false, null, null, properties);
         return new Delivery(
                 message.id(),
                 message.to(),
@@ -105,7 +109,11 @@ final class Application implements AutoCloseable {
                 message.stamp());
     }
 
-    Scheduler scheduler() {
+    Engine engine() {
+ return engine;
+ }
+
+ Scheduler scheduler() {
         return engine.scheduler();
     }
 

@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.faults;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.Version;
@@ -32,8 +34,7 @@ record FaultRun(
         Mode mode,
         int messages,
         int destinations,
-        int dead,
-        int faults,
+        int dead, int series, int faults,
         int seconds,
         long seed,
         List<Fault> kinds,
@@ -76,7 +77,9 @@ record FaultRun(
         try (Cluster cluster = new Cluster(server, rollout, logs)) {
             cluster.start(topics);
             try (Consumers consumers = new Consumers(cluster.broker().serviceUrl(), topics)) {
-                long start = System.currentTimeMillis();
+                SeriesWorkload repeating = new SeriesWorkload(cluster.nodes, seed);
+ repeating.start(series, topics.live());
+ long start = System.currentTimeMillis();
                 Random random = new Random(seed);
                 Workload workload =
                         new Workload(cluster.nodes, new Script(seed, topics.all(), start + seconds * 1000L));
@@ -92,19 +95,23 @@ record FaultRun(
                     over.getNow(null); // throws if a fault could not be healed
                     return over.isDone();
                 });
-                say("the faults are healed; waiting for the last messages");
+                repeating.finish();
+ say("the faults are healed; waiting for the last messages");
                 DeadSpell spell = dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workload, consumers);
                 long left = awaitEmpty(cluster, consumers, 0);
                 List<Call> calls = workload.calls();
-                List<Copy> copies = consumers.finish();
+                Map<Boolean, List<Copy>> arrived = consumers.finish().stream().collect(Collectors.partitioningBy(SeriesPlan::sent));
+ List<Copy> copies = requireNonNull(arrived.get(false));
+ List<Copy> occurrences = requireNonNull(arrived.get(true));
                 long millis = System.currentTimeMillis() - start;
                 say("checking");
                 Verdict verdict = Checker.check(calls, copies, withoutRepeats(topics), nemesis.holdups, spell);
-                return new Outcome(
+                repeating.judge(occurrences, withoutRepeats(topics), verdict);
+ return new Outcome(
                         verdict,
                         calls,
                         copies.size(),
-                        byDestination(copies, spell),
+                        figures(copies, spell, occurrences, rollout),
                         left,
                         nemesis.strikes,
                         duringDelivery(nemesis.strikes, copies),
@@ -137,7 +144,7 @@ record FaultRun(
         return spell;
     }
 
-    private Map<String, Long> byDestination(List<Copy> copies, DeadSpell spell) {
+    private Map<String, Long> figures(List<Copy> copies, DeadSpell spell, List<Copy> occurrences, Rollout rollout) {
         Map<String, Long> figures = new LinkedHashMap<>();
         figures.put("destinations", (long) destinations);
         figures.put(
@@ -153,6 +160,12 @@ record FaultRun(
             figures.put(
                     "longest lateness beside them after the faults, in ms",
                     spell.calmLateness(copies).getMax());
+        }
+        figures.put("series", (long) series);
+        figures.put("arrivals of their occurrences", (long) occurrences.size());
+        if (rollout.isMixed()) {
+            Map<String, Version> instances = rollout.instances();
+            figures.put("of those, published by the release", occurrences.stream().filter(copy -> instances.get(copy.instance()) == Version.RELEASE).count());
         }
         return figures;
     }

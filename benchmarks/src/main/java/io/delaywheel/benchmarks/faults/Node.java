@@ -24,7 +24,7 @@ final class Node implements AutoCloseable {
      *
      * @param slots a permit for each transaction that it may still be given
      */
-    record Instance(String name, Child<Application> process, Semaphore slots) {}
+    record Instance(String name, Version version, Child<Application> process, Semaphore slots) {}
 
     final String name;
     final Link toDatabase;
@@ -54,7 +54,7 @@ final class Node implements AutoCloseable {
         Path log = logs.resolve(label + "-" + version.label() + ".log");
         Child<Application> process = new Child<>(version, Application.class, JVM_OPTIONS, arguments, log);
         version.confirm(process);
-        instance = new Instance(label, process, new Semaphore(OPEN_TRANSACTIONS));
+        instance = new Instance(label, version, process, new Semaphore(OPEN_TRANSACTIONS));
     }
 
     /** The running process, or null between two. */

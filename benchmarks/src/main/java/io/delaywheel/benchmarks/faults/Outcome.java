@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /**
  * What a run did and found.
  *
- * @param destinations figures about the destinations, by their headings
+ * @param destinations figures about the destinations and series, by their headings
  * @param left how many messages were still stored at the end
  */
 record Outcome(

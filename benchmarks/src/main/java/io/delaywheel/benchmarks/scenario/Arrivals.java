@@ -1,5 +1,7 @@
 package io.delaywheel.benchmarks.scenario;
 
+import io.delaywheel.Repeat;
+
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Probe;
 import io.delaywheel.benchmarks.rig.Processes;
@@ -30,6 +32,7 @@ final class Arrivals implements AutoCloseable {
     private final long[] dueMillis;
     private final Thread thread;
     private volatile boolean closed;
+ private volatile int series;
     private volatile @Nullable Exception failure;
     private int distinct;
     private int repeats;
@@ -58,13 +61,27 @@ final class Arrivals implements AutoCloseable {
             while (!closed) {
                 Message<byte[]> message = consumer.receive(100, TimeUnit.MILLISECONDS);
                 if (message != null) {
-                    note(Probe.label(message.getData()), Instant.now());
+                    note(label(message), Instant.now());
                     consumer.acknowledge(message);
                 }
             }
         } catch (IOException | RuntimeException e) {
             failure = e;
         }
+    }
+
+    /** Gives the occurrences of so many series numbers of their own: all first ones, then all second ones, and so on. */
+    void expectSeries(int count) {
+        series = count;
+    }
+
+    private Probe.Label label(Message<byte[]> message) throws IOException {
+        Probe.Label label = Probe.label(message.getData());
+        return series == 0
+                ? label
+                : new Probe.Label(
+                        label.number() + series * (Integer.parseInt(message.getProperty(Repeat.NUMBER_PROPERTY)) - 1),
+                        Long.parseLong(message.getProperty(Repeat.NOMINAL_PROPERTY)));
     }
 
     private synchronized void note(Probe.Label label, Instant now) {

@@ -55,6 +55,10 @@ final class Drain {
         besideBare(bench, () -> DelaywheelSubject.EXACTLY_ONCE_TOPIC, Shape.BARE);
     }
 
+    static void series(Bench bench) throws IOException {
+        compare(bench, new Drain(bench, bench.shared(), bench::newTopic, Shape.SERIES, ""));
+    }
+
     private static void besideBare(Bench bench, Supplier<String> topics, Shape shape) throws IOException {
         compare(
                 bench,
@@ -88,9 +92,12 @@ final class Drain {
             hold(arrivals, true);
             load(arrivals, count, System.currentTimeMillis() + 100);
             hold(arrivals, false);
-            await(arrivals, count);
-        }
-    }
+ await(arrivals, count);
+ if (shape == Shape.SERIES) {
+ ManySeries.remove(bench, wheel);
+ }
+ }
+ }
 
     /** Returns the seconds that a burst took, and leaves the tables as the burst left them. */
     double time(int count) throws IOException {
@@ -126,7 +133,10 @@ final class Drain {
             await(arrivals, count);
             bench.record(prefix + "per_second", count * 1e3 / (arrivals.lastMillis() - start));
             cpu.record(prefix, count);
-            if (bench.contender().hasDatabase()) {
+            if (shape == Shape.SERIES) {
+ ManySeries.timeUpkeep(bench, wheel, arrivals.topic(), count);
+ ManySeries.remove(bench, wheel);
+ } else if (bench.contender().hasDatabase()) {
                 awaitEmpty();
                 bench.record(prefix + "until_empty_cpu_us", cpu.totalMicros() / count);
             }

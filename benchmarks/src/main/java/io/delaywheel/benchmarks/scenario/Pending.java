@@ -77,10 +77,15 @@ final class Pending {
     private static void idle(Bench bench, String prefix, int size) throws IOException {
         Database database = bench.backlogs().of(size).database();
         bench.record(prefix + "pending", size);
-        long window = bench.scaled(4_000, 2_000);
         try (Child<Subject> app = bench.start(database, List.of(StatementCounter.ON), List.of())) {
-            Processes.sleep(2_000);
-            for (int run = 0; run < bench.runs(); run++) {
+            countStatements(bench, app, prefix);
+        }
+    }
+
+    static void countStatements(Bench bench, Child<Subject> app, String prefix) {
+        long window = bench.scaled(4_000, 2_000);
+        Processes.sleep(2_000);
+        for (int run = 0; run < bench.runs(); run++) {
                 long before = app.call(new StatementCounter());
                 long start = System.nanoTime();
                 Processes.sleep(window);
@@ -89,7 +94,6 @@ final class Pending {
                     throw new IllegalStateException("No statement was counted, though leases must be renewed.");
                 }
                 bench.record(prefix + "statements_per_second", statements * 1e9 / (System.nanoTime() - start));
-            }
-        }
+ }
     }
 }

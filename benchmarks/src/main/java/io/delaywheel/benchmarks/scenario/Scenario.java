@@ -2,6 +2,7 @@ package io.delaywheel.benchmarks.scenario;
 
 import static io.delaywheel.benchmarks.app.Contender.DB_SCHEDULER;
 import static io.delaywheel.benchmarks.app.Contender.DELAYWHEEL;
+import static io.delaywheel.benchmarks.app.Contender.DELAYWHEEL_ACROSS_KEYS;
 import static io.delaywheel.benchmarks.app.Contender.PULSAR_DIRECT;
 import static io.delaywheel.benchmarks.app.Contender.PULSAR_NATIVE;
 import static io.delaywheel.benchmarks.app.Contender.PULSAR_NATIVE_BUCKET;
@@ -38,7 +39,10 @@ public record Scenario(String name, Work work, List<Contender> contenders) {
                     PULSAR_NATIVE,
                     PULSAR_NATIVE_BUCKET),
             of("lateness", Lateness::bare, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_NATIVE, PULSAR_NATIVE_BUCKET),
-            of("cascade", Cascade::run, DELAYWHEEL),
+            of("series-drain", Drain::series, DELAYWHEEL, DELAYWHEEL_ACROSS_KEYS, DB_SCHEDULER),
+ of("series-lateness", ManySeries::lateness, DELAYWHEEL),
+ of("series-scale", ManySeries::scale, DELAYWHEEL, DB_SCHEDULER),
+ of("cascade", Cascade::run, DELAYWHEEL),
             of("schedule", Schedule::calls, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
             of("schedule-bulk", Schedule::bulk, DELAYWHEEL, RELEASE, DB_SCHEDULER, PULSAR_DIRECT, PULSAR_NATIVE),
             of("dead-topics", Crowds::dead, DELAYWHEEL),

@@ -51,7 +51,7 @@ public final class JdbcInspection implements Inspection {
                 status.oldestUncascaded(),
                 status.shards(),
                 status.instances(),
-                snapshots.read(status.now().toEpochMilli()));
+                snapshots.read(status.now().toEpochMilli()), status.series());
     }
 
     @Override

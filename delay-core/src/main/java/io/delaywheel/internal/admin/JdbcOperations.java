@@ -1,5 +1,7 @@
 package io.delaywheel.internal.admin;
 
+import java.util.concurrent.Flow;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
@@ -74,7 +76,7 @@ public final class JdbcOperations implements Operations {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
         return joining(session ->
-                StoredMessages.page(session, store.catalog(), ParkedMessages.ids(session, to, after, size + 1), size));
+                StoredMessages.page(session, store, ParkedMessages.ids(session, to, after, size + 1), size));
     }
 
     @Override
@@ -100,7 +102,7 @@ public final class JdbcOperations implements Operations {
     private ParkedCount changeParked(DelayId id, BiFunction<Session, List<MessageRow>, ParkedCount> change) {
         return joining(session -> {
             List<UUID> ids = Lookups.find(session, id)
-                    .filter(row -> row.state() == StoredMessage.State.PARKED)
+                    .filter(MessageRow::isParked)
                     .map(MessageRow::id)
                     .stream()
                     .toList();

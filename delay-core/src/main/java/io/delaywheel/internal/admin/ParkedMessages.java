@@ -39,7 +39,7 @@ final class ParkedMessages {
     /** Locks those of the messages that are parked. */
     static List<MessageRow> lock(Session session, List<UUID> ids) {
         return Messages.lock(session, ids).values().stream()
-                .filter(row -> row.state() == StoredMessage.State.PARKED)
+                .filter(MessageRow::isParked)
                 .toList();
     }
 

@@ -93,7 +93,7 @@ final class Search {
     private @Nullable String byTag(String tag, UUID start) {
         UUID after = start;
         for (int stride = 0; stride < 2 * STRIDES; stride++) {
-            List<UUID> ids = Tags.ids(session, tag, after, MESSAGES_PER_READ);
+            List<UUID> ids = Tags.listed(session, tag, after, MESSAGES_PER_READ);
             if (take(rows(ids), row -> row.id().toString())) {
                 return afterFull;
             }
@@ -142,19 +142,22 @@ final class Search {
 
     /** Adds the rows that match to the page, and tells whether one of them no longer fitted. */
     private boolean take(List<MessageRow> rows, Function<MessageRow, String> cursor) {
-        List<StoredMessage> messages = StoredMessages.present(session, store.catalog(), rows);
-        for (int i = 0; i < rows.size(); i++) {
-            StoredMessage message = messages.get(i);
+        Map<UUID, StoredMessage> messages = StoredMessages.present(session, store, rows);
+        for (MessageRow row : rows) {
+            StoredMessage message = messages.get(row.id());
+            if (message == null) {
+                continue;
+            }
             boolean repeated =
                     !found.isEmpty() && found.get(found.size() - 1).id().equals(message.id());
             boolean elsewhere =
-                    destination != null && destination != rows.get(i).destination();
+                    destination != null && destination != row.destination();
             if (query.matches(message) && !elsewhere && !repeated) {
                 if (found.size() == size) {
                     return true;
                 }
                 found.add(message);
-                afterFull = cursor.apply(rows.get(i));
+                afterFull = cursor.apply(row);
             }
         }
         return false;

@@ -1,5 +1,9 @@
 package io.delaywheel.internal.admin;
 
+import io.delaywheel.internal.schema.Addition;
+import io.delaywheel.internal.tables.SeriesTable;
+import java.util.Map;
+
 import io.delaywheel.Inspection.Accuracy;
 import io.delaywheel.Inspection.Count;
 import io.delaywheel.WheelStatus;
@@ -68,8 +72,19 @@ final class StatusReader {
                         .min(Instant::compareTo)
                         .orElse(null),
                 store.shards(),
-                instances(self),
-                null);
+                instances(self), null, series());
+    }
+
+    private WheelStatus.SeriesStatus series() {
+        if (!store.compatibility().has(Addition.SERIES)) {
+            return WheelStatus.SeriesStatus.NONE;
+        }
+        Count stored = sizes(List.of("delay_series")).get(0);
+        List<Map.Entry<UUID, Long>> behind = stored.value() == 0 ? List.of() : SeriesTable.behind(session, nowMs, EXACT_UP_TO + 1);
+        return new WheelStatus.SeriesStatus(
+                stored,
+                new Count(behind.size(), behind.size() > EXACT_UP_TO ? Accuracy.AT_LEAST : Accuracy.EXACT),
+                behind.isEmpty() ? null : Instant.ofEpochMilli(behind.get(0).getValue()));
     }
 
     private List<Count> sizes(List<String> tables) {

@@ -97,6 +97,11 @@ public abstract class Dialect {
         return table + " " + alias;
     }
 
+    /** A table that is to be read through an index, since a scan would lock what it passes. */
+    public String byIndex(String table, String index) {
+        return table;
+    }
+
     /** Deletes rows of a table whose primary key is {@code id}. */
     public void deleteIds(Session session, String table, List<UUID> ids) {
         for (IdMatch match : matchIds(ids)) {

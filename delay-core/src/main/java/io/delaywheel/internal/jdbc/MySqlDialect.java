@@ -107,6 +107,11 @@ final class MySqlDialect extends Dialect {
 
     /** On a small table the optimizer would rather scan, and a scan waits for every uncommitted row that it meets. */
     @Override
+    public String byIndex(String table, String index) {
+        return table + " FORCE INDEX (" + index + ")";
+    }
+
+    @Override
     public String byPrimaryKey(String table, String alias) {
         return table + " " + alias + " FORCE INDEX (PRIMARY)";
     }

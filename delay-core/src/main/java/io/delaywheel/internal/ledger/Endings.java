@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.internal.tables.SeriesTable;
+
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
@@ -26,14 +28,9 @@ public final class Endings {
         switch (fate) {
             case DELIVERED, EXPIRED -> rows.deletePointers(session, Level.SECONDS, locked);
             case CANCELLED, REPLACED, DISCARDED -> {
-                Pointers.markStale(
-                        session,
-                        Entry.pointers(locked.stream()
-                                .filter(entry -> !entry.isParked())
-                                .toList()));
-                Messages.unpark(
-                        session,
-                        Entry.ids(locked.stream().filter(Entry::isParked).toList()));
+                Pointers.markStale(session, Entry.pointers(Entry.only(Entry.Kind.ON_THE_WHEEL, locked)));
+                Messages.unpark(session, Entry.ids(Entry.only(Entry.Kind.PARKED, locked)));
+                SeriesTable.delete(session, Entry.ids(Entry.only(Entry.Kind.SERIES, locked)));
             }
         }
     }

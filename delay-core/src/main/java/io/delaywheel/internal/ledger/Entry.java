@@ -14,31 +14,43 @@ public final class Entry {
 
     static final Comparator<Entry> ORDER = Comparator.comparing(Entry::pointer, Pointer.ORDER);
 
+    /** What belongs to the message beside its row. */
+    enum Kind {
+        ON_THE_WHEEL,
+        PARKED,
+        SERIES
+    }
+
     private final Pointer pointer;
-    private final boolean parked;
+    private final Kind kind;
     private final @Nullable String pointerAddress;
     private final @Nullable String rowAddress;
 
-    private Entry(Pointer pointer, boolean parked, @Nullable String pointerAddress, @Nullable String rowAddress) {
+    private Entry(Pointer pointer, Kind kind, @Nullable String pointerAddress, @Nullable String rowAddress) {
         this.pointer = pointer;
-        this.parked = parked;
+        this.kind = kind;
         this.pointerAddress = pointerAddress;
         this.rowAddress = rowAddress;
     }
 
     /** A message on the wheel. */
     public static Entry of(Pointer pointer) {
-        return new Entry(pointer, false, null, null);
+        return new Entry(pointer, Kind.ON_THE_WHEEL, null, null);
     }
 
     /** A parked message, with the pointer that it had. */
     public static Entry parked(Pointer pointer) {
-        return new Entry(pointer, true, null, null);
+        return new Entry(pointer, Kind.PARKED, null, null);
+    }
+
+    /** The message of a series, which never had a pointer. */
+    public static Entry series(Pointer pointer) {
+        return new Entry(pointer, Kind.SERIES, null, null);
     }
 
     /** Reads {@link Pointers#COLUMNS} followed by {@link RowAccess#addressColumn()}. */
     static Entry read(Row row) throws SQLException {
-        return new Entry(Pointers.read(row), false, row.nextTextOrNull(), null);
+        return new Entry(Pointers.read(row), Kind.ON_THE_WHEEL, row.nextTextOrNull(), null);
     }
 
     static List<UUID> ids(List<Entry> entries) {
@@ -57,8 +69,8 @@ public final class Entry {
         return pointer.id();
     }
 
-    boolean isParked() {
-        return parked;
+    static List<Entry> only(Kind kind, List<Entry> entries) {
+        return entries.stream().filter(entry -> entry.kind == kind).toList();
     }
 
     @Nullable
@@ -73,6 +85,6 @@ public final class Entry {
     }
 
     Entry withRowAt(@Nullable String address) {
-        return address == null ? this : new Entry(pointer, parked, pointerAddress, address);
+        return address == null ? this : new Entry(pointer, kind, pointerAddress, address);
     }
 }

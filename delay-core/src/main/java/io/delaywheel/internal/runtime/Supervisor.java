@@ -101,7 +101,7 @@ public final class Supervisor {
         do {
             more = loop.write();
             more |= upkeep.finishSurvey();
-        } while (loop.turn(() -> true) == 0 || more);
+        } while (loop.turn(() -> true) == 0 || more || upkeep.hurrySeries());
     }
 
     /** Stops claiming, settles what is under way while the leases are still renewed, then frees the shards. */

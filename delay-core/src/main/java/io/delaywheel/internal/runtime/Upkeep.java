@@ -1,5 +1,7 @@
 package io.delaywheel.internal.runtime;
 
+import io.delaywheel.internal.upkeep.SeriesKeeper;
+
 import io.delaywheel.internal.WheelClock;
 import io.delaywheel.internal.delivery.DeliveryLoop;
 import io.delaywheel.internal.lease.LeaseKeeper;
@@ -13,7 +15,7 @@ import io.delaywheel.internal.upkeep.Sweeper;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** The work beside the delivery loop, which shares one thread: the survey, the cascade and the sweeping. */
+/** The work beside the delivery loop, which shares one thread: the survey, the cascade, the sweeping and series. */
 final class Upkeep {
 
     private static final long INTERVAL_MS = 500;
@@ -22,6 +24,7 @@ final class Upkeep {
     private final Survey survey;
     private final Cascade cascade;
     private final Sweeper sweeper;
+ private final SeriesKeeper series;
     private final RevisionAnnouncer announcer;
     private final AtomicBoolean gainedShards = new AtomicBoolean();
     private long nextMoveMs = Long.MIN_VALUE;
@@ -36,6 +39,7 @@ final class Upkeep {
                 pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()),
                 () -> loop.get().pollSoon());
         this.sweeper = new Sweeper(store, leases);
+ this.series = new SeriesKeeper(store, pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()));
         this.announcer = new RevisionAnnouncer(store, leases);
     }
 
@@ -66,16 +70,23 @@ final class Upkeep {
             long restMs = cascade.hasTimeInHand() ? Math.min(tookMs, INTERVAL_MS) : 0;
             nextMoveMs = startedMs + tookMs + (moved ? restMs : INTERVAL_MS);
         }
-        return Math.min(startedMs + surveyInMs, nextMoveMs) - clock.elapsedMs();
+        long seriesInMs = series.keepUp();
+ return Math.min(seriesInMs, Math.min(startedMs + surveyInMs, nextMoveMs) - clock.elapsedMs());
     }
 
     /** Moves and sweeps all that is due, on the calling thread. */
     void catchUp() {
         announcer.keepUp();
-        boolean more = true;
+ series.catchUp();
+ boolean more = true;
         while (more) {
             more = cascade.moveBatch() || sweeper.sweepBatch();
         }
+    }
+
+    /** Lets series that had too many occurrences waiting go on, and tells whether one did. */
+    boolean hurrySeries() {
+        return series.hurry();
     }
 
     /** Ends a round of the survey that was asked for, on the calling thread, and tells whether there was one. */

@@ -69,7 +69,7 @@ final class BulkSend {
             }
         }
         sendRun(messages.subList(start, messages.size()), names);
-        sends.insertRows(session, unwritten);
+        Messages.insert(session, unwritten);
         sends.enter(session, added, addedRows, nowMs);
         return receipts;
     }
@@ -125,6 +125,7 @@ final class BulkSend {
         List<UUID> claimed = new ArrayList<>();
         List<Pointer> replaced = new ArrayList<>();
         List<MessageRow> successors = new ArrayList<>();
+ int addedBefore = added.size();
         for (int i = 0; i < rows.size(); i++) {
             DelayedMessage message = messages.get(i);
             MessageRow row = rows.get(i);
@@ -137,10 +138,14 @@ final class BulkSend {
                 add(message, row, outcome);
                 continue;
             }
-            if (!holder.isPending()) {
+            if (holder.isSeries()) {
+ receipts.add(sends.send(session, message, nowMs));
+ continue;
+ }
+ if (!holder.isPending()) {
                 claimed.add(holder.id());
             } else if (message.ifPending() != IfPending.REPLACE) {
-                receipts.add(Sends.keep(holder, row, message, nowMs, () -> samePayload.contains(holder.id())));
+                receipts.add(Sends.keep(holder, row, message, () -> samePayload.contains(holder.id())));
                 continue;
             } else if (!LongestWait.isOver(holder, message, nowMs)
                     || !LongestWait.letLeave(session, holder, requireNonNull(message.name()))) {
@@ -153,7 +158,8 @@ final class BulkSend {
         }
         Messages.set(session, "name_slot = id", claimed);
         sends.cancel(session, Fate.REPLACED, replaced);
-        sends.insertRows(session, successors);
+        Messages.insert(session, successors);
+ sends.series().start(session, added.subList(addedBefore, added.size()), addedRows.subList(addedBefore, added.size()), nowMs);
     }
 
     /** It reads only payloads of the right size, and so no more bytes than the caller has brought. */

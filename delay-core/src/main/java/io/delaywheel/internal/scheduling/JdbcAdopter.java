@@ -25,7 +25,12 @@ public final class JdbcAdopter implements Adopter {
     @Override
     public int adopt(String source, List<Adoption> messages) {
         store.compatibility().checkUsable();
-        messages.forEach(adoption -> sends.check(adoption.message()));
+        for (Adoption adoption : messages) {
+            if (adoption.message().repeat() != null) {
+                throw new IllegalArgumentException("A series cannot be adopted. Schedule it instead.");
+            }
+            sends.check(adoption.message());
+        }
         try {
             return storeNew(source, messages);
         } catch (DuplicateKeyException raced) {

@@ -112,7 +112,10 @@ public final class JdbcScheduler implements Scheduler {
         if (found.isEmpty()) {
             return CancelOutcome.NOT_FOUND;
         }
-        if (!found.get().isPending()) {
+        if (found.get().isSeries()) {
+ return sends.series().cancel(session, found.get());
+ }
+ if (!found.get().isPending()) {
             return CancelOutcome.TOO_LATE;
         }
         sends.cancel(session, found.get());
@@ -145,7 +148,10 @@ public final class JdbcScheduler implements Scheduler {
             if (found.isEmpty()) {
                 return RescheduleOutcome.NOT_FOUND;
             }
-            if (!found.get().isPending()) {
+            if (found.get().isSeries()) {
+ return sends.series().move(session, found.get(), dueMs, payload, nowMs);
+ }
+ if (!found.get().isPending()) {
                 return RescheduleOutcome.TOO_LATE;
             }
             sends.move(session, found.get(), dueMs, payload, nowMs);
@@ -154,7 +160,7 @@ public final class JdbcScheduler implements Scheduler {
     }
 
     private static Optional<MessageRow> lock(Session session, String name) {
-        return warnIfId(session, name, Lookups.lockHolder(session, name).or(() -> Lookups.formerHolder(session, name)));
+        return warnIfId(session, name, Lookups.lockByName(session, name));
     }
 
     /** NOT_FOUND reads as "delivered", which would mislead a caller who gave an id's text for a name. */
@@ -182,8 +188,7 @@ public final class JdbcScheduler implements Scheduler {
     }
 
     private Optional<StoredMessage> present(Session session, Optional<MessageRow> found) {
-        return found.map(row ->
-                StoredMessages.present(session, store.catalog(), List.of(row)).get(0));
+        return found.map(row -> StoredMessages.present(session, store, List.of(row)).get(row.id()));
     }
 
     @Override
@@ -199,7 +204,7 @@ public final class JdbcScheduler implements Scheduler {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
         return run(session ->
-                StoredMessages.page(session, store.catalog(), Tags.ids(session, tag, after, size + 1), size));
+                StoredMessages.page(session, store, Tags.listed(session, tag, after, size + 1), size));
     }
 
     @Override

@@ -35,17 +35,22 @@ public final class Lookups {
         return session.first(BY_HELD_NAME, MessageRow::read, name, Ids.ZERO);
     }
 
-    static Optional<MessageRow> formerHolder(Session session, String name) {
+    private static Optional<MessageRow> formerHolder(Session session, String name) {
         String order = "ORDER BY name DESC, name_slot DESC LIMIT 1";
         return session.first(SELECT + "name = ? AND name_slot > ? " + order, MessageRow::read, name, Ids.ZERO);
     }
 
-    /** The message of an id as it is now. It is locked if it is pending. */
+    /** The message of an id as it is now. It is locked if it is pending or a series. */
     static Optional<MessageRow> lock(Session session, DelayId id) {
         return find(session, id).flatMap(seen -> lock(session, seen));
     }
 
-    /** The holder of a name as it is now. It is locked if it is pending. */
+    /** As {@link #lockHolder}, or else the latest message that held the name. */
+    static Optional<MessageRow> lockByName(Session session, String name) {
+        return lockHolder(session, name).or(() -> formerHolder(session, name).flatMap(seen -> lock(session, seen)));
+    }
+
+    /** The holder of a name as it is now. It is locked if it is pending or a series. */
     static Optional<MessageRow> lockHolder(Session session, String name) {
         UUID tried = null;
         while (true) {
@@ -75,11 +80,11 @@ public final class Lookups {
     private static Optional<MessageRow> lockWhileNamed(Session session, MessageRow seen, String name) {
         String sql = "SELECT %s FROM %s WHERE id = ? AND name = ? FOR UPDATE"
                 .formatted(MessageRow.WITHOUT_PAYLOAD, session.dialect().byPrimaryKey("delay_message", "m"));
-        return seen.isPending() ? session.first(sql, MessageRow::read, seen.id(), name) : Optional.of(seen);
+        return seen.isOpen() ? session.first(sql, MessageRow::read, seen.id(), name) : Optional.of(seen);
     }
 
     private static Optional<MessageRow> lock(Session session, MessageRow seen) {
-        return seen.isPending()
+        return seen.isOpen()
                 ? session.first(SELECT + "id = ? FOR UPDATE", MessageRow::read, seen.id())
                 : Optional.of(seen);
     }

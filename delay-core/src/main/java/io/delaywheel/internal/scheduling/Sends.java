@@ -1,5 +1,7 @@
 package io.delaywheel.internal.scheduling;
 
+import io.delaywheel.internal.series.LockedSeries;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayId;
@@ -49,18 +51,24 @@ final class Sends {
     private final Store store;
     private final DeliveryListener listener;
     private final Consumer<Pointer> nearlyDue;
+ private final SeriesSends series;
 
     /** @param nearlyDue hears of committed pointers that fall due before a poll would find them in time */
     Sends(Store store, DeliveryListener listener, Consumer<Pointer> nearlyDue) {
         this.store = store;
         this.listener = listener;
         this.nearlyDue = nearlyDue;
+        this.series = new SeriesSends(store, this);
+    }
+
+    SeriesSends series() {
+        return series;
     }
 
     /** Throws for what cannot be stored, before anything is. */
     void check(DelayedMessage message) {
-        checkSize(message.size());
-        message.due().resolve(Instant.ofEpochMilli(store.clock().nowMs()));
+        checkSize(message.size() + (message.repeat() == null ? 0 : SeriesSends.OCCURRENCE_BYTES));
+        MessageRows.unspreadDueMs(message, store.clock().nowMs());
     }
 
     private void checkSize(long bytes) {
@@ -81,7 +89,7 @@ final class Sends {
         Receipt.Outcome outcome = Receipt.Outcome.CREATED;
         UUID released = null;
         int unseenClashes = 0;
-        while (!looksFree || !insert(session, row, nowMs)) {
+        while (!looksFree || !insert(session, message, row, nowMs)) {
             String taken = requireNonNull(name, "Only a name can clash");
             UUID lastReleased = released;
             MessageRow holder = lockHolder(session, message, taken)
@@ -96,7 +104,15 @@ final class Sends {
                 }
                 continue;
             }
-            if (!holder.isPending()) {
+            if (holder.isSeries()) {
+                LockedSeries locked = new LockedSeries(session, List.of(holder.id()));
+                Optional<Receipt> answer =
+                        locked.open(holder.id(), nowMs).flatMap(open -> series.meet(session, open, message, fresh, nowMs));
+                if (answer.isPresent()) {
+                    return answer.get();
+                }
+                outcome = series.end(session, locked, List.of(holder), Fate.REPLACED) > 0 ? Receipt.Outcome.REPLACED : outcome;
+            } else if (!holder.isPending()) {
                 // A claim leaves the name in place, which spares it an index update. The next send moves it aside.
                 Messages.set(session, "name_slot = id", List.of(holder.id()));
                 released = holder.id();
@@ -109,12 +125,8 @@ final class Sends {
                     outcome = Receipt.Outcome.REPLACED;
                 }
             } else {
-                return keep(
-                        holder,
-                        fresh,
-                        message,
-                        nowMs,
-                        () -> Arrays.equals(lockedPayload(session, holder), fresh.payload()));
+                return keep(holder, fresh, message,
+                        () -> Arrays.equals(Messages.readLocked(session, holder.id()).payload(), fresh.payload()));
             }
         }
         announce(session, message.to(), 1);
@@ -131,23 +143,12 @@ final class Sends {
     /** Stores the rows of messages that have no name. */
     void sendAll(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
         enter(session, messages, rows, nowMs);
-        insertRows(session, rows);
-    }
+        Messages.insert(session, rows);
+ }
 
-    /** Inserts rows that cannot clash, without their pointers. */
-    void insertRows(Session session, List<MessageRow> rows) {
-        if (!rows.isEmpty()) {
-            session.dialect()
-                    .insertRows(
-                            session,
-                            MessageRow.TABLE,
-                            rows.stream().map(MessageRow::values).toList());
-        }
-    }
-
-    /** Puts new messages on the wheel, and has them announced. */
+/** Puts new single messages on the wheel, and has all announced. */
     void enter(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
-        place(session, rows.stream().map(row -> row.pointer(store.shards())).toList(), nowMs);
+        place(session, rows.stream().filter(row -> !row.isSeries()).map(row -> row.pointer(store.shards())).toList(), nowMs);
         messages.stream()
                 .collect(Collectors.groupingBy(DelayedMessage::to, Collectors.counting()))
                 .forEach((to, count) -> announce(session, to, count.intValue()));
@@ -160,27 +161,33 @@ final class Sends {
 
     /** Ends the locked, pending messages that pointers lead to. */
     void cancel(Session session, Fate fate, List<Pointer> pointers) {
-        int count = pointers.size();
+        Endings.end(session, fate, pointers.stream().map(Entry::of).toList());
+        announceCancelled(session, pointers.size());
+    }
+
+    void announceCancelled(Session session, int count) {
         if (count > 0) {
-            Endings.end(session, fate, pointers.stream().map(Entry::of).toList());
             session.afterCommit(() -> listener.cancelled(count));
         }
+    }
+
+    /** Throws for a payload that a stored message cannot get, and otherwise stores its schema. */
+    @Nullable UUID checkReplacement(Session session, MessageRow row, Payload payload) {
+        Schemas.check(payload.schema());
+        Metadata metadata = row.decodeMetadata();
+        checkSize(payload.size() + metadata.size() + (row.isSeries() ? SeriesSends.OCCURRENCE_BYTES : 0));
+        if (payload.bytes() == null && metadata.key() == null) {
+            throw new IllegalArgumentException("A null payload deletes a key of a compacted topic, but message "
+                    + row.delayId() + " has no key. Give a payload.");
+        }
+        return store.catalog().store(session, payload.schema());
     }
 
     /** Moves a locked, pending message. */
     void move(Session session, MessageRow row, long dueMs, @Nullable Payload payload, long nowMs) {
         int version = row.version() + 1;
-        if (payload != null) {
-            Schemas.check(payload.schema());
-            Metadata metadata = row.decodeMetadata();
-            checkSize(payload.size() + metadata.size());
-            if (payload.bytes() == null && metadata.key() == null) {
-                throw new IllegalArgumentException("A null payload deletes a key of a compacted topic, but message "
-                        + row.delayId() + " has no key. Give a payload.");
-            }
-        }
-        UUID schemaId = payload == null ? null : store.catalog().store(session, payload.schema());
-        place(
+        UUID schemaId = payload == null ? null : checkReplacement(session, row, payload);
+ place(
                 session,
                 List.of(row.pointer(
                         store.shards(), dueMs, version, payload == null ? row.payloadSize() : payload.size())),
@@ -211,34 +218,21 @@ final class Sends {
             @Nullable DelayId sourceId,
             long nowMs,
             long firstSentMs) {
-        long dueMs = message.due().resolve(Instant.ofEpochMilli(nowMs)).toEpochMilli();
-        if (message.longestWait() != null) {
-            dueMs = Math.min(dueMs, firstSentMs + message.longestWait().toMillis());
-        }
-        return new MessageRow(
-                id,
-                store.catalog().store(session, message.to()),
-                dueMs,
-                Hashes.ofKey(message.metadata().key(), id),
-                firstSentMs,
-                message.expires() == null ? null : message.expires().toMillis(),
-                0,
-                StoredMessage.State.PENDING,
-                message.name(),
-                message.name() != null,
-                message.tag(),
-                sourceId == null ? null : sourceId.toString(),
-                store.catalog().store(session, message.payload().schema()),
-                Codec.encode(message.metadata()),
-                message.payload().size(),
-                message.payload().bytes());
-    }
+        return MessageRows.of(session, store, message, id, sourceId, nowMs, firstSentMs);
+ }
 
-    static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
+static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
         return new Receipt(row.delayId(), Instant.ofEpochMilli(row.dueMs()), outcome);
     }
 
-    private boolean insert(Session session, MessageRow row, long nowMs) {
+    private boolean insert(Session session, DelayedMessage message, MessageRow row, long nowMs) {
+        if (row.isSeries()) {
+            boolean inserted = NameLocking.of(session).insertMessageRow(session, row);
+            if (inserted) {
+                series.start(session, List.of(message), List.of(row), nowMs);
+            }
+            return inserted;
+        }
         Pointer pointer = row.pointer(store.shards());
         boolean inserted =
                 NameLocking.of(session).insertMessage(session, row, Level.place(nowMs, row.dueMs()), pointer);
@@ -253,7 +247,7 @@ final class Sends {
         hint(session, pointers, nowMs);
     }
 
-    private void hint(Session session, List<Pointer> pointers, long nowMs) {
+    void hint(Session session, List<Pointer> pointers, long nowMs) {
         long soonMs = Level.MINUTES.earliestMs(nowMs);
         List<Pointer> soon =
                 pointers.stream().filter(pointer -> pointer.dueMs() < soonMs).toList();
@@ -268,23 +262,24 @@ final class Sends {
 
     /** Answers a send that leaves the locked, pending holder of its name in place, or throws if the two must be equal. */
     static Receipt keep(
-            MessageRow holder, MessageRow fresh, DelayedMessage message, long nowMs, BooleanSupplier samePayload) {
+            MessageRow holder, MessageRow fresh, DelayedMessage message, BooleanSupplier samePayload) {
         if (message.ifPending() == IfPending.KEEP_IF_EQUAL) {
-            requireEqual(holder, fresh, message, nowMs, samePayload);
+            requireEqual(holder, fresh, message, samePayload);
         }
         return receipt(holder, Receipt.Outcome.KEPT);
     }
 
     private static void requireEqual(
-            MessageRow holder, MessageRow fresh, DelayedMessage message, long nowMs, BooleanSupplier samePayload) {
+            MessageRow holder, MessageRow fresh, DelayedMessage message, BooleanSupplier samePayload) {
         String difference = null;
-        if (holder.destination() != fresh.destination()) {
+        if (fresh.isSeries()) {
+ difference = "rule";
+ } else if (holder.destination() != fresh.destination()) {
             difference = "destination";
         } else if (!Objects.equals(
                 holder.decodeMetadata().key(), message.metadata().key())) {
             difference = "key";
-        } else if (message.due() instanceof Due.At at
-                && at.resolve(Instant.ofEpochMilli(nowMs)).toEpochMilli() != holder.dueMs()) {
+        } else if (message.due() instanceof Due.At && fresh.dueMs() != holder.dueMs()) {
             difference = "due time";
         } else if (!samePayload.getAsBoolean()) {
             difference = "payload";
@@ -292,15 +287,5 @@ final class Sends {
         if (difference != null) {
             throw new NameInUseException(requireNonNull(message.name()), holder.delayId(), difference);
         }
-    }
-
-    /** A locking read, since the row may be newer than the caller's snapshot. */
-    private static byte @Nullable [] lockedPayload(Session session, MessageRow row) {
-        return session.first(
-                        "SELECT " + MessageRow.WITH_PAYLOAD + " FROM delay_message WHERE id = ? FOR UPDATE",
-                        MessageRow::read,
-                        row.id())
-                .orElseThrow()
-                .payload();
     }
 }

@@ -1,5 +1,8 @@
 package io.delaywheel.internal.scheduling;
 
+import io.delaywheel.internal.series.LockedSeries;
+import java.util.Set;
+
 import io.delaywheel.StoredMessage;
 import io.delaywheel.TagCancellation;
 import io.delaywheel.internal.jdbc.Row;
@@ -25,9 +28,14 @@ public final class Tags {
 
     private Tags() {}
 
-    public static List<UUID> ids(Session session, String tag, UUID after, int limit) {
+    /** The messages of a tag that users see, among which a series stands for its pending occurrences. */
+    public static List<UUID> listed(Session session, String tag, UUID after, int limit) {
+        return ids(session, tag, "AND (state <> 0 OR name IS NULL OR name_slot IS NOT NULL) ", after, limit);
+    }
+
+    private static List<UUID> ids(Session session, String tag, String condition, UUID after, int limit) {
         return session.query(
-                "SELECT id FROM delay_message WHERE tag = ? AND id > ? "
+                "SELECT id FROM delay_message WHERE tag = ? AND id > ? " + condition
                         + session.dialect().orderBy("tag", "id") + " LIMIT ?",
                 Row::nextId,
                 tag,
@@ -39,9 +47,19 @@ public final class Tags {
     static TagCancellation cancel(Session session, Sends sends, int shards, String tag) {
         long cancelled = 0;
         long attempted = 0;
-        List<UUID> ids = ids(session, tag, Ids.ZERO, BATCH);
+        List<UUID> ids = ids(session, tag, "", Ids.ZERO, BATCH);
         while (!ids.isEmpty()) {
             Map<StoredMessage.State, List<Pointer>> byState = lock(session, ids, shards);
+            List<UUID> series = byState.getOrDefault(StoredMessage.State.PARKED, List.of()).stream()
+                    .filter(pointer -> pointer.version() == MessageRow.SERIES_VERSION)
+                    .map(Pointer::id)
+                    .toList();
+            if (!series.isEmpty()) {
+                // Their pending occurrences go with them, and may be among these messages.
+                cancelled += cancelSeries(session, sends, series, tag);
+                Set<UUID> done = Set.copyOf(series);
+                byState = lock(session, ids.stream().filter(id -> !done.contains(id)).toList(), shards);
+            }
             List<Pointer> pending = byState.getOrDefault(StoredMessage.State.PENDING, List.of());
             List<Pointer> underWay = byState.getOrDefault(StoredMessage.State.ATTEMPTED, List.of());
             List<Pointer> parked = byState.getOrDefault(StoredMessage.State.PARKED, List.of());
@@ -55,9 +73,17 @@ public final class Tags {
                             .toList());
             cancelled += pending.size();
             attempted += underWay.size() + parked.size();
-            ids = ids(session, tag, ids.get(ids.size() - 1), BATCH);
+            ids = ids(session, tag, "", ids.get(ids.size() - 1), BATCH);
         }
         return new TagCancellation(cancelled, attempted);
+    }
+
+    /** A series keeps its id when it is replaced, so it may have another tag by now. */
+    private static int cancelSeries(Session session, Sends sends, List<UUID> locked, String tag) {
+        List<MessageRow> rows =
+                Messages.lock(session, locked).values().stream().filter(row -> tag.equals(row.tag())).toList();
+        LockedSeries series = new LockedSeries(session, rows.stream().map(MessageRow::id).toList());
+        return sends.series().end(session, series, rows, Fate.CANCELLED);
     }
 
     private static Map<StoredMessage.State, List<Pointer>> lock(Session session, List<UUID> ids, int shards) {

@@ -54,6 +54,16 @@ public final class Codec {
         return out.size() == 0 ? null : out.toByteArray();
     }
 
+    /** Stored metadata with further properties, which win over those of the same name. */
+    static byte[] append(byte @Nullable [] stored, Map<String, String> properties) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        if (stored != null) {
+            out.writeBytes(stored);
+        }
+        write(out, properties);
+        return out.toByteArray();
+    }
+
     /** Equal schemas give equal bytes. */
     static byte[] encode(PayloadSchema schema) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();

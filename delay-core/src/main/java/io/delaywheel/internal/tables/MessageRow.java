@@ -1,5 +1,12 @@
 package io.delaywheel.internal.tables;
 
+import io.delaywheel.Payload;
+import io.delaywheel.Repeat;
+import io.delaywheel.internal.calendar.Nominal;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import static java.util.Objects.requireNonNullElse;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.Metadata;
 import io.delaywheel.StoredMessage;
@@ -47,6 +54,12 @@ public record MessageRow(
     /** The states, each at the index that stands for it in the table. */
     private static final List<StoredMessage.State> STATES =
             List.of(StoredMessage.State.PENDING, StoredMessage.State.ATTEMPTED, StoredMessage.State.PARKED);
+
+    /**
+     * The version of the row that holds a series' name, tag and message. Its state is parked and it has no pointer, so code
+     * that knows no series never sends it, and never answers that it has cancelled it.
+     */
+    public static final int SERIES_VERSION = -2;
 
     public static boolean isState(int code) {
         return code >= 0 && code < STATES.size();
@@ -140,12 +153,46 @@ public record MessageRow(
     }
 
     public Pointer pointer(int shards, long dueMs, int version, int payloadSize) {
-        int bytes = payloadSize + (metadata == null ? 0 : metadata.length);
-        return new Pointer(destination, Hashes.shard(keyHash, shards), dueMs, id, version, keyHash, bytes);
+        return new Pointer(destination, Hashes.shard(keyHash, shards), dueMs, id, version, keyHash, bytes() - this.payloadSize + payloadSize);
+    }
+
+    /** The stored size of payload and metadata. */
+    public int bytes() {
+        return payloadSize + (metadata == null ? 0 : metadata.length);
+    }
+
+    /** This row with another payload. */
+    public MessageRow withPayload(Payload next, @Nullable UUID nextSchemaId) {
+        return new MessageRow(id, destination, dueMs, keyHash, scheduledMs, expiresMs, version, state, name, holdsName, tag,
+                sourceId, nextSchemaId, metadata, next.size(), next.bytes());
     }
 
     public boolean isPending() {
         return state == StoredMessage.State.PENDING;
+    }
+
+    /** Whether it is no message of its own, but the one that a series repeats. */
+    public boolean isSeries() {
+        return version == SERIES_VERSION;
+    }
+
+    /** Whether a caller may still cancel, move or replace it. */
+    public boolean isOpen() {
+        return isPending() || isSeries();
+    }
+
+    public boolean isParked() {
+        return state == StoredMessage.State.PARKED && !isSeries();
+    }
+
+    /** A new occurrence of the series that this row, read with its payload, stands for. */
+    public MessageRow occurrence(Nominal nominal, long dueMs, @Nullable Long expiresMs, long nowMs) {
+        Map<String, String> properties = new LinkedHashMap<>();
+        properties.put(Repeat.NOMINAL_PROPERTY, Long.toString(nominal.ms()));
+        properties.put(Repeat.NUMBER_PROPERTY, Long.toString(nominal.number()));
+        return new MessageRow(Ids.next(), destination, Math.max(0, dueMs), keyHash, nowMs, expiresMs, 0, StoredMessage.State.PENDING,
+                Names.ofOccurrence(requireNonNullElse(name, id.toString())), false, tag, null, schemaId, Codec.append(metadata, properties),
+                payloadSize, payload);
     }
 
     /** The values of {@link #TABLE}'s columns. */

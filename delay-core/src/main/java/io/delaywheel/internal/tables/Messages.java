@@ -25,8 +25,7 @@ public final class Messages {
 
     /** Reads a whole message without locking it. */
     public static Optional<MessageRow> read(Session session, UUID id) {
-        return select(session, "delay_message", MessageRow.WITH_PAYLOAD, List.of(id), "", MessageRow::read).stream()
-                .findFirst();
+        return Optional.ofNullable(readAll(session, List.of(id)).get(id));
     }
 
     /** Reads messages without their payloads, and without locking them. Those that are gone are left out. */
@@ -101,5 +100,27 @@ public final class Messages {
         Map<UUID, T> map = new LinkedHashMap<>(rows.size() * 2);
         rows.forEach(row -> map.put(id.apply(row), row));
         return map;
+    }
+
+    /** Reads whole messages without locking them. */
+    public static Map<UUID, MessageRow> readAll(Session session, List<UUID> ids) {
+        return byId(select(session, "delay_message", MessageRow.WITH_PAYLOAD, ids, "", MessageRow::read), MessageRow::id);
+    }
+
+    /** Locks those of the messages that nobody else holds. */
+    public static Map<UUID, MessageRow> lockFree(Session session, List<UUID> ids) {
+        return describe(session, ids, "FOR UPDATE SKIP LOCKED");
+    }
+
+    /** Reads a locked message whole. It is a locking read, since the row may be newer than the caller's snapshot. */
+    public static MessageRow readLocked(Session session, UUID id) {
+        return select(session, "delay_message", MessageRow.WITH_PAYLOAD, List.of(id), "FOR UPDATE", MessageRow::read).get(0);
+    }
+
+    /** Inserts rows that cannot clash, without their pointers. */
+    public static void insert(Session session, List<MessageRow> rows) {
+        if (!rows.isEmpty()) {
+            session.dialect().insertRows(session, MessageRow.TABLE, rows.stream().map(MessageRow::values).toList());
+        }
     }
 }

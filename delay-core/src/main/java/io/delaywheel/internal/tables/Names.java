@@ -1,28 +1,39 @@
 package io.delaywheel.internal.tables;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.delaywheel.Limits;
 import io.delaywheel.internal.wheel.Hashes;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-/** The internal names under which debounced messages leave once their longest wait is over. */
+/**
+ * The internal names of messages that show a sender's name without holding it. Each starts with a control character, so
+ * that it meets no name of a user's.
+ */
 public final class Names {
 
-    /** It starts with a control character, so that it meets no name of a user's. */
-    private static final String PREFIX = "\037due:";
+    private static final String LEAVING = "\037due:";
+    private static final String OCCURRENCE = "\037of:";
 
     private Names() {}
 
-    /** The internal name for a name that a sender gave. */
+    /** The name under which a debounced message leaves once its longest wait is over. */
     public static String leaving(String name) {
-        return PREFIX.length() + name.length() <= Limits.MAX_LABEL_LENGTH
-                ? PREFIX + name
-                : PREFIX + Hashes.wide(name.getBytes(UTF_8));
+        return prefixed(LEAVING, name);
+    }
+
+    /** The name of a series' occurrences. They have no slot, so any number can share it. */
+    public static String ofOccurrence(String name) {
+        return prefixed(OCCURRENCE, name);
+    }
+
+    private static String prefixed(String prefix, String name) {
+        return prefix + (prefix.length() + name.length() <= Limits.MAX_LABEL_LENGTH ? name : Hashes.wide(name.getBytes(UTF_8)));
     }
 
     /** The name that the sender gave. */
     static @Nullable String given(@Nullable String stored) {
-        return stored != null && stored.startsWith(PREFIX) ? stored.substring(PREFIX.length()) : stored;
+        boolean internal = stored != null && (stored.startsWith(LEAVING) || stored.startsWith(OCCURRENCE));
+        return internal ? requireNonNull(stored).substring(stored.indexOf(':') + 1) : stored;
     }
 }

@@ -1,5 +1,9 @@
 package io.delaywheel.internal.tables;
 
+import io.delaywheel.StoredSeries;
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Destination;
@@ -22,12 +26,9 @@ public final class StoredMessages {
 
     private StoredMessages() {}
 
-    /** What users may know of messages. */
-    public static List<StoredMessage> present(Session session, Catalog catalog, Collection<MessageRow> rows) {
-        List<UUID> parked = rows.stream()
-                .filter(row -> row.state() == StoredMessage.State.PARKED)
-                .map(MessageRow::id)
-                .toList();
+    /** What users may know of messages, by their rows' ids and in their order. A series that has ended is left out. */
+    public static Map<UUID, StoredMessage> present(Session session, Store store, Collection<MessageRow> rows) {
+        List<UUID> parked = rows.stream().filter(MessageRow::isParked).map(MessageRow::id).toList();
         Map<UUID, String> reasons = new HashMap<>();
         Messages.select(
                         session,
@@ -37,21 +38,39 @@ public final class StoredMessages {
                         "",
                         row -> Map.entry(row.nextId(), row.nextText()))
                 .forEach(entry -> reasons.put(entry.getKey(), entry.getValue()));
-        Map<Long, Destination> destinations = destinations(session, catalog, rows);
-        return rows.stream()
-                .map(row -> new StoredMessage(
-                        row.delayId(),
-                        requireNonNull(destinations.get(row.destination())),
-                        Instant.ofEpochMilli(row.dueMs()),
-                        row.state(),
-                        row.name(),
-                        row.tag(),
-                        row.readableMetadata().orElse(Metadata.NONE),
-                        row.expiresMs() == null ? null : Duration.ofMillis(row.expiresMs()),
-                        Instant.ofEpochMilli(row.scheduledMs()),
-                        row.payloadSize(),
-                        reasons.get(row.id())))
-                .toList();
+        Map<Long, Destination> destinations = destinations(session, store.catalog(), rows);
+        SeriesViews series = new SeriesViews(session, rows, store.clock().nowMs());
+        Map<UUID, StoredMessage> shown = new LinkedHashMap<>();
+        for (MessageRow row : rows) {
+            Destination to = requireNonNull(destinations.get(row.destination()));
+            try {
+                if (row.isSeries()) {
+                    series.of(row).ifPresent(one -> shown.put(row.id(), present(row, to, null, one)));
+                } else {
+                    shown.put(row.id(), present(row, to, reasons.get(row.id()), null));
+                }
+            } catch (UnreadableRowException e) {
+                shown.put(row.id(), present(row, to, e.getMessage(), null));
+            }
+        }
+        return shown;
+    }
+
+    private static StoredMessage present(
+            MessageRow row, Destination to, @Nullable String parkReason, @Nullable StoredSeries series) {
+        return new StoredMessage(
+                row.delayId(),
+                to,
+                series == null ? Instant.ofEpochMilli(row.dueMs()) : series.next().get(0),
+                series == null ? row.state() : StoredMessage.State.PENDING,
+                row.name(),
+                row.tag(),
+                row.readableMetadata().orElse(Metadata.NONE),
+                row.expiresMs() == null ? null : Duration.ofMillis(row.expiresMs()),
+                Instant.ofEpochMilli(row.scheduledMs()),
+                row.payloadSize(),
+                parkReason,
+                series);
     }
 
     /** One destination is mostly in the catalog's memory. Several are read together. */
@@ -68,14 +87,11 @@ public final class StoredMessages {
      *
      * @param ids the page's ids in order, and one more if another page follows
      */
-    public static Page page(Session session, Catalog catalog, List<UUID> ids, int size) {
+    public static Page page(Session session, Store store, List<UUID> ids, int size) {
         List<UUID> shown = ids.subList(0, Math.min(size, ids.size()));
         Map<UUID, MessageRow> rows = Messages.describe(session, shown);
         return new Page(
-                present(
-                        session,
-                        catalog,
-                        shown.stream().map(rows::get).filter(Objects::nonNull).toList()),
+                List.copyOf(present(session, store, shown.stream().map(rows::get).filter(Objects::nonNull).toList()).values()),
                 ids.size() > size ? ids.get(size - 1).toString() : null);
     }
 }

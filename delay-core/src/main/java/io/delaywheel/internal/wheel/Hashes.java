@@ -41,4 +41,9 @@ public final class Hashes {
             throw new IllegalStateException("Every JVM has SHA-256", e);
         }
     }
+
+    /** A share of a window, from zero to just under all of it. It uses the bits of a hash that its shard does not. */
+    public static long share(long hash, long windowMs) {
+        return Math.multiplyHigh(hash >>> 1, 2 * windowMs);
+    }
 }

@@ -1,5 +1,8 @@
 package io.delaywheel.spring.actuate;
 
+import io.delaywheel.SeriesOperations;
+import io.delaywheel.spring.internal.endpoint.SeriesRequests;
+
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
@@ -60,13 +63,12 @@ public class DelayEndpointAutoConfiguration {
             WriteGuard guard,
             Inspection inspection,
             Scheduler scheduler,
-            Operations operations,
-            DestinationResolver destinations,
+            Operations operations, SeriesOperations series, DestinationResolver destinations,
             DelayEndpointProperties properties) {
         return new WheelEndpoint(
                 summary,
                 new MessageViews(inspection, scheduler, operations),
-                new EndpointWrites(scheduler, operations),
+                new EndpointWrites(scheduler, operations), new SeriesRequests(series, scheduler),
                 guard,
                 destinations,
                 properties);

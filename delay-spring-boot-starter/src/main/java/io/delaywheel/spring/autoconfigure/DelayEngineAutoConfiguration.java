@@ -1,5 +1,7 @@
 package io.delaywheel.spring.autoconfigure;
 
+import io.delaywheel.SeriesOperations;
+
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
@@ -115,6 +117,12 @@ public class DelayEngineAutoConfiguration {
     @ConditionalOnMissingBean
     Operations delayOperations(Engine engine) {
         return engine.operations();
+    }
+
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    SeriesOperations delaySeriesOperations(Engine engine) {
+        return engine.series();
     }
 
     @Bean

@@ -1,5 +1,7 @@
 package io.delaywheel.spring.integration;
 
+import io.delaywheel.Repeat;
+
 import io.delaywheel.IfPending;
 import io.delaywheel.internal.Times;
 import io.delaywheel.spring.DelayTemplate;
@@ -18,8 +20,8 @@ import org.springframework.integration.expression.ValueExpression;
 import org.springframework.messaging.Message;
 
 /**
- * Sets up a {@link DelayMessageHandler}, in the words of {@link DelayedMessageBuilder}. It needs one of {@code delay} and
- * {@code at}. A method that ends in {@code Expression} takes SpEL over the message, such as {@code headers.orderId}.
+ * Sets up a {@link DelayMessageHandler}, in the words of {@link DelayedMessageBuilder}. It needs one of {@code delay},
+ * {@code at} and {@code repeat}. A method that ends in {@code Expression} takes SpEL over the message, such as {@code headers.orderId}.
  */
 public final class DelayHandlerSpec extends MessageHandlerSpec<DelayHandlerSpec, DelayMessageHandler> {
 
@@ -59,6 +61,27 @@ public final class DelayHandlerSpec extends MessageHandlerSpec<DelayHandlerSpec,
     public DelayHandlerSpec atExpression(String at) {
         handler.setAt(PARSER.parseExpression(at));
         return this;
+    }
+
+    /** Makes a series of each message, which then needs a name. */
+    public DelayHandlerSpec repeat(Repeat repeat) {
+        handler.setRepeat(new ValueExpression<>(repeat));
+        return this;
+    }
+
+    public <P> DelayHandlerSpec repeat(Function<Message<P>, Repeat> repeat) {
+        handler.setRepeat(new FunctionExpression<>(repeat));
+        return this;
+    }
+
+    public DelayHandlerSpec repeatExpression(String repeat) {
+        handler.setRepeat(PARSER.parseExpression(repeat));
+        return this;
+    }
+
+    /** Moves each due time later by a repeatable share of this window. */
+    public DelayHandlerSpec spread(Duration window) {
+        return customize((builder, message) -> builder.spread(window));
     }
 
     /** Pulsar's message key: a {@code byte[]} for a binary key, null for none, or anything else for its text. */

@@ -1,5 +1,8 @@
 package io.delaywheel.spring.integration;
 
+import io.delaywheel.Repeat;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Payload;
@@ -29,13 +32,14 @@ import org.springframework.messaging.Message;
  */
 public class DelayMessageHandler extends AbstractMessageHandler {
 
-    private static final String ONE_DUE_TIME = "A delay handler needs exactly one of delay and at.";
+    private static final String ONE_DUE_TIME = "A delay handler needs exactly one of delay and at, or repeat for a series.";
     private static final DraftErrors ERRORS =
             new DraftErrors("The destination is null. Give a topic name.", ONE_DUE_TIME, ONE_DUE_TIME);
 
     private final Expression to;
     private @Nullable Expression delay;
     private @Nullable Expression at;
+ private @Nullable Expression repeat;
     private @Nullable Expression key;
     private @Nullable Expression name;
     private @Nullable Expression tag;
@@ -58,6 +62,11 @@ public class DelayMessageHandler extends AbstractMessageHandler {
     public void setAt(Expression at) {
         this.at = at;
     }
+
+ /** Gives the {@link Repeat} of a series, in place of a delay or a time. It needs {@link #setName}. */
+ public void setRepeat(Expression repeat) {
+ this.repeat = repeat;
+ }
 
     /** Gives a {@code byte[]} for a binary key, null for none, or anything else for its text. */
     public void setKey(Expression key) {
@@ -104,7 +113,11 @@ public class DelayMessageHandler extends AbstractMessageHandler {
         if (at != null) {
             given.add(DraftField.AT);
         }
-        DraftRules.requireDueTime(given, ERRORS);
+        if (repeat != null) {
+            // A customizer may give the name.
+            given.addAll(List.of(DraftField.REPEAT, DraftField.NAME));
+        }
+        DraftRules.requireTiming(given, ERRORS);
         if (template == null) {
             template = getBeanFactory().getBean(DelayTemplate.class);
         }
@@ -127,7 +140,9 @@ public class DelayMessageHandler extends AbstractMessageHandler {
         builder.to(topic);
         if (delay != null) {
             builder.delay(Times.duration(value(delay, message)));
-        } else {
+        } else if (repeat != null) {
+ builder.repeat(requireNonNull(DraftField.REPEAT.read(value(repeat, message))));
+ } else {
             builder.at(Times.instant(value(at, message)));
         }
         Object keyValue = value(key, message);

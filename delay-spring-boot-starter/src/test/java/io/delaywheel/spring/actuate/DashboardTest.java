@@ -1,5 +1,7 @@
 package io.delaywheel.spring.actuate;
 
+import io.delaywheel.Repeat;
+
 import static io.delaywheel.spring.actuate.Site.HOSTILE;
 import static io.delaywheel.spring.actuate.Site.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -56,6 +58,31 @@ class DashboardTest {
         browser.awaitText("#results", "No stored message matches");
         assertThat(site.template.find(wanted)).isEmpty();
         assertThat(site.template.find(other)).isPresent();
+    }
+
+    @Test
+    void aSeriesShowsItsRuleAndHasItsActions() {
+        site.message("digests").name("digest:1").repeat(Repeat.cron("0 0 8 29 2 *", ZoneId.of("Asia/Tokyo"))).send();
+        int sent = site.publisher.acknowledged.size();
+        openDashboard();
+        browser.awaitText("#series", "digest:1", "0 0 8 29 2 *", "Asia/Tokyo", "Feb");
+
+        confirm("Pause: digest:1");
+        browser.awaitText("#series", "Paused series");
+        confirm("Resume: digest:1");
+        browser.awaitText("#toast", "Resumed. Next:");
+        confirm("Skip next: digest:1");
+        browser.awaitText("#toast", "Skipped. Next:");
+        confirm("Send now: digest:1");
+        soon().until(() -> site.publisher.acknowledged.size() > sent);
+        confirm("Cancel: digest:1");
+
+        browser.awaitText("#series", "There is no series.");
+    }
+
+    private static void confirm(String label) {
+        browser.click("#series [aria-label='" + label + "']");
+        browser.click("#confirm-yes");
     }
 
     @Test

@@ -1,5 +1,9 @@
 package io.delaywheel.spring.integration;
 
+import io.delaywheel.Repeat;
+import io.delaywheel.StoredSeries;
+import java.time.ZoneId;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -60,6 +64,19 @@ class DelayMessageHandlerTest extends FlowFixture {
             assertThat(consumer.receive(30, SECONDS).getValue()).isEqualTo("Cy");
         }
         assertThat(jdbc.queryForList("SELECT guest FROM booking", String.class)).containsExactlyInAnyOrder("Ada", "Cy");
+    }
+
+    @Test
+    void aFlowSendsASeriesForEachMessage() {
+        MessageChannel in = register(flow -> flow.handle(Delay.to(topic)
+                .<String>repeat(message -> Repeat.cron("@daily", ZoneId.of(message.getPayload())))
+                .spread(HOUR)
+                .name(message -> topic)));
+
+        in.send(new GenericMessage<>("Asia/Tokyo"));
+
+        assertThat(wheel.find(topic).orElseThrow().series()).extracting(StoredSeries::repeat, StoredSeries::spread)
+                .containsExactly(Repeat.cron("@daily", ZoneId.of("Asia/Tokyo")), HOUR);
     }
 
     public interface Event {}

@@ -24,29 +24,29 @@ class ArchitectureTest {
     private static final String ROOT = "io.delaywheel";
 
     /** The values, the SPI and the shared helpers are one layer, which every package may use. */
-    private static final List<String> BASE = List.of("", "spi", "internal");
+    private static final List<String> BASE = List.of("", "spi", "internal", "internal.calendar");
 
     /** Each package with the others that it may use. It names only packages above it, so there is no cycle. */
     private static final List<Map.Entry<String, String>> PACKAGES = List.of(
             entry("", ""),
             entry("spi", ""),
             entry("internal", ""),
-            entry("internal.wheel", ""),
+            entry("internal.calendar", ""),
+ entry("internal.wheel", ""),
             entry("internal.jdbc", ""),
             entry("internal.schema", "internal.jdbc"),
             entry("internal.tables", "internal.wheel internal.jdbc internal.schema"),
             entry("internal.lease", "internal.jdbc internal.schema internal.tables"),
             entry("internal.ledger", "internal.wheel internal.jdbc internal.tables internal.lease"),
-            entry(
-                    "internal.scheduling",
-                    "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger"),
+            entry("internal.series", "internal.wheel internal.jdbc internal.tables internal.ledger"),
+ entry("internal.scheduling", "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.series"),
             entry(
                     "internal.admin",
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.scheduling"),
             entry(
                     "internal.upkeep",
-                    "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger"),
-            entry("internal.delivery.once", "internal.lease internal.ledger"),
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger internal.series"),
+ entry("internal.delivery.once", "internal.lease internal.ledger"),
             entry("internal.delivery", "internal.wheel internal.lease internal.ledger internal.delivery.once"),
             entry(
                     "internal.runtime",

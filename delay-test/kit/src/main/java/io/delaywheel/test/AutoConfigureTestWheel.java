@@ -11,7 +11,7 @@ import java.lang.annotation.Target;
  * Gives a {@code @SpringBootTest} a {@link TestWheel} bean: the application's real wheel on its real database, with a
  * clock that moves only when the test moves it, and with deliveries captured in place of a broker.
  *
- * <p>Each test method starts with an empty wheel at the current time. Beans that are a system {@link java.time.Clock}
+ * <p>Each test method starts with an empty wheel at the current time, or at {@link #start}. Beans that are a system {@link java.time.Clock}
  * follow the stepped one, in their own zone. Camel routes from Pulsar and Spring's Pulsar listeners are not started.
  */
 @Documented
@@ -28,4 +28,7 @@ public @interface AutoConfigureTestWheel {
      * <b>every message in them is deleted</b> before each test.
      */
     boolean ownSchema() default true;
+
+    /** The time at which the clock starts, with a zone or offset, such as {@code 2027-01-31T09:00:00Z}. The default is now. */
+    String start() default "";
 }

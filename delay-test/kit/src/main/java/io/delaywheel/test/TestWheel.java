@@ -1,5 +1,8 @@
 package io.delaywheel.test;
 
+import io.delaywheel.Page;
+import java.util.Comparator;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
@@ -62,6 +65,21 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
     }
 
     /**
+     * Sets the clock to any time, earlier or later, before the test has sent anything.
+     *
+     * @throws IllegalStateException if messages are stored
+     */
+    public void startAt(Instant start) {
+        if (!tables.ids().isEmpty()) {
+            throw new IllegalStateException("The clock cannot start anew while messages are stored. Call startAt first, or"
+                    + " move on with advanceTo or skip.");
+        }
+        long startMs = SteppedClock.checked(start);
+        engine.stop();
+        clock.set(startMs);
+    }
+
+    /**
      * Lets time pass while the application runs. The clock stops at every due time on the way, so each message leaves
      * exactly when it is due, unless a pause or a rate limit holds it back. Zero delivers what is due now.
      *
@@ -81,8 +99,11 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         requireNoTransaction();
         long endMs = Due.at(end).resolve(now()).toEpochMilli();
         engine.step();
+        // Tables that were made by hand may lack the one for series.
+        Page some = engine.series().list(null, 1);
+        boolean series = !some.messages().isEmpty() || some.next() != null;
         while (clock.millis() < endMs) {
-            clock.set(Math.min(endMs, nextStopMs()));
+            clock.set(Math.min(endMs, nextStopMs(series)));
             engine.step();
         }
     }
@@ -109,9 +130,9 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         return show(capture.expired());
     }
 
-    /** The messages that wait in the tables, in due order. Inside a transaction its own are among them. */
+    /** The messages that wait in the tables, in due order. A series is there once, as its next occurrence. Inside a transaction its own are among them. */
     public List<TestMessage> pending() {
-        return tables.ids().stream().flatMap(id -> pending(id).stream()).toList();
+        return tables.idsWithoutOccurrences().stream().flatMap(id -> pending(id).stream()).sorted(Comparator.comparing(TestMessage::due)).toList();
     }
 
     /** Makes AssertJ's {@code assertThat(wheel)} work. */
@@ -147,12 +168,12 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         return Due.after(time).resolve(now());
     }
 
-    private long nextStopMs() {
+    private long nextStopMs(boolean series) {
         long nowMs = clock.millis();
         long pacedMs = tables.fastestBacklog(nowMs)
                 .map(perSecond -> nowMs + Math.max(SHORTEST_PACED_STEP_MS, (long) Math.ceil(1000 / perSecond)))
                 .orElse(Long.MAX_VALUE);
-        return Math.min(pacedMs, tables.firstDueMsAfter(nowMs).orElse(Long.MAX_VALUE));
+        return Math.min(pacedMs, tables.firstDueMsAfter(nowMs, series).orElse(Long.MAX_VALUE));
     }
 
     private void requireNoTransaction() {

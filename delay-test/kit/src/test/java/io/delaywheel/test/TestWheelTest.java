@@ -1,5 +1,8 @@
 package io.delaywheel.test;
 
+import io.delaywheel.Repeat;
+import java.time.ZoneId;
+
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -53,6 +56,36 @@ class TestWheelTest {
 
         wheel.advance(ofMillis(1));
         assertThat(wheel).delivered("mail").singleElement().wasDeliveredAt(wheel.now());
+    }
+
+    @Test
+    void aYearOfASeriesLeavesEachAtItsTime() {
+        wheel.startAt(Instant.parse("2001-01-01T00:00:00Z"));
+        Repeat daily = Repeat.cron("0 30 2 * * *", ZoneId.of("Europe/Paris"));
+        List<Instant> times = daily.next(wheel.now(), 365);
+        template.message("hello").to("mail").name("daily").repeat(daily).send();
+
+long t0=System.nanoTime();
+        wheel.advance(ofDays(365));
+System.out.println("YEAR "+(System.nanoTime()-t0)/1000000);
+
+        assertThat(wheel.delivered()).extracting(message -> message.deliveredAt().orElseThrow()).isEqualTo(times);
+    }
+
+    @Test
+    void aSeriesIsPendingOnceAsItsNextOccurrence() {
+        template.message("hello").to("mail").name("often").repeat(Repeat.every(ofSeconds(1), wheel.now())).send();
+
+        wheel.advance(ofMillis(2_500));
+
+        assertThat(wheel).pending().singleElement().hasName("often").isDueIn(ofMillis(500));
+    }
+
+    @Test
+    void theClockCannotStartAnewUnderStoredMessages() {
+        template.send("mail", "hello", ofDays(1));
+
+        assertThatIllegalStateException().isThrownBy(() -> wheel.startAt(Instant.EPOCH)).withMessageContaining("Call startAt first");
     }
 
     @Test

@@ -1,5 +1,12 @@
 package io.delaywheel.camel.internal.draft;
 
+import io.delaywheel.IfMissed;
+import io.delaywheel.Repeat;
+import io.delaywheel.internal.Text;
+import io.delaywheel.internal.calendar.Rule;
+import java.time.ZoneId;
+import java.time.temporal.TemporalAmount;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +19,7 @@ import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -25,8 +33,22 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DraftField<T> {
 
-    public static final DraftField<Due> DELAY = dueTime("delay", value -> Due.after(Times.duration(value)));
-    public static final DraftField<Due> AT = dueTime("at", value -> Due.at(Times.instant(value)));
+    public static final DraftField<Due> DELAY = timing("delay", value -> Due.after(Times.duration(value)));
+
+    /** The due time, or with {@link #EVERY} the first time. */
+    public static final DraftField<Temporal> AT = timing("at", Times::time);
+
+    public static final DraftField<Repeat> REPEAT = timing("repeat", DraftField::repeat);
+    public static final DraftField<String> CRON = timing("cron", Rule::cronText);
+    public static final DraftField<TemporalAmount> EVERY = timing("every", Timing::period);
+    public static final DraftField<ZoneId> ZONE = timing("zone", Times::zone);
+
+    /** A null stands for no end, since a subscription often has none. */
+    public static final DraftField<Instant> UNTIL = optional("until", Times::instant, (message, until) -> {});
+
+    public static final DraftField<Long> TIMES = optional("times", DraftField::count, (message, times) -> {});
+    public static final DraftField<IfMissed> IF_MISSED = timing("ifMissed", value -> EnumNames.parse(IfMissed.class, value));
+    public static final DraftField<Duration> SPREAD = duration("spread", Duration.ZERO, DelayedMessage.Builder::spread);
 
     /** A {@code byte[]} for a binary key, or anything else for its text. The encoded payload takes it. */
     public static final DraftField<Object> KEY = optional("key", value -> value, (message, key) -> {});
@@ -54,9 +76,6 @@ public final class DraftField<T> {
     public static final DraftField<Duration> EXPIRES =
             duration("expires", Duration.ofMillis(1), DelayedMessage.Builder::expires);
 
-    /** The fields that say when a message is due. A message has exactly one of them. */
-    static final List<DraftField<Due>> DUE_TIMES = List.of(DELAY, AT);
-
     private final String name;
     private final boolean nullMeansNone;
     private final Function<@Nullable Object, T> reader;
@@ -76,9 +95,25 @@ public final class DraftField<T> {
         this.writer = writer;
     }
 
-    /** A message is started with its due time, so there is nothing to write later. */
-    private static DraftField<Due> dueTime(String name, Function<@Nullable Object, Due> reader) {
-        return new DraftField<>(name, false, reader, due -> {}, (message, due) -> {});
+    /** {@link Timing} reads it together with others, so there is nothing to write later. */
+    private static <T> DraftField<T> timing(String name, Function<@Nullable Object, T> reader) {
+        return new DraftField<>(name, false, reader, value -> {}, (message, value) -> {});
+    }
+
+    private static Repeat repeat(@Nullable Object value) {
+        if (value instanceof Repeat repeat) {
+            return repeat;
+        }
+        throw new IllegalArgumentException(Text.quote(value) + " is no Repeat. Make one with Repeat.cron or Repeat.every.");
+    }
+
+    private static Long count(Object value) {
+        String text = value.toString().strip();
+        if (!text.matches("0*[1-9]\\d{0,17}")) {
+            throw new IllegalArgumentException(
+                    "times is " + Text.quote(value) + ". Give a whole number from 1, or leave it out for no limit.");
+        }
+        return Long.valueOf(text);
     }
 
     private static <T> DraftField<T> optional(
@@ -101,6 +136,11 @@ public final class DraftField<T> {
             throw new IllegalArgumentException(
                     duration + " is out of range. Give from " + least.toMillis() + "ms to 100 years.");
         }
+    }
+
+    /** Whether it gives a due time or a rule, of which only some go together. */
+    boolean isTiming() {
+        return this == DELAY || this == AT || this == REPEAT || this == CRON || this == EVERY;
     }
 
     /** The word for it in the annotation, the builder and the URI. */

@@ -1,5 +1,8 @@
 package io.delaywheel.camel.internal.draft;
 
+import io.delaywheel.Repeat;
+import java.time.Duration;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
@@ -56,12 +59,12 @@ public final class MessageDraft {
 
     /** Sets a field to a value that needs no converting, or with null to none. A second kind of due time is refused. */
     public <T> MessageDraft put(DraftField<T> field, @Nullable T value) {
-        if (isDueTime(field)) {
+        if (field.isTiming()) {
             requireNonNull(value, field.name());
             Set<DraftField<?>> given = new HashSet<>(values.keySet());
             given.add(field);
-            DraftRules.requireDueTime(given, errors);
-        }
+            DraftRules.refuseClashes(given, errors);
+ }
         values.put(field, value);
         return this;
     }
@@ -71,9 +74,9 @@ public final class MessageDraft {
         if (to == null) {
             to = defaults.to;
         }
-        boolean hasDueTime = DraftRules.dueTime(values.keySet(), errors) != null;
+        Set<DraftField<?>> own = Set.copyOf(values.keySet());
         defaults.values.forEach((field, value) -> {
-            if (!values.containsKey(field) && !(hasDueTime && isDueTime(field))) {
+            if (!own.contains(field) && !DraftRules.keepsOut(own, field)) {
                 values.put(field, value);
             }
         });
@@ -102,7 +105,8 @@ public final class MessageDraft {
 
     /** The due time alone, which is all that a reschedule needs. */
     public Due due() {
-        return requireNonNull(get(DraftRules.requireDueTime(values.keySet(), errors)));
+        DraftRules.requireDueTime(values.keySet(), errors);
+ return Timing.due(this);
     }
 
     /** Writes a payload with the schema that was chosen. */
@@ -115,8 +119,10 @@ public final class MessageDraft {
         if (to == null) {
             throw new IllegalArgumentException(errors.noDestination());
         }
-        Due due = due();
-        DelayedMessage.Builder message = encode(payload, encoder).toMessage(to, due, get(DraftField.KEY));
+        DraftRules.requireTiming(values.keySet(), errors);
+        Repeat repeat = Timing.repeat(this);
+        Due due = repeat == null ? Timing.due(this) : Due.after(Duration.ZERO);
+        DelayedMessage.Builder message = encode(payload, encoder).toMessage(to, due, get(DraftField.KEY)).repeat(repeat);
         values.keySet().forEach(field -> write(field, message));
         return message.build();
     }
@@ -129,11 +135,9 @@ public final class MessageDraft {
     }
 
     @SuppressWarnings("unchecked") // put() takes only a value of the field's type
-    private <T> @Nullable T get(DraftField<T> field) {
+    <T> @Nullable T get(DraftField<T> field) {
         return (T) values.get(field);
     }
 
-    private static boolean isDueTime(DraftField<?> field) {
-        return DraftField.DUE_TIMES.contains(field);
-    }
+    
 }

@@ -63,6 +63,6 @@ public final class MessageProperties {
                 message.tag(),
                 message.ifPending(),
                 message.longestWait(),
-                message.expires());
+                message.expires(), message.repeat(), message.spread());
     }
 }

@@ -1,5 +1,8 @@
 package io.delaywheel.spring.internal.annotation;
 
+import io.delaywheel.IfMissed;
+import java.util.regex.Pattern;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.delaywheel.DelayedMessage;
@@ -26,7 +29,7 @@ import org.springframework.util.ObjectUtils;
 /** One {@link DelayedSend}, parsed. */
 final class SendPlan {
 
-    private static final String ONE_DUE_TIME = "Give exactly one of delay and at.";
+    private static final String ONE_DUE_TIME = "Give exactly one of delay and at, or a rule as cron or every.";
     private static final DraftErrors ERRORS = new DraftErrors("Give a topic as to.", ONE_DUE_TIME, ONE_DUE_TIME);
 
     /** The attributes that fill a field of the draft, in the order in which they are evaluated. */
@@ -38,14 +41,29 @@ final class SendPlan {
             new Binding(DraftField.TAG, DelayedSend::tag, Syntax.SPEL),
             new Binding(DraftField.PROPERTIES, DelayedSend::properties, Syntax.SPEL),
             new Binding(DraftField.LONGEST_WAIT, DelayedSend::longestWait, Syntax.TEMPLATE),
-            new Binding(DraftField.EXPIRES, DelayedSend::expires, Syntax.TEMPLATE));
+            new Binding(DraftField.EXPIRES, DelayedSend::expires, Syntax.TEMPLATE),
+ new Binding(DraftField.SPREAD, DelayedSend::spread, Syntax.TEMPLATE),
+new Binding(DraftField.CRON, DelayedSend::cron, Syntax.EITHER),
+new Binding(DraftField.EVERY, DelayedSend::every, Syntax.EITHER),
+new Binding(DraftField.ZONE, DelayedSend::zone, Syntax.EITHER),
+new Binding(DraftField.UNTIL, DelayedSend::until, Syntax.EITHER),
+new Binding(DraftField.TIMES, DelayedSend::times, Syntax.EITHER),
+new Binding(DraftField.IF_MISSED, send -> send.ifMissed() == IfMissed.LATEST ? "" : send.ifMissed().name(), Syntax.TEMPLATE));
 
     private record Binding(DraftField<?> field, Function<DelayedSend, String> text, Syntax syntax) {}
 
     private enum Syntax {
         /** A literal, a placeholder, or text with <code>#{expressions}</code>. */
         TEMPLATE,
-        SPEL
+        SPEL,
+        /** SpEL if it starts as a variable, a quoted text, a type or a bean's member does, and otherwise a template. */
+        EITHER;
+
+        private static final Pattern STARTS_AS_SPEL = Pattern.compile("\\s*(#(?!\\{)|'|T\\(|@\\w+\\.)");
+
+        boolean isTemplate(String text) {
+            return this == EITHER ? !STARTS_AS_SPEL.matcher(text).lookingAt() : this == TEMPLATE;
+        }
     }
 
     private final @Nullable AttributeValue<List<@Nullable Object>> elements;
@@ -118,14 +136,13 @@ final class SendPlan {
     private static <T> BiConsumer<MessageDraft, MethodCall> parse(
             DraftField<T> field, String text, Syntax syntax, AttributeParser parser) {
         Function<@Nullable Object, Optional<T>> reader = given -> Optional.ofNullable(field.readInRange(given));
-        AttributeValue<Optional<T>> attribute = syntax == Syntax.TEMPLATE
-                ? parser.template(field.name(), text, reader)
+        AttributeValue<Optional<T>> attribute = syntax.isTemplate(text) ? parser.template(field.name(), text, reader)
                 : parser.expression(field.name(), text, reader);
         return (draft, call) -> draft.put(field, attribute.valueIn(call).orElse(null));
     }
 
     private static void check(DelayedSend send, Set<DraftField<?>> given, boolean hasResult) {
-        DraftRules.requireDueTime(given, ERRORS);
+        DraftRules.requireTiming(given, ERRORS);
         refuse(
                 !hasResult && send.payload().isBlank() && send.forEach().isBlank(),
                 "It returns nothing to send. Return the payload, or give payload.");

@@ -178,7 +178,7 @@ public final class InterceptedScheduler implements Scheduler, SmartInitializingS
                 stored.expires(),
                 stored.scheduledAt(),
                 stored.payloadSize(),
-                stored.parkReason());
+                stored.parkReason(), stored.series());
     }
 
     @Override

@@ -119,12 +119,14 @@ public final class EndpointWrites {
     }
 
     private static Overtaken overtaken(Request request) {
-        return switch (request.outOfOrder() == null ? "false" : request.outOfOrder()) {
-            case "true" -> Overtaken.SEND_OUT_OF_ORDER;
-            case "false" -> Overtaken.SKIP_KEYED;
-            default ->
-                throw new IllegalArgumentException(
-                        "outOfOrder is " + Text.quote(request.outOfOrder()) + ". Give true or false.");
+        return flag("outOfOrder", request.outOfOrder()) ? Overtaken.SEND_OUT_OF_ORDER : Overtaken.SKIP_KEYED;
+    }
+
+    static boolean flag(String name, @Nullable String text) {
+        return switch (text == null ? "false" : text) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw new IllegalArgumentException(name + " is " + Text.quote(text) + ". Give true or false.");
         };
     }
 

@@ -83,7 +83,7 @@ public final class MessageViews {
                 : json;
     }
 
-    private static JsonAnswer page(Page page) {
+    static JsonAnswer page(Page page) {
         return JsonAnswer.of(
                         "messages",
                         page.messages().stream().map(MessageViews::brief).toList())
@@ -100,7 +100,8 @@ public final class MessageViews {
                 .with("key", message.metadata().key())
                 .with("scheduledAt", message.scheduledAt())
                 .with("payloadSize", message.payloadSize())
-                .with("parkReason", message.parkReason());
+                .with("parkReason", message.parkReason())
+.with("series", message.series() == null ? null : SeriesRequests.describe(message.series()));
     }
 
     private static JsonAnswer payload(Payload payload) {

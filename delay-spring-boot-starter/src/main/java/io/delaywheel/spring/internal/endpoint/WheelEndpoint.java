@@ -49,6 +49,7 @@ public final class WheelEndpoint {
     private final WheelViews summary;
     private final MessageViews messages;
     private final EndpointWrites actions;
+ private final SeriesRequests series;
     private final WriteGuard guard;
     private final DestinationResolver destinations;
     private final DelayEndpointProperties properties;
@@ -56,13 +57,13 @@ public final class WheelEndpoint {
     public WheelEndpoint(
             WheelViews summary,
             MessageViews messages,
-            EndpointWrites actions,
-            WriteGuard guard,
+            EndpointWrites actions, SeriesRequests series, WriteGuard guard,
             DestinationResolver destinations,
             DelayEndpointProperties properties) {
         this.summary = summary;
         this.messages = messages;
         this.actions = actions;
+ this.series = series;
         this.guard = guard;
         this.destinations = destinations;
         this.properties = properties;
@@ -85,7 +86,7 @@ public final class WheelEndpoint {
             @Nullable String to,
             @Nullable String from,
             @Nullable String before,
-            @Nullable String range,
+            @Nullable String range, @Nullable String behind,
             @Nullable String cursor,
             @Nullable String size) {
         if (view.equals("dashboard")) {
@@ -110,12 +111,13 @@ public final class WheelEndpoint {
                         DelayId.of(Checks.label("id", id)),
                         properties.showValues().isShown(security, properties.roles()));
             case "parked" -> messages.parked(read(to, destinations::resolve), cursor, pageSize(size));
-            case "access" -> guard.access();
+            case "series" -> series.list(name, EndpointWrites.flag("behind", behind), cursor, pageSize(size));
+ case "access" -> guard.access();
             default ->
                 throw new RefusedRequestException(
                         404,
                         "There is no view " + Text.quote(view)
-                                + ". Use dashboard, summary, timeline, messages, message, parked or access.");
+                                + ". Use dashboard, summary, timeline, messages, message, parked, series or access.");
         });
     }
 
@@ -130,14 +132,17 @@ public final class WheelEndpoint {
     public WebEndpointResponse<Object> write(
             SecurityContext security,
             @Selector String action,
-            @Nullable String id,
+            @Nullable String id, @Nullable String series,
             @Nullable String to,
             @Nullable String at,
             @Nullable String delay,
             @Nullable String outOfOrder) {
         return answer(() -> {
             guard.check();
-            JsonAnswer result = actions.perform(
+            if (series != null && (id != null || to != null)) {
+                throw new IllegalArgumentException("Give series alone, without id or to.");
+            }
+            JsonAnswer result = series != null ? this.series.perform(action, series) : actions.perform(
                     action,
                     new EndpointWrites.Request(
                             read(id, DelayId::of), read(to, destinations::resolve), at, delay, outOfOrder));
@@ -145,7 +150,7 @@ public final class WheelEndpoint {
             log.info(
                     "{} of {} by {}: {}",
                     action,
-                    Text.quote(id == null ? to : id),
+                    series != null ? "the series " + Text.quote(series) : Text.quote(id == null ? to : id),
                     user == null ? "an unnamed user" : Text.quote(user.getName()),
                     result.fields());
             return result;
@@ -174,7 +179,9 @@ public final class WheelEndpoint {
             return json(400, JsonAnswer.of("error", e.getMessage()));
         } catch (RefusedRequestException e) {
             return json(e.status(), JsonAnswer.of("error", e.getMessage()));
-        } catch (DataAccessException e) {
+        } catch (IllegalStateException e) {
+ return json(409, JsonAnswer.of("error", e.getMessage()));
+ } catch (DataAccessException e) {
             return json(503, JsonAnswer.of("error", "The database did not answer: " + Text.reason(e)));
         }
     }

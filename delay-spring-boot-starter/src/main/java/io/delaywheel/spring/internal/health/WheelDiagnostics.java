@@ -104,6 +104,17 @@ public final class WheelDiagnostics {
                     "A message is " + words(Duration.between(uncascaded, status.now())) + " late and still on a coarse"
                             + " level. Delivery was stopped, or the database is too slow for the cascade."));
         }
+        Instant owed = status.series().oldestOwed();
+        if (owed != null && owed.plus(stalledAfter).isBefore(status.now())) {
+            Inspection.Count behind = status.series().behind();
+            findings.add(new Finding(
+                    Kind.SERIES_BEHIND,
+                    "",
+                    (behind.accuracy() == Inspection.Accuracy.EXACT ? "" : "At least ") + behind.value()
+                            + (behind.value() == 1 ? " series is" : " series are") + " behind, by up to "
+                            + words(Duration.between(owed, status.now())) + ". Their earlier occurrences cannot leave, or no"
+                            + " instance of this version delivers. The list of series shows which."));
+        }
         WheelStatus.OldSnapshot snapshot = status.oldSnapshot();
         if (snapshot != null) {
             findings.add(new Finding(

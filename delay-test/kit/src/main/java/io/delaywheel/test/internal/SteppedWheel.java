@@ -15,8 +15,8 @@ public record SteppedWheel(
         CapturingPublisher capture,
         DestinationResolver destinations) {
 
-    /** Empties the wheel, lifts its pauses and rate limits, and sets the clock to the current time. */
-    void reset() {
+    /** Empties the wheel, lifts its pauses and rate limits, and sets the clock. */
+ void reset(long startMs) {
         Operations operations = engine.operations();
         for (DelayId id : tables.ids()) {
             engine.scheduler().cancel(id);
@@ -28,7 +28,7 @@ public record SteppedWheel(
             operations.removeRateLimit(to);
         }
         capture.clear();
-        clock.set(System.currentTimeMillis());
+        clock.set(startMs);
     }
 
     /** Frees the shards for other contexts on the same tables. */

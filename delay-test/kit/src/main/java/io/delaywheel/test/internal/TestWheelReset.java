@@ -1,5 +1,8 @@
 package io.delaywheel.test.internal;
 
+import io.delaywheel.internal.Times;
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.test.AutoConfigureTestWheel;
 import java.util.function.Consumer;
 import org.springframework.test.context.TestContext;
@@ -19,7 +22,16 @@ final class TestWheelReset extends AbstractTestExecutionListener {
 
     @Override
     public void beforeTestMethod(TestContext test) {
-        withWheel(test, SteppedWheel::reset);
+        withWheel(test, wheel -> wheel.reset(startMs(test.getTestClass())));
+    }
+
+    private static long startMs(Class<?> test) {
+        String start = requireNonNull(TestContextAnnotationUtils.findMergedAnnotation(test, AutoConfigureTestWheel.class)).start();
+        try {
+            return start.isBlank() ? System.currentTimeMillis() : SteppedClock.checked(Times.instant(start));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("The start of @AutoConfigureTestWheel: " + e.getMessage(), e);
+        }
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.delaywheel.test.internal;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.DelayId;
@@ -40,8 +43,16 @@ public final class WheelTables {
 
     /** The id of every stored message, in due order. */
     public List<DelayId> ids() {
-        return jdbc.query(
-                "SELECT source_id, id FROM " + table("delay_message") + " ORDER BY due, id", (row, index) -> id(row));
+        return ids("");
+    }
+
+    /** As {@link #ids}, less the occurrences of series, which have a name and no slot for it. */
+    public List<DelayId> idsWithoutOccurrences() {
+        return ids(" WHERE name IS NULL OR name_slot IS NOT NULL");
+    }
+
+    private List<DelayId> ids(String condition) {
+        return jdbc.query("SELECT source_id, id FROM " + table("delay_message") + condition + " ORDER BY due, id", (row, index) -> id(row));
     }
 
     /** The destinations that have been paused or given a rate. */
@@ -52,9 +63,13 @@ public final class WheelTables {
                 (row, index) -> new Destination(text(row.getObject(1))));
     }
 
-    public Optional<Long> firstDueMsAfter(long nowMs) {
-        return Optional.ofNullable(jdbc.queryForObject(
-                "SELECT MIN(due) FROM " + table("delay_message") + " WHERE due > ?", Long.class, nowMs));
+    /** The next time at which a message falls due or, with {@code series}, an occurrence that is not stored yet. */
+    public Optional<Long> firstDueMsAfter(long nowMs, boolean series) {
+        return Stream.of("delay_message", "delay_series")
+                .limit(series ? 2 : 1)
+                .map(name -> jdbc.queryForObject("SELECT MIN(due) FROM " + table(name) + " WHERE due > ?", Long.class, nowMs))
+                .filter(Objects::nonNull)
+                .min(Long::compare);
     }
 
     /** The highest rate among the destinations whose rate limit holds due messages back. */

@@ -2,7 +2,7 @@
 import {read, server} from './api.js';
 import {$} from './dom.js';
 import {fieldTime, topicField, zonedClock} from './format.js';
-import {openMessage, parked, results} from './messages.js';
+import {openMessage, parked, results, series} from './messages.js';
 import {drawSummary} from './overview.js';
 import {chooseRange, loadTimeline} from './timeline.js';
 import {ask, isWrite} from './writes.js';
@@ -42,6 +42,7 @@ async function refresh(everything = true) {
   await loadSummary();
   if (!connected) return;
   await parked.load();
+  await series.load();
   if (everything || !wasConnected) {
     await results.load();
     await loadTimeline();
@@ -76,7 +77,7 @@ const ACTIONS = {
   period: ({from, before}) => searchFor({from: fieldTime(Number(from)), before: fieldTime(Number(before))}),
   list: ({to}) => searchFor({to: topicField(to)}),
   open: ({id}) => openMessage(id),
-  turn: ({list, direction}) => (list === 'parked' ? parked : results).turn(direction),
+  turn: ({list, direction}) => ({parked, results, series})[list].turn(direction),
 };
 
 document.addEventListener('click', event => {
@@ -98,5 +99,6 @@ form.addEventListener('submit', event => {
   search();
 });
 form.addEventListener('reset', () => results.start({}));
+$('behind').addEventListener('change', ({target}) => series.start({behind: target.checked}));
 
 keepFresh();

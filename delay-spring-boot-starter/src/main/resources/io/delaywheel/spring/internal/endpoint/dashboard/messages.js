@@ -76,7 +76,21 @@ const destination = message => h('td', {title: message.to}, topic(message.to));
 
 const optional = text => h('td', {class: 'text'}, text ?? h('span', {class: 'muted'}, '–'));
 
+function state(message) {
+  const {paused, behind} = message.series ?? {};
+  if (!message.series) return pill(...STATES[message.state]);
+  return pill(...(paused ? ['warn', 'Paused series'] : behind ? ['bad', 'Series behind'] : ['info', 'Series']));
+}
+
+function seriesActions({id, name, series: {paused}}) {
+  return [
+    [paused ? 'Resume' : 'Pause', paused ? 'resume-series' : 'pause-series'], ['Skip next', 'skip-next'], ['Send now', 'send-extra'],
+  ].map(([text, action]) => button(text, action, {series: name, subject: name}, name))
+    .concat(button('Cancel', 'cancel-series', {id, subject: name}, name));
+}
+
 function actions(message) {
+  if (message.series) return server.writable && seriesActions(message);
   const data = {id: message.id, subject: handle(message), due: message.due, keyed: message.key !== undefined && 'yes'};
   const offered = {
     PENDING: [['Send now', 'send-now'], ['Reschedule', 'reschedule'], ['Cancel', 'cancel']],
@@ -89,7 +103,7 @@ export const results = new Pager('results', 'messages', 10, ['Name or id', 'Dest
   message => h('tr', {'data-key': message.id},
     opener(message), destination(message), optional(message.key), optional(message.tag),
     h('td', {class: 'whole'}, time(message.due), h('small', null, relative(message.due))),
-    h('td', null, pill(...STATES[message.state])),
+    h('td', null, state(message)),
     h('td', {class: 'actions'}, actions(message))),
   query => Object.values(query).some(Boolean)
     ? 'No stored message matches. A message that was delivered, cancelled or expired is no longer stored.'
@@ -102,6 +116,19 @@ export const parked = new Pager('parked', 'parked', 5, ['Name or id', 'Destinati
     h('td', {class: 'reason', title: message.parkReason}, gist(message.parkReason ?? '')),
     h('td', {class: 'actions'}, actions(message))),
   () => 'Nothing is parked.');
+
+const limits = ({until, times}) => [times && `${plural(times, 'time')} in all`, until && `until ${time(until)}`].filter(Boolean).join(', ');
+
+export const series = new Pager('series', 'series', 5, ['Name', 'Destination', 'Rule', 'Next', 'State', ''],
+  message => h('tr', {'data-key': message.id},
+    opener(message), destination(message),
+    message.series
+      ? [h('td', {class: 'text'}, h('code', null, message.series.rule), h('small', null, [message.series.zone, limits(message.series)].filter(Boolean).join(', '))),
+        h('td', {class: 'whole'}, `${time(message.due)} (${relative(message.due)})`, message.series.next.slice(1, 3).map(next => h('small', null, time(next))))]
+      : h('td', {class: 'reason', colspan: 2}, message.parkReason),
+    h('td', null, state(message)),
+    h('td', {class: 'actions'}, actions(message))),
+  ({behind}) => behind ? 'No series is behind.' : 'There is no series.');
 
 export async function openMessage(id) {
   show($('message'), await read('message', {id}).then(details, failure));
@@ -116,11 +143,19 @@ function details(message) {
   const hidden = () => h('span', {class: 'muted'}, 'hidden');
   return [
     fields([
-      ['State', pill(...STATES[message.state])], ['Reason', message.parkReason], ['Id', h('code', null, message.id)],
+      ['State', state(message)], ['Reason', message.parkReason], ['Id', h('code', null, message.id)],
       ['Name', message.name], ['Tag', message.tag], ['Destination', message.to], ['Key', message.key],
       ['Due', when(message.due)], ['Scheduled', when(message.scheduledAt)], ['Event time', when(message.eventTime)],
       ['Expires', message.expiresMs && `${duration(message.expiresMs)} after it is due`],
     ]),
+    message.series && [
+      h('h3', null, 'Series'),
+      fields([
+        ['Rule', h('code', null, message.series.rule)], ['Zone', message.series.zone], ['Ends', limits(message.series) || 'never'],
+        ['If missed', message.series.ifMissed], ['Spread', message.series.spreadMs ? duration(message.series.spreadMs) : undefined],
+        ['Next', message.series.next.map(next => h('div', null, when(next)))],
+      ]),
+    ],
     message.properties.length > 0 && [
       h('h3', null, 'Properties'),
       fields(message.properties.map(({name, value}) => [name, value ?? hidden()])),

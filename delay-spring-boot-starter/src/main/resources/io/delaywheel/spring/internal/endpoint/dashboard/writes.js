@@ -1,7 +1,7 @@
 // Asks before each write, carries it out, and tells what came of it.
 import {write} from './api.js';
 import {$, h} from './dom.js';
-import {fieldTime, plural, topic} from './format.js';
+import {fieldTime, plural, time, topic} from './format.js';
 
 const TOAST_MS = 6_000;
 
@@ -29,7 +29,14 @@ const WRITES = {
   discard: {verb: 'Discard', final: true, effect: 'It is deleted for good.', done: () => 'Discarded.'},
   pause: {verb: 'Pause', effect: 'No instance sends to it until it is resumed. Its messages stay stored.', done: () => 'Paused.'},
   resume: {verb: 'Resume', effect: 'Its overdue messages leave at once, or at its rate.', done: () => 'Resumed.'},
+  'pause-series': {verb: 'Pause series', request: 'pause', effect: 'It sends nothing until it is resumed.', done: () => 'Paused.'},
+  'resume-series': {verb: 'Resume series', request: 'resume', effect: 'It may send for times that it has missed.', done: ({due}) => `Resumed. ${next(due)}`},
+  'skip-next': {verb: 'Skip next', final: true, effect: 'Its next occurrence is never sent.', done: ({due}) => `Skipped. ${next(due)}`},
+  'send-extra': {verb: 'Send now', request: 'send-now', effect: 'One more message leaves at once. Its times stay as they are.', done: () => 'One more is due now.'},
+  'cancel-series': {verb: 'Cancel series', request: 'cancel', final: true, effect: 'It ends for good.', done: () => 'Cancelled.'},
 };
+
+const next = due => due ? `Next: ${time(due)}.` : 'It has ended.';
 
 let toastTimer;
 
@@ -37,8 +44,8 @@ export const isWrite = action => Object.hasOwn(WRITES, action);
 
 /** Opens the question. After a write that succeeded, it calls `refresh`. */
 export function ask(target, refresh) {
-  const {action, id, to, subject} = target;
-  const {verb, final, effect, field, body, done} = WRITES[action];
+  const {action, id, to, series, subject} = target;
+  const {verb, request = action, final, effect, field, body, done} = WRITES[action];
   const form = $('confirm').querySelector('form');
   $('confirm-title').textContent = `${verb}?`;
   $('confirm-yes').textContent = verb;
@@ -50,7 +57,7 @@ export function ask(target, refresh) {
     event.preventDefault();
     $('confirm-yes').disabled = true;
     try {
-      const result = await write(action, {id, to, ...body?.(new FormData(form))});
+      const result = await write(request, {id, to, series, ...body?.(new FormData(form))});
       $('confirm').close();
       $('detail').close();
       toast(done(result));

@@ -1,0 +1,93 @@
+package io.delaywheel.internal.upkeep;
+
+import io.delaywheel.internal.schema.Addition;
+import io.delaywheel.internal.series.SeriesBatch;
+import io.delaywheel.internal.tables.SeriesRow;
+import io.delaywheel.internal.tables.SeriesTable;
+import io.delaywheel.internal.tables.Store;
+import io.delaywheel.internal.wheel.Level;
+import io.delaywheel.internal.wheel.Pointer;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Stores the coming occurrences of all series, a batch at a time. Every instance does, and each steps over the others. */
+public final class SeriesKeeper {
+
+    private static final int BATCH = 500;
+    private static final long INTERVAL_MS = 1_000;
+    private static final long FAILURE_WAIT_MS = 5_000;
+
+    /** With more time in hand than this, it leaves half of its time to live traffic. */
+    private static final long COMFORTABLE_LEAD_MS = 60_000;
+
+    private final Store store;
+    private final Consumer<Pointer> onStored;
+    private long nextMs = Long.MIN_VALUE;
+
+    /** One after a failure, so that a series which the database refuses holds up no other. */
+    private int size = BATCH;
+
+    private List<SeriesRow> locked = List.of();
+
+    /** @param onStored hears of each occurrence that was stored on the finest level */
+    public SeriesKeeper(Store store, Consumer<Pointer> onStored) {
+        this.store = store;
+        this.onStored = onStored;
+    }
+
+    /** Does one batch if it is time for one, and returns how many milliseconds the next call may wait. */
+    public long keepUp() {
+        long startedMs = store.clock().elapsedMs();
+        if (startedMs >= nextMs) {
+            nextMs = startedMs + INTERVAL_MS;
+            int asked = size;
+            SeriesBatch.Done done = batch(false);
+            long endedMs = store.clock().elapsedMs();
+            long nowMs = store.clock().nowMs();
+            if (done.cutShort() || locked.size() == asked) {
+                boolean inHand = locked.stream().allMatch(row -> row.dueMs() == null || row.dueMs() > nowMs + COMFORTABLE_LEAD_MS);
+                nextMs = endedMs + (inHand ? Math.min(INTERVAL_MS, endedMs - startedMs) : 0);
+            } else {
+                nextMs = endedMs + Math.min(INTERVAL_MS, Math.max(nowMs, done.wakeMs()) - nowMs);
+            }
+        }
+        return nextMs - store.clock().elapsedMs();
+    }
+
+    /** Does all that is due, on the calling thread. */
+    public void catchUp() {
+        boolean more = true;
+        while (more) {
+            int asked = size;
+            more = batch(false).cutShort() || locked.size() == asked;
+        }
+    }
+
+    /** Looks at once at series that wait for their occurrences to leave, and tells whether one could go on. */
+    public boolean hurry() {
+        return !batch(true).added().isEmpty();
+    }
+
+    private SeriesBatch.Done batch(boolean owing) {
+        locked = List.of();
+        if (!store.compatibility().has(Addition.SERIES) || store.compatibility().fault().isPresent()) {
+            return SeriesBatch.Done.NOTHING;
+        }
+        long nowMs = store.clock().nowMs();
+        try {
+            SeriesBatch.Done done = store.database().guarded(session -> {
+                locked = owing ? SeriesTable.lockOwing(session, nowMs, size) : SeriesTable.lockWaking(session, nowMs, size);
+                return new SeriesBatch(session, store, nowMs).keepUp(locked);
+            });
+            size = Math.min(BATCH, 2 * size);
+            done.added().stream().filter(pointer -> Level.place(nowMs, pointer.dueMs()) == Level.SECONDS).forEach(onStored);
+            return done;
+        } catch (RuntimeException e) {
+            size = 1;
+            if (locked.size() == 1) {
+                store.database().runGuarded(session -> SeriesTable.postpone(session, locked.get(0).id(), nowMs + FAILURE_WAIT_MS));
+            }
+            throw e;
+        }
+    }
+}
