@@ -31,7 +31,9 @@ public record DelayedMessage(
         @Nullable String tag,
         IfPending ifPending,
         @Nullable Duration longestWait,
-        @Nullable Duration expires, @Nullable Repeat repeat, @Nullable Duration spread) {
+        @Nullable Duration expires,
+        @Nullable Repeat repeat,
+        @Nullable Duration spread) {
 
     /** @throws IllegalArgumentException if a value is out of its limits, or the values contradict each other */
     public DelayedMessage {
@@ -68,21 +70,31 @@ public record DelayedMessage(
     }
 
     /** A single message with no spread. */
-    public DelayedMessage(Destination to, Due due, Payload payload, Metadata metadata, @Nullable String name,
-            @Nullable String tag, IfPending ifPending, @Nullable Duration longestWait, @Nullable Duration expires) {
+    public DelayedMessage(
+            Destination to,
+            Due due,
+            Payload payload,
+            Metadata metadata,
+            @Nullable String name,
+            @Nullable String tag,
+            IfPending ifPending,
+            @Nullable Duration longestWait,
+            @Nullable Duration expires) {
         this(to, due, payload, metadata, name, tag, ifPending, longestWait, expires, null, null);
     }
 
     private static void checkSeries(Due due, @Nullable String name, @Nullable Duration longestWait) {
         if (name == null) {
-            throw new IllegalArgumentException("A series needs a name, by which it is found and cancelled. Give it one.");
+            throw new IllegalArgumentException(
+                    "A series needs a name, by which it is found and cancelled. Give it one.");
         }
         if (!due.equals(Due.after(Duration.ZERO))) {
             throw new IllegalArgumentException("The message has both a rule and a due time. Give one of them;"
                     + " Repeat.every takes the first time.");
         }
         if (longestWait != null) {
-            throw new IllegalArgumentException("A series has no longest wait, since its rule gives its times. Leave it out.");
+            throw new IllegalArgumentException(
+                    "A series has no longest wait, since its rule gives its times. Leave it out.");
         }
     }
 
@@ -212,7 +224,8 @@ public record DelayedMessage(
          */
         public DelayedMessage build() {
             Metadata metadata = new Metadata(key, binaryKey, orderingKey, eventTime, properties);
-            return new DelayedMessage(to, due, payload, metadata, name, tag, ifPending, longestWait, expires, repeat, spread);
+            return new DelayedMessage(
+                    to, due, payload, metadata, name, tag, ifPending, longestWait, expires, repeat, spread);
         }
     }
 }

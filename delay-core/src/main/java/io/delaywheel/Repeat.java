@@ -1,5 +1,7 @@
 package io.delaywheel;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.calendar.Rule;
 import io.delaywheel.internal.calendar.Timetable;
 import java.time.Duration;
@@ -9,7 +11,6 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * When a series sends its message. Make one with {@link #cron} or {@code every}.
@@ -23,7 +24,11 @@ import static java.util.Objects.requireNonNull;
  * @param times the number of nominal times, missed and skipped ones included; null for no limit
  */
 public record Repeat(
-        String rule, @Nullable ZoneId zone, @Nullable Instant until, @Nullable Long times, IfMissed ifMissed) {
+        String rule,
+        @Nullable ZoneId zone,
+        @Nullable Instant until,
+        @Nullable Long times,
+        IfMissed ifMissed) {
 
     /** The property of an occurrence that holds its time by the rule, in epoch milliseconds, before any spread or move. */
     public static final String NOMINAL_PROPERTY = "DELAY_NOMINAL";

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scheduledAt when it was scheduled; after replacements, when the first message under its name was
  * @param payloadSize the payload's length in bytes
-  * @param parkReason why it is parked; null in any other state
+ * @param parkReason why it is parked; null in any other state
  * @param series null unless this stands for a series, whose next occurrence is then at {@code due}
  */
 public record StoredMessage(
@@ -23,14 +23,24 @@ public record StoredMessage(
         @Nullable Duration expires,
         Instant scheduledAt,
         int payloadSize,
-        @Nullable String parkReason, @Nullable StoredSeries series) {
+        @Nullable String parkReason,
+        @Nullable StoredSeries series) {
 
     /** A single message. */
-    public StoredMessage(DelayId id, Destination to, Instant due, State state, @Nullable String name, @Nullable String tag,
-            Metadata metadata, @Nullable Duration expires, Instant scheduledAt, int payloadSize, @Nullable String parkReason) {
+    public StoredMessage(
+            DelayId id,
+            Destination to,
+            Instant due,
+            State state,
+            @Nullable String name,
+            @Nullable String tag,
+            Metadata metadata,
+            @Nullable Duration expires,
+            Instant scheduledAt,
+            int payloadSize,
+            @Nullable String parkReason) {
         this(id, to, due, state, name, tag, metadata, expires, scheduledAt, payloadSize, parkReason, null);
     }
-
 
     /** Where a stored message stands. */
     public enum State {

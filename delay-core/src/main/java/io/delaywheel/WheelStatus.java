@@ -31,7 +31,9 @@ public record WheelStatus(
         List<DestinationStatus> destinations,
         @Nullable Instant oldestUncascaded,
         int shards,
-        List<InstanceStatus> instances, @Nullable OldSnapshot oldSnapshot, SeriesStatus series) {
+        List<InstanceStatus> instances,
+        @Nullable OldSnapshot oldSnapshot,
+        SeriesStatus series) {
 
     public WheelStatus {
         levels = List.copyOf(levels);
@@ -128,11 +130,12 @@ public record WheelStatus(
      * @param behind how many owe an occurrence that could not be stored yet, as {@link StoredSeries#behind()} says
      * @param oldestOwed the earliest due time among those occurrences; null if there is none
      */
-    public record SeriesStatus(Count stored, Count behind, @Nullable Instant oldestOwed) {
+    public record SeriesStatus(
+            Count stored, Count behind, @Nullable Instant oldestOwed) {
 
         /** No series at all. */
-        public static final SeriesStatus NONE =
-                new SeriesStatus(new Count(0, Inspection.Accuracy.EXACT), new Count(0, Inspection.Accuracy.EXACT), null);
+        public static final SeriesStatus NONE = new SeriesStatus(
+                new Count(0, Inspection.Accuracy.EXACT), new Count(0, Inspection.Accuracy.EXACT), null);
     }
 
     /**

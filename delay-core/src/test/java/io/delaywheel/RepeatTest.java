@@ -1,5 +1,9 @@
 package io.delaywheel;
 
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -21,13 +25,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.util.stream.Collectors.toSet;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-
-import org.junit.jupiter.params.provider.CsvFileSource;
 
 class RepeatTest {
 
@@ -38,13 +38,18 @@ class RepeatTest {
     @CsvFileSource(resources = "/calendar-cases.tsv", delimiter = '\t', numLinesToSkip = 2)
     void followsTheCalendar(String rule, ZoneId zone, OffsetDateTime after, String next) {
         if (next.equals("refused")) {
-            assertThatIllegalArgumentException().isThrownBy(() -> Repeat.cron(rule, zone)).withMessageContaining("never fires");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> Repeat.cron(rule, zone))
+                    .withMessageContaining("never fires");
             return;
         }
-        List<Instant> wanted = Stream.of(next.split(" ", 0)).map(time -> OffsetDateTime.parse(time).toInstant()).toList();
+        List<Instant> wanted = Stream.of(next.split(" ", 0))
+                .map(time -> OffsetDateTime.parse(time).toInstant())
+                .toList();
         String[] words = rule.split(" ", 0);
         Repeat repeat = rule.startsWith("every")
-                ? Repeat.every(Period.parse(words[1]), LocalDateTime.parse(words[3]).atZone(zone))
+                ? Repeat.every(
+                        Period.parse(words[1]), LocalDateTime.parse(words[3]).atZone(zone))
                 : Repeat.cron(rule, zone);
 
         assertThat(repeat.next(after.toInstant(), wanted.size())).isEqualTo(wanted);
@@ -61,16 +66,19 @@ class RepeatTest {
                 ZoneOffsetTransition change = zone.getRules().nextTransition(some);
                 Instant middle = change == null ? some : change.getInstant();
                 int hour = change == null ? 0 : change.getDateTimeBefore().getHour();
-                Set<Integer> minutes = new TreeSet<>(List.of(0, random.nextInt(60), random.nextInt(60)).subList(random.nextInt(3), 3));
+                Set<Integer> minutes = new TreeSet<>(
+                        List.of(0, random.nextInt(60), random.nextInt(60)).subList(random.nextInt(3), 3));
                 Set<Integer> hours = round == 0
                         ? IntStream.range(0, 24).boxed().collect(toSet())
-                        : new TreeSet<>(List.of(hour, (hour + 1) % 24, (hour + 23) % 24).subList(0, round));
+                        : new TreeSet<>(
+                                List.of(hour, (hour + 1) % 24, (hour + 23) % 24).subList(0, round));
                 checkAround(middle, zone, minutes, hours, random);
             }
         }
     }
 
-    private static void checkAround(Instant middle, ZoneId zone, Set<Integer> minutes, Set<Integer> hours, Random random) {
+    private static void checkAround(
+            Instant middle, ZoneId zone, Set<Integer> minutes, Set<Integer> hours, Random random) {
         Predicate<LocalDateTime> matches = time -> minutes.contains(time.getMinute()) && hours.contains(time.getHour());
         NavigableSet<Instant> wanted = new TreeSet<>();
         Instant start = middle.truncatedTo(ChronoUnit.MINUTES).minus(Duration.ofDays(3));
@@ -82,9 +90,12 @@ class RepeatTest {
             }
         }
         Repeat repeat = Repeat.cron("0 " + joined(minutes) + " " + joined(hours) + " * * *", zone);
-        for (Instant after : List.of(middle.minus(Duration.ofDays(1)), middle.plusSeconds(random.nextInt(-3_600, 3_600)), middle)) {
+        for (Instant after :
+                List.of(middle.minus(Duration.ofDays(1)), middle.plusSeconds(random.nextInt(-3_600, 3_600)), middle)) {
             List<Instant> coming = List.copyOf(wanted.subSet(after, false, middle.plus(Duration.ofDays(2)), true));
-            assertThat(repeat.next(after, coming.size())).as("%s after %s", repeat, after).isEqualTo(coming);
+            assertThat(repeat.next(after, coming.size()))
+                    .as("%s after %s", repeat, after)
+                    .isEqualTo(coming);
         }
     }
 
@@ -97,12 +108,14 @@ class RepeatTest {
         Random random = new Random(16);
         for (String id : new TreeSet<>(ZoneId.getAvailableZoneIds())) {
             ZoneId zone = ZoneId.of(id);
-            ZonedDateTime first = LocalDateTime.of(random.nextInt(1995, 2035), 7, 15, random.nextInt(4), 30).atZone(zone);
+            ZonedDateTime first = LocalDateTime.of(random.nextInt(1995, 2035), 7, 15, random.nextInt(4), 30)
+                    .atZone(zone);
             Instant after = first.toInstant().plus(Duration.ofDays(random.nextInt(4_000)));
 
             assertThat(Repeat.every(Period.ofDays(1), first).next(after, 366))
                     .as("%s after %s", first, after)
-                    .isEqualTo(Repeat.cron("0 30 " + first.getHour() + " * * *", zone).next(after, 366));
+                    .isEqualTo(Repeat.cron("0 30 " + first.getHour() + " * * *", zone)
+                            .next(after, 366));
         }
     }
 
@@ -129,12 +142,16 @@ class RepeatTest {
 
     @Test
     void untilIsTheLastInstantThatCounts() {
-        assertThat(Repeat.cron("@hourly", PARIS).until(NEW_YEAR.plusSeconds(7_200)).next(NEW_YEAR, 5)).hasSize(2);
+        assertThat(Repeat.cron("@hourly", PARIS)
+                        .until(NEW_YEAR.plusSeconds(7_200))
+                        .next(NEW_YEAR, 5))
+                .hasSize(2);
     }
 
     @Test
     void noRuleFiresAfterTheYear9999() {
-        assertThat(Repeat.cron("@daily", PARIS).until(Instant.MAX).next(Instant.MAX, 5)).isEmpty();
+        assertThat(Repeat.cron("@daily", PARIS).until(Instant.MAX).next(Instant.MAX, 5))
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -154,12 +171,16 @@ class RepeatTest {
             every day at nine | needs six
             """)
     void aBadCronRuleIsRefusedWithItsFix(String rule, String fix) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Repeat.cron(rule, PARIS)).withMessageContaining(fix);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Repeat.cron(rule, PARIS))
+                .withMessageContaining(fix);
     }
 
     @Test
     void cronWithoutAZoneIsRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> Repeat.cron("@daily", null)).withMessageContaining("has no zone");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Repeat.cron("@daily", null))
+                .withMessageContaining("has no zone");
     }
 
     @Test
@@ -172,11 +193,15 @@ class RepeatTest {
     @ParameterizedTest
     @ValueSource(strings = {"P0D", "P-1M", "P1M-1D", "P101Y"})
     void aPeriodThatDoesNotMoveForwardOrIsTooLongIsRefused(Period period) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Repeat.every(period, NEW_YEAR.atZone(PARIS))).withMessageContaining("period");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Repeat.every(period, NEW_YEAR.atZone(PARIS)))
+                .withMessageContaining("period");
     }
 
     @Test
     void zeroTimesAreRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> Repeat.cron("@daily", PARIS).times(0)).withMessageContaining("never fires");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Repeat.cron("@daily", PARIS).times(0))
+                .withMessageContaining("never fires");
     }
 }

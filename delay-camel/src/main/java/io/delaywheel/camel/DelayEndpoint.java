@@ -91,7 +91,6 @@ public final class DelayEndpoint extends DefaultEndpoint {
     @UriParam(description = "Moves the due time later by a repeatable share of this window.")
     private @Nullable String spread;
 
-
     @UriParam(defaultValue = "NONE", description = "The kind of schema to derive from the body. NONE infers it.")
     private SchemaType schemaType = SchemaType.NONE;
 
@@ -126,13 +125,13 @@ public final class DelayEndpoint extends DefaultEndpoint {
         parse(DraftField.AT, at);
         parse(DraftField.LONGEST_WAIT, longestWait);
         parse(DraftField.EXPIRES, expires);
-parse(DraftField.CRON, cron);
-parse(DraftField.EVERY, every);
-parse(DraftField.ZONE, zone);
-parse(DraftField.UNTIL, until);
-parse(DraftField.TIMES, times);
-parse(DraftField.IF_MISSED, ifMissed);
-parse(DraftField.SPREAD, spread);
+        parse(DraftField.CRON, cron);
+        parse(DraftField.EVERY, every);
+        parse(DraftField.ZONE, zone);
+        parse(DraftField.UNTIL, until);
+        parse(DraftField.TIMES, times);
+        parse(DraftField.IF_MISSED, ifMissed);
+        parse(DraftField.SPREAD, spread);
         if (operation == DelayOperation.SEND) {
             parsed.destination().ifPresent(getComponent()::announce);
         }
@@ -251,62 +250,62 @@ parse(DraftField.SPREAD, spread);
     }
 
     public @Nullable String getCron() {
- return cron;
- }
+        return cron;
+    }
 
- public void setCron(@Nullable String cron) {
- this.cron = cron;
- }
+    public void setCron(@Nullable String cron) {
+        this.cron = cron;
+    }
 
-public @Nullable String getEvery() {
- return every;
- }
+    public @Nullable String getEvery() {
+        return every;
+    }
 
- public void setEvery(@Nullable String every) {
- this.every = every;
- }
+    public void setEvery(@Nullable String every) {
+        this.every = every;
+    }
 
-public @Nullable String getZone() {
- return zone;
- }
+    public @Nullable String getZone() {
+        return zone;
+    }
 
- public void setZone(@Nullable String zone) {
- this.zone = zone;
- }
+    public void setZone(@Nullable String zone) {
+        this.zone = zone;
+    }
 
-public @Nullable String getUntil() {
- return until;
- }
+    public @Nullable String getUntil() {
+        return until;
+    }
 
- public void setUntil(@Nullable String until) {
- this.until = until;
- }
+    public void setUntil(@Nullable String until) {
+        this.until = until;
+    }
 
-public @Nullable String getTimes() {
- return times;
- }
+    public @Nullable String getTimes() {
+        return times;
+    }
 
- public void setTimes(@Nullable String times) {
- this.times = times;
- }
+    public void setTimes(@Nullable String times) {
+        this.times = times;
+    }
 
-public @Nullable String getIfMissed() {
- return ifMissed;
- }
+    public @Nullable String getIfMissed() {
+        return ifMissed;
+    }
 
- public void setIfMissed(@Nullable String ifMissed) {
- this.ifMissed = ifMissed;
- }
+    public void setIfMissed(@Nullable String ifMissed) {
+        this.ifMissed = ifMissed;
+    }
 
-public @Nullable String getSpread() {
- return spread;
- }
+    public @Nullable String getSpread() {
+        return spread;
+    }
 
- public void setSpread(@Nullable String spread) {
- this.spread = spread;
- }
+    public void setSpread(@Nullable String spread) {
+        this.spread = spread;
+    }
 
-public SchemaType getSchemaType() {
+    public SchemaType getSchemaType() {
         return schemaType;
     }
 

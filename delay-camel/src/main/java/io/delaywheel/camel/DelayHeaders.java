@@ -68,7 +68,6 @@ public final class DelayHeaders {
     @Metadata(description = "The window over which messages leave.", javaType = "java.time.Duration")
     public static final String SPREAD = "CamelDelaySpread";
 
-
     @Metadata(description = "A Pulsar Schema, a Class, a SchemaType or the name of one.", javaType = "Object")
     public static final String SCHEMA = "CamelDelaySchema";
 

@@ -1,5 +1,8 @@
 package io.delaywheel.camel;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.delaywheel.IfMissed;
 import io.delaywheel.Repeat;
 import io.delaywheel.Scheduler;
@@ -23,13 +26,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SeriesEndpointTest {
 
     private static final ZoneId PARIS = ZoneId.of("Europe/Paris");
-    private static final ZonedDateTime FIRST = LocalDateTime.parse("2090-01-31T09:00").atZone(PARIS);
+    private static final ZonedDateTime FIRST =
+            LocalDateTime.parse("2090-01-31T09:00").atZone(PARIS);
     private static final String URI = "delay:t?name=s&ifPending=REPLACE";
 
     private static CamelContext camel;
@@ -38,7 +40,9 @@ class SeriesEndpointTest {
 
     @BeforeAll
     static void start() {
-        wheel = Engine.builder(new DriverManagerDataSource("jdbc:h2:mem:series;DB_CLOSE_DELAY=-1")).open().scheduler();
+        wheel = Engine.builder(new DriverManagerDataSource("jdbc:h2:mem:series;DB_CLOSE_DELAY=-1"))
+                .open()
+                .scheduler();
         camel = new DefaultCamelContext();
         camel.getRegistry().bind("wheel", wheel);
         camel.start();
@@ -58,35 +62,62 @@ class SeriesEndpointTest {
 
     @Test
     void theOptionsGiveAWholeRule() {
-        StoredSeries series = send("&cron=0 0 8 * * mon-fri&zone=europe/paris&until=2090-01-01T00:00Z&times=12&ifMissed=all&spread=20m", Map.of());
+        StoredSeries series = send(
+                "&cron=0 0 8 * * mon-fri&zone=europe/paris&until=2090-01-01T00:00Z&times=12&ifMissed=all&spread=20m",
+                Map.of());
 
-        assertThat(series.repeat()).isEqualTo(Repeat.cron("0 0 8 * * MON-FRI", PARIS).until(Instant.parse("2090-01-01T00:00:00Z")).times(12).ifMissed(IfMissed.ALL));
+        assertThat(series.repeat())
+                .isEqualTo(Repeat.cron("0 0 8 * * MON-FRI", PARIS)
+                        .until(Instant.parse("2090-01-01T00:00:00Z"))
+                        .times(12)
+                        .ifMissed(IfMissed.ALL));
         assertThat(series.spread()).isEqualTo(Duration.ofMinutes(20));
     }
 
     @Test
     void aHeaderGivesEachCustomersZone() {
-        assertThat(send("&cron=@daily&zone=UTC", Map.of(DelayHeaders.ZONE, TimeZone.getTimeZone(PARIS))).repeat()).isEqualTo(Repeat.cron("@daily", PARIS));
+        assertThat(send("&cron=@daily&zone=UTC", Map.of(DelayHeaders.ZONE, TimeZone.getTimeZone(PARIS)))
+                        .repeat())
+                .isEqualTo(Repeat.cron("@daily", PARIS));
     }
 
     @Test
     void aRuleInAHeaderWinsOverTheEndpointsDelay() {
         Repeat repeat = Repeat.every(Period.ofMonths(1), FIRST).ifMissed(IfMissed.SKIP);
 
-        assertThat(send("&delay=5m", Map.of(DelayHeaders.REPEAT, repeat)).repeat()).isEqualTo(repeat);
+        assertThat(send("&delay=5m", Map.of(DelayHeaders.REPEAT, repeat)).repeat())
+                .isEqualTo(repeat);
     }
 
     @ParameterizedTest
-    @CsvSource({"P1M, P1M", "p1m, P1M", "1 month, P1M", "3mo, P3M", "1y, P1Y", "2 weeks, P14D", "1d, P1D", "15m, PT15M", "PT24H, PT24H", "1d12h, PT36H"})
+    @CsvSource({
+        "P1M, P1M",
+        "p1m, P1M",
+        "1 month, P1M",
+        "3mo, P3M",
+        "1y, P1Y",
+        "2 weeks, P14D",
+        "1d, P1D",
+        "15m, PT15M",
+        "PT24H, PT24H",
+        "1d12h, PT36H"
+    })
     void daysAndLongerFollowTheCalendarOfTheFirstTime(String typed, String meant) {
-        Repeat repeat = send("", Map.of(DelayHeaders.EVERY, typed, DelayHeaders.AT, FIRST)).repeat();
+        Repeat repeat = send("", Map.of(DelayHeaders.EVERY, typed, DelayHeaders.AT, FIRST))
+                .repeat();
 
-        assertThat(repeat).isEqualTo(meant.startsWith("PT") ? Repeat.every(Duration.parse(meant), FIRST.toInstant()) : Repeat.every(Period.parse(meant), FIRST));
+        assertThat(repeat)
+                .isEqualTo(
+                        meant.startsWith("PT")
+                                ? Repeat.every(Duration.parse(meant), FIRST.toInstant())
+                                : Repeat.every(Period.parse(meant), FIRST));
     }
 
     @Test
     void aZoneGivesAnInstantItsCalendar() {
-        assertThat(send("&every=P1M&zone=Europe/Paris", Map.of(DelayHeaders.AT, FIRST.toInstant())).repeat()).isEqualTo(Repeat.every(Period.ofMonths(1), FIRST));
+        assertThat(send("&every=P1M&zone=Europe/Paris", Map.of(DelayHeaders.AT, FIRST.toInstant()))
+                        .repeat())
+                .isEqualTo(Repeat.every(Period.ofMonths(1), FIRST));
     }
 
     @ParameterizedTest
@@ -106,7 +137,8 @@ class SeriesEndpointTest {
             &delay=5m&times=3                    | false | belongs to a series
             """)
     void aBadRuleIsRefusedWithItsFix(String options, boolean withAt, String fix) {
-        assertThatThrownBy(() -> send(options, withAt ? Map.of(DelayHeaders.AT, FIRST.toInstant()) : Map.of())).hasStackTraceContaining(fix);
+        assertThatThrownBy(() -> send(options, withAt ? Map.of(DelayHeaders.AT, FIRST.toInstant()) : Map.of()))
+                .hasStackTraceContaining(fix);
         assertThat(wheel.find("s")).isEmpty();
     }
 }

@@ -1,13 +1,11 @@
 package io.delaywheel.engine;
 
-import io.delaywheel.SeriesOperations;
-import io.delaywheel.internal.scheduling.JdbcSeriesOperations;
-
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SchemaVersionException;
+import io.delaywheel.SeriesOperations;
 import io.delaywheel.UnsupportedDatabaseException;
 import io.delaywheel.internal.admin.JdbcInspection;
 import io.delaywheel.internal.admin.JdbcOperations;
@@ -16,6 +14,7 @@ import io.delaywheel.internal.runtime.Listeners;
 import io.delaywheel.internal.runtime.Supervisor;
 import io.delaywheel.internal.scheduling.JdbcAdopter;
 import io.delaywheel.internal.scheduling.JdbcScheduler;
+import io.delaywheel.internal.scheduling.JdbcSeriesOperations;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Adopter;
@@ -43,7 +42,7 @@ public final class Engine implements AutoCloseable {
     private final Listeners listener;
     private final Scheduler scheduler;
     private final Operations operations;
- private final SeriesOperations series;
+    private final SeriesOperations series;
     private final Inspection inspection;
     private volatile @Nullable Supervisor supervisor;
     private volatile boolean running;
@@ -54,7 +53,7 @@ public final class Engine implements AutoCloseable {
         this.listener = new Listeners(builder.listeners);
         this.scheduler = new JdbcScheduler(store, listener, this::hint, builder.requireTransaction);
         this.operations = new JdbcOperations(store);
- this.series = new JdbcSeriesOperations(store, listener, this::hint);
+        this.series = new JdbcSeriesOperations(store, listener, this::hint);
         this.inspection = new JdbcInspection(store, () -> {
             Supervisor current = supervisor;
             return current == null ? null : current.self();
@@ -93,11 +92,11 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Lists series, and pauses, resumes, skips or sends one. */
- public SeriesOperations series() {
- return series;
- }
+    public SeriesOperations series() {
+        return series;
+    }
 
- /** The operator's view of what is stored, what is late and who delivers. */
+    /** The operator's view of what is stored, what is late and who delivers. */
     public Inspection inspection() {
         return inspection;
     }

@@ -1,9 +1,5 @@
 package io.delaywheel.internal;
 
-import java.time.ZoneId;
-import java.time.temporal.TemporalAmount;
-import java.util.TimeZone;
-
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
 import java.time.DateTimeException;
@@ -11,16 +7,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.Period;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalAmount;
 import java.time.temporal.TemporalQueries;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +54,14 @@ public final class Times {
             .collect(toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
     private static final Map<ChronoUnit, Period> CALENDAR_UNITS = Map.of(
-            ChronoUnit.DAYS, Period.ofDays(1), ChronoUnit.WEEKS, Period.ofWeeks(1),
-            ChronoUnit.MONTHS, Period.ofMonths(1), ChronoUnit.YEARS, Period.ofYears(1));
+            ChronoUnit.DAYS,
+            Period.ofDays(1),
+            ChronoUnit.WEEKS,
+            Period.ofWeeks(1),
+            ChronoUnit.MONTHS,
+            Period.ofMonths(1),
+            ChronoUnit.YEARS,
+            Period.ofYears(1));
 
     private Times() {}
 
@@ -115,7 +120,8 @@ public final class Times {
         Matcher part = PART.matcher(text);
         int end = 0;
         while (part.region(end, text.length()).lookingAt()) {
-            Period one = CALENDAR_UNITS.get(UNIT_BY_NAME.getOrDefault(part.group(2).toLowerCase(Locale.ROOT), ChronoUnit.NANOS));
+            Period one = CALENDAR_UNITS.get(
+                    UNIT_BY_NAME.getOrDefault(part.group(2).toLowerCase(Locale.ROOT), ChronoUnit.NANOS));
             if (one == null) {
                 return null;
             }
@@ -145,15 +151,19 @@ public final class Times {
                     .filter(text::equalsIgnoreCase)
                     .map(ZoneId::of)
                     .findAny()
-                    .orElseThrow(() -> new IllegalArgumentException(Text.quote(value)
-                            + " is no time zone. Write its id, such as Europe/Paris or UTC, or pass a java.time.ZoneId."));
+                    .orElseThrow(
+                            () -> new IllegalArgumentException(
+                                    Text.quote(value)
+                                            + " is no time zone. Write its id, such as Europe/Paris or UTC, or pass a java.time.ZoneId."));
         }
     }
 
     /** As {@link #instant}, and gives a {@link ZonedDateTime} where the value has a zone or an offset of its own. */
     public static Temporal time(@Nullable Object value) {
         Instant instant = instant(value);
-        Object parsed = value instanceof CharSequence text ? ZonedDateTime.parse(text.toString().strip()) : value;
+        Object parsed = value instanceof CharSequence text
+                ? ZonedDateTime.parse(text.toString().strip())
+                : value;
         ZoneId zone = parsed instanceof TemporalAccessor temporal
                 ? temporal.query(TemporalQueries.zone())
                 : parsed instanceof Calendar calendar ? calendar.getTimeZone().toZoneId() : null;

@@ -1,5 +1,7 @@
 package io.delaywheel.compatibility;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.IfMissed;
@@ -11,7 +13,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What the release, which knows no series, does with one. */
 @Tag("ci")
@@ -24,12 +25,18 @@ class SeriesBesideTheReleaseTest {
 
     /** Its first occurrence is due in 40 s, and so is stored at once. */
     private static void sendHourly(SharedWheel wheel) {
-        Repeat hourly = Repeat.every(HOUR, Instant.parse("2030-01-31T10:16:00Z")).ifMissed(IfMissed.ALL);
-        wheel.first().send(DelayedMessage.series(Instance.ORDERS, hourly, Instance.payload("a")).name("s").tag("t"));
+        Repeat hourly =
+                Repeat.every(HOUR, Instant.parse("2030-01-31T10:16:00Z")).ifMissed(IfMissed.ALL);
+        wheel.first()
+                .send(DelayedMessage.series(Instance.ORDERS, hourly, Instance.payload("a"))
+                        .name("s")
+                        .tag("t"));
     }
 
     private static List<String> numbers(Instance instance) {
-        return instance.outbox.published.stream().map(one -> one.metadata().properties().get(Repeat.NUMBER_PROPERTY)).toList();
+        return instance.outbox.published.stream()
+                .map(one -> one.metadata().properties().get(Repeat.NUMBER_PROPERTY))
+                .toList();
     }
 
     @ParameterizedTest

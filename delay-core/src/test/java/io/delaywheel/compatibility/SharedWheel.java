@@ -89,7 +89,9 @@ final class SharedWheel implements AutoCloseable {
                         "wheel_minutes",
                         "wheel_hours",
                         "wheel_days",
-                        "stale_pointer", "parked", "series")
+                        "stale_pointer",
+                        "parked",
+                        "series")
                 .mapToInt(table -> jdbc.queryForObject("SELECT COUNT(*) FROM delay_" + table, Integer.class))
                 .sum();
     }
@@ -108,7 +110,8 @@ final class SharedWheel implements AutoCloseable {
     }
 
     /** Each database, with the checkout acting first. */
-static Stream<SharedWheel> eachDatabase() {
-        return Stream.of(TestDatabase.values()).map(database -> new SharedWheel(database, Version.CHECKOUT, Version.RELEASE));
+    static Stream<SharedWheel> eachDatabase() {
+        return Stream.of(TestDatabase.values())
+                .map(database -> new SharedWheel(database, Version.CHECKOUT, Version.RELEASE));
     }
 }

@@ -1,5 +1,9 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.tuple;
+
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
@@ -23,9 +27,6 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.tuple;
 
 /** What a series sends, on time and after it has missed some. */
 abstract class SeriesCases extends WithSeries {
@@ -51,9 +52,13 @@ abstract class SeriesCases extends WithSeries {
 
         runTo("13:00");
 
-        assertThat(outbox.published).extracting(WithSeries::nominal, WithSeries::number)
+        assertThat(outbox.published)
+                .extracting(WithSeries::nominal, WithSeries::number)
                 .containsExactly(tuple(at("11:00"), 1L), tuple(at("12:00"), 2L), tuple(at("13:00"), 3L));
-        assertThat(outbox.published).extracting(Delivery::id).doesNotHaveDuplicates().doesNotContain(series);
+        assertThat(outbox.published)
+                .extracting(Delivery::id)
+                .doesNotHaveDuplicates()
+                .doesNotContain(series);
     }
 
     @Test
@@ -63,7 +68,12 @@ abstract class SeriesCases extends WithSeries {
         runTo("11:00");
 
         assertThat(outbox.published)
-                .extracting(Delivery::name, Delivery::tag, one -> one.metadata().key(), one -> one.metadata().properties().get("colour"), WithSeries::number)
+                .extracting(
+                        Delivery::name,
+                        Delivery::tag,
+                        one -> one.metadata().key(),
+                        one -> one.metadata().properties().get("colour"),
+                        WithSeries::number)
                 .containsExactly(tuple("s", "t", "k", "grün", 1L));
     }
 
@@ -117,9 +127,12 @@ abstract class SeriesCases extends WithSeries {
 
     @Test
     void aRuleWithNoTimeLeftIsRefusedBeforeAnythingIsStored() {
-        List<DelayedMessage> messages = List.of(message("x", HOUR).build(), series(HOURLY.until(at("10:59"))).build());
+        List<DelayedMessage> messages = List.of(
+                message("x", HOUR).build(), series(HOURLY.until(at("10:59"))).build());
 
-        assertThatIllegalArgumentException().isThrownBy(() -> scheduler.scheduleAll(messages)).withMessageContaining("never fires");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> scheduler.scheduleAll(messages))
+                .withMessageContaining("never fires");
         assertNoRowsLeft();
     }
 
@@ -132,7 +145,14 @@ abstract class SeriesCases extends WithSeries {
 
     /** The first occurrence is stored at 10:59, and none at 10:30. */
     @ParameterizedTest
-    @CsvSource({"LATEST, 10:30, 1", "LATEST, 10:59, 1", "ALL, 10:30, 4", "ALL, 10:59, 4", "SKIP, 10:30, 0", "SKIP, 10:59, 0"})
+    @CsvSource({
+        "LATEST, 10:30, 1",
+        "LATEST, 10:59, 1",
+        "ALL, 10:30, 4",
+        "ALL, 10:59, 4",
+        "SKIP, 10:30, 0",
+        "SKIP, 10:59, 0"
+    })
     void afterDowntimeItSendsWhatItsRuleSays(IfMissed ifMissed, String down, int count) {
         send(series(HOURLY.ifMissed(ifMissed)));
         jumpTo(down);
@@ -171,9 +191,14 @@ abstract class SeriesCases extends WithSeries {
     }
 
     private void assertCaughtUpWith(int count) {
-        assertThat(sent()).isEqualTo(List.of("a 11:00", "a 12:00", "a 13:00", "a 14:00").subList(4 - count, 4));
+        assertThat(sent())
+                .isEqualTo(List.of("a 11:00", "a 12:00", "a 13:00", "a 14:00").subList(4 - count, 4));
         runTo("15:00");
-        assertThat(outbox.published).hasSize(count + 1).last().extracting(WithSeries::number).isEqualTo(5L);
+        assertThat(outbox.published)
+                .hasSize(count + 1)
+                .last()
+                .extracting(WithSeries::number)
+                .isEqualTo(5L);
     }
 
     @Test
@@ -191,7 +216,9 @@ abstract class SeriesCases extends WithSeries {
 
         jumpTo("10:20");
 
-        assertThat(outbox.published).extracting(WithSeries::number).isEqualTo(LongStream.rangeClosed(1, 241).boxed().toList());
+        assertThat(outbox.published)
+                .extracting(WithSeries::number)
+                .isEqualTo(LongStream.rangeClosed(1, 241).boxed().toList());
     }
 
     @ParameterizedTest
@@ -213,7 +240,9 @@ abstract class SeriesCases extends WithSeries {
         runTo("18:00");
 
         assertThat(count("delay_parked")).isEqualTo(16);
-        assertThat(engine.series().listBehind(10)).extracting(one -> one.series().behind()).containsExactly(true);
+        assertThat(engine.series().listBehind(10))
+                .extracting(one -> one.series().behind())
+                .containsExactly(true);
         assertThat(engine.inspection().status().series().oldestOwed()).isEqualTo(at("14:30"));
     }
 
@@ -224,9 +253,18 @@ abstract class SeriesCases extends WithSeries {
 
         StoredMessage found = scheduler.find("s").orElseThrow();
 
-        assertThat(found).extracting(StoredMessage::id, StoredMessage::due, StoredMessage::state, StoredMessage::series)
-                .containsExactly(id, at("11:00"), StoredMessage.State.PENDING,
-                        new StoredSeries(HOURLY.times(3), Duration.ZERO, false, List.of(at("11:00"), at("12:00"), at("13:00")), false));
+        assertThat(found)
+                .extracting(StoredMessage::id, StoredMessage::due, StoredMessage::state, StoredMessage::series)
+                .containsExactly(
+                        id,
+                        at("11:00"),
+                        StoredMessage.State.PENDING,
+                        new StoredSeries(
+                                HOURLY.times(3),
+                                Duration.ZERO,
+                                false,
+                                List.of(at("11:00"), at("12:00"), at("13:00")),
+                                false));
         assertThat(List.of(
                         scheduler.listTag("t", null, 10),
                         engine.series().list(null, 10),
@@ -237,7 +275,9 @@ abstract class SeriesCases extends WithSeries {
     @Test
     void manySeriesAreSentAtOnceAndAgain() {
         IntFunction<DelayedMessage.Builder> one = i -> series(HOURLY).name("s" + i % 1_100);
-        assertThat(sendAll(1_110, one)).filteredOn(receipt -> receipt.outcome() == Receipt.Outcome.KEPT).hasSize(10);
+        assertThat(sendAll(1_110, one))
+                .filteredOn(receipt -> receipt.outcome() == Receipt.Outcome.KEPT)
+                .hasSize(10);
         assertThat(sendAll(20, one)).extracting(Receipt::outcome).containsOnly(Receipt.Outcome.KEPT);
 
         runTo("11:00");
@@ -250,7 +290,9 @@ abstract class SeriesCases extends WithSeries {
         Engine first = live(pool, settings());
         live(pool, settings());
 
-        first.scheduler().schedule(series(Repeat.every(SECOND, Instant.now()).times(7).ifMissed(IfMissed.ALL)).build());
+        first.scheduler()
+                .schedule(series(Repeat.every(SECOND, Instant.now()).times(7).ifMissed(IfMissed.ALL))
+                        .build());
 
         soon().until(() -> count("delay_message") == 0);
         assertThat(outbox.published).extracting(WithSeries::number).containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L);

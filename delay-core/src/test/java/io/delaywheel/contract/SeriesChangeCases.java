@@ -1,5 +1,11 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.Due;
@@ -24,11 +30,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
 
 /** Sending a series again, and the calls that change one. From 10:59 on, the occurrence for 11:00 is stored. */
 abstract class SeriesChangeCases extends WithSeries {
@@ -56,7 +57,9 @@ abstract class SeriesChangeCases extends WithSeries {
     void anotherRuleUnderTheNameIsRefusedByDefault() {
         send(series(HOURLY));
 
-        assertThatThrownBy(() -> send(series(HALF_PAST))).isInstanceOf(NameInUseException.class).hasMessageContaining("another rule");
+        assertThatThrownBy(() -> send(series(HALF_PAST)))
+                .isInstanceOf(NameInUseException.class)
+                .hasMessageContaining("another rule");
         assertThatThrownBy(() -> send(message("a", HOUR).name("s"))).isInstanceOf(NameInUseException.class);
     }
 
@@ -72,7 +75,9 @@ abstract class SeriesChangeCases extends WithSeries {
         send(message("single", MINUTE).name("s"));
         assertThat(send(series(HOURLY).ifPending(IfPending.REPLACE)).outcome()).isEqualTo(Receipt.Outcome.REPLACED);
         jumpTo("10:59");
-        assertThat(send(message("last", HOUR).name("s").ifPending(IfPending.REPLACE)).outcome()).isEqualTo(Receipt.Outcome.REPLACED);
+        assertThat(send(message("last", HOUR).name("s").ifPending(IfPending.REPLACE))
+                        .outcome())
+                .isEqualTo(Receipt.Outcome.REPLACED);
 
         runTo("13:00");
 
@@ -87,7 +92,8 @@ abstract class SeriesChangeCases extends WithSeries {
         runTo("11:00");
         jumpTo(time);
 
-        assertThat(send(series("b", HOURLY).ifPending(IfPending.REPLACE)).outcome()).isEqualTo(Receipt.Outcome.REPLACED);
+        assertThat(send(series("b", HOURLY).ifPending(IfPending.REPLACE)).outcome())
+                .isEqualTo(Receipt.Outcome.REPLACED);
         runTo("13:00");
 
         assertThat(sent()).containsExactly("a 11:00", "b 12:00", "b 13:00");
@@ -146,11 +152,12 @@ abstract class SeriesChangeCases extends WithSeries {
         jumpTo("10:59");
         engine.series().sendNow("s");
 
-        Object answer = switch (by) {
-            case "name" -> scheduler.cancel("s");
-            case "id" -> scheduler.cancel(id);
-            default -> scheduler.cancelTag("t");
-        };
+        Object answer =
+                switch (by) {
+                    case "name" -> scheduler.cancel("s");
+                    case "id" -> scheduler.cancel(id);
+                    default -> scheduler.cancelTag("t");
+                };
         runTo("13:00");
 
         assertThat(answer).isIn(CancelOutcome.CANCELLED, new TagCancellation(1, 0));
@@ -229,7 +236,9 @@ abstract class SeriesChangeCases extends WithSeries {
         DelayId id = engine.series().sendNow("s").orElseThrow().id();
         engine.step();
 
-        assertThat(outbox.published).extracting(Delivery::id, WithSeries::number).containsExactly(tuple(id, 0L));
+        assertThat(outbox.published)
+                .extracting(Delivery::id, WithSeries::number)
+                .containsExactly(tuple(id, 0L));
         assertThat(stored().next()).startsWith(at("11:00"));
     }
 
@@ -238,7 +247,9 @@ abstract class SeriesChangeCases extends WithSeries {
         send(series(HOURLY));
         IntStream.range(0, 32).forEach(i -> engine.series().sendNow("s"));
 
-        assertThatIllegalStateException().isThrownBy(() -> engine.series().sendNow("s")).withMessageContaining("32 occurrences");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> engine.series().sendNow("s"))
+                .withMessageContaining("32 occurrences");
     }
 
     @Test
@@ -247,8 +258,18 @@ abstract class SeriesChangeCases extends WithSeries {
         send(message("a", HOUR).name("single"));
         SeriesOperations series = engine.series();
 
-        assertThat(List.of(series.resume("s"), series.pause("s"), series.pause("s"), series.pause("single"), series.skipNext("none")))
-                .containsExactly(SeriesOutcome.UNCHANGED, SeriesOutcome.DONE, SeriesOutcome.UNCHANGED, SeriesOutcome.NOT_FOUND, SeriesOutcome.NOT_FOUND);
+        assertThat(List.of(
+                        series.resume("s"),
+                        series.pause("s"),
+                        series.pause("s"),
+                        series.pause("single"),
+                        series.skipNext("none")))
+                .containsExactly(
+                        SeriesOutcome.UNCHANGED,
+                        SeriesOutcome.DONE,
+                        SeriesOutcome.UNCHANGED,
+                        SeriesOutcome.NOT_FOUND,
+                        SeriesOutcome.NOT_FOUND);
     }
 
     @Test
@@ -270,7 +291,11 @@ abstract class SeriesChangeCases extends WithSeries {
     void aSeriesIsNoParkedMessage() {
         DelayId id = send(series(HOURLY)).id();
 
-        assertThat(operations.discardParked(id).changed() + operations.retryParked(id, Operations.Overtaken.SEND_OUT_OF_ORDER).changed()).isZero();
+        assertThat(operations.discardParked(id).changed()
+                        + operations
+                                .retryParked(id, Operations.Overtaken.SEND_OUT_OF_ORDER)
+                                .changed())
+                .isZero();
         assertThat(engine.inspection().status().parked().value()).isZero();
     }
 }

@@ -1,5 +1,8 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.IfPending;
@@ -18,8 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.TransactionDefinition;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Series beside open transactions, damaged rows and another time zone database. */
 abstract class SeriesFaultCases extends WithSeries {
@@ -62,15 +63,19 @@ abstract class SeriesFaultCases extends WithSeries {
         assertThat(sent()).hasSize(answer == CancelOutcome.CANCELLED ? 0 : 1);
     }
 
-    @Test
-    void instancesThatStartTogetherStoreOneSeries() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void instancesThatStartTogetherStoreOneSeries(boolean inTransactions) {
+        Supplier<Receipt> one = () -> send(series(Repeat.every(HOUR, at("10:16"))).ifPending(IfPending.REPLACE));
         List<CompletableFuture<Receipt>> sends = new ArrayList<>();
         for (int i = 0; i < 6; i++) {
             sends.add(CompletableFuture.supplyAsync(
-                    () -> send(series(Repeat.every(HOUR, at("10:16"))).ifPending(IfPending.REPLACE)), task -> new Thread(task).start()));
+                    () -> inTransactions ? transactions.execute(status -> one.get()) : one.get(), task -> new Thread(task).start()));
         }
 
-        assertThat(sends.stream().map(CompletableFuture::join)).filteredOn(receipt -> receipt.outcome() != Receipt.Outcome.KEPT).hasSize(1);
+        assertThat(sends.stream().map(CompletableFuture::join))
+                .filteredOn(receipt -> receipt.outcome() != Receipt.Outcome.KEPT)
+                .hasSize(1);
         jumpTo("10:16");
         assertThat(sent()).containsExactly("a 10:16");
     }
@@ -80,7 +85,11 @@ abstract class SeriesFaultCases extends WithSeries {
     @ValueSource(ints = {3_600_000, -3_600_000})
     void aNewTimeZoneDatabaseMovesTheNextOccurrence(int shiftMs) {
         send(series(Repeat.cron("0 0 19 * * *", ZoneId.of("Europe/Paris"))));
-        jdbc.update("UPDATE delay_series SET nominal = nominal + ?, due = due + ?, wake = wake + ?", shiftMs, shiftMs, shiftMs);
+        jdbc.update(
+                "UPDATE delay_series SET nominal = nominal + ?, due = due + ?, wake = wake + ?",
+                shiftMs,
+                shiftMs,
+                shiftMs);
 
         runTo("18:00");
 
@@ -96,7 +105,11 @@ abstract class SeriesFaultCases extends WithSeries {
         runTo("11:15");
 
         assertThat(sent()).containsExactly("other 11:00");
-        assertThat(engine.series().listBehind(10)).singleElement().extracting(StoredMessage::parkReason).asString().contains("Mars/Olympus");
+        assertThat(engine.series().listBehind(10))
+                .singleElement()
+                .extracting(StoredMessage::parkReason)
+                .asString()
+                .contains("Mars/Olympus");
         assertThat(scheduler.cancel("s")).isEqualTo(CancelOutcome.CANCELLED);
     }
 
@@ -107,9 +120,10 @@ abstract class SeriesFaultCases extends WithSeries {
         jdbc.execute("ALTER TABLE delay_message ADD CONSTRAINT refuse CHECK (state = 2 OR tag IS NULL)");
         try {
             clock.set(at("11:00"));
-            assertThatThrownBy(engine::step).isInstanceOf(DataAccessException.class);
-            assertThatThrownBy(engine::step).isInstanceOf(DataAccessException.class);
-            engine.step();
+            // Together, then alone, and then the other has its turn before a step hurries this one again.
+            for (int step = 0; step < 3; step++) {
+                assertThatThrownBy(engine::step).isInstanceOf(DataAccessException.class);
+            }
             assertThat(sent()).containsExactly("other 11:00");
         } finally {
             jdbc.execute("ALTER TABLE delay_message DROP CONSTRAINT refuse");

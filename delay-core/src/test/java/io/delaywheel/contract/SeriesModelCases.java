@@ -1,5 +1,7 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.IfMissed;
@@ -19,7 +21,6 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Seeded runs of every call on series, with restarts, outages and jumps of the clock. The model is a count for each series
@@ -42,7 +43,8 @@ abstract class SeriesModelCases extends WithSeries {
         boolean paused;
 
         Expected(long firstMs, long periodMs, IfMissed ifMissed) {
-            this.repeat = Repeat.every(Duration.ofMillis(periodMs), Instant.ofEpochMilli(firstMs)).ifMissed(ifMissed);
+            this.repeat = Repeat.every(Duration.ofMillis(periodMs), Instant.ofEpochMilli(firstMs))
+                    .ifMissed(ifMissed);
             this.firstMs = firstMs;
             this.periodMs = periodMs;
         }
@@ -56,11 +58,12 @@ abstract class SeriesModelCases extends WithSeries {
             List<String> due = new ArrayList<>();
             while (dueMs(used + 1) <= nowMs) {
                 used++;
-                boolean leaves = switch (repeat.ifMissed()) {
-                    case ALL -> true;
-                    case LATEST -> dueMs(used + 1) > nowMs;
-                    case SKIP -> nowMs - dueMs(used) <= Math.min(60_000, periodMs / 2);
-                };
+                boolean leaves =
+                        switch (repeat.ifMissed()) {
+                            case ALL -> true;
+                            case LATEST -> dueMs(used + 1) > nowMs;
+                            case SKIP -> nowMs - dueMs(used) <= Math.min(60_000, periodMs / 2);
+                        };
                 if (leaves) {
                     due.add(text + " " + used + " " + dueMs(used));
                 }
@@ -101,7 +104,9 @@ abstract class SeriesModelCases extends WithSeries {
 
     private void start(String name) {
         Expected series = new Expected(
-                clock.millis() + random.nextInt(20_000), PERIODS_MS[random.nextInt(PERIODS_MS.length)], IfMissed.values()[random.nextInt(3)]);
+                clock.millis() + random.nextInt(20_000),
+                PERIODS_MS[random.nextInt(PERIODS_MS.length)],
+                IfMissed.values()[random.nextInt(3)]);
         series.text = "m" + payloads++;
         model.put(name, series);
         assertThat(send(name, series).outcome()).isEqualTo(Receipt.Outcome.CREATED);
@@ -128,10 +133,11 @@ abstract class SeriesModelCases extends WithSeries {
                 series.passMissed(clock.millis());
                 series.used++;
             }
-            case 8 -> rolledBack(() -> {
-                engine.series().skipNext(name);
-                scheduler.cancel(name);
-            });
+            case 8 ->
+                rolledBack(() -> {
+                    engine.series().skipNext(name);
+                    scheduler.cancel(name);
+                });
             case 9 -> {
                 engine.stop();
                 use(stepped(pool, settings().batchSize(1 + random.nextInt(40))));
@@ -141,13 +147,19 @@ abstract class SeriesModelCases extends WithSeries {
                 outbox.down.clear();
                 pass(EngineSettings.DEFAULTS.maxBackoff());
             }
-            case 13, 14, 15 -> pass(Duration.ofMillis(Math.min(60_000, Math.max(0, series.dueMs(series.used + 1) - clock.millis() - random.nextInt(2)))));
+            case 13, 14, 15 ->
+                pass(Duration.ofMillis(Math.min(
+                        60_000, Math.max(0, series.dueMs(series.used + 1) - clock.millis() - random.nextInt(2)))));
             default -> pass(Duration.ofMillis(random.nextInt(1 << random.nextInt(8, 17))));
         }
     }
 
     private void switchPause(String name, Expected series) {
-        assertThat(series.paused ? engine.series().resume(name) : engine.series().pause(name)).isEqualTo(SeriesOutcome.DONE);
+        assertThat(
+                        series.paused
+                                ? engine.series().resume(name)
+                                : engine.series().pause(name))
+                .isEqualTo(SeriesOutcome.DONE);
         if (series.paused && series.repeat.ifMissed() == IfMissed.SKIP) {
             series.passMissed(clock.millis());
         }
@@ -158,13 +170,19 @@ abstract class SeriesModelCases extends WithSeries {
         advance(time);
         Map<String, List<String>> wanted = new TreeMap<>();
         model.forEach((name, series) -> {
-            List<String> due = series.paused || outbox.down.contains(ORDERS) ? List.of() : series.release(clock.millis());
+            List<String> due =
+                    series.paused || outbox.down.contains(ORDERS) ? List.of() : series.release(clock.millis());
             if (!due.isEmpty()) {
                 wanted.put(name, due);
             }
         });
-        Map<String, List<String>> got = outbox.published.stream().collect(Collectors.groupingBy(
-                Delivery::name, Collectors.mapping(one -> Outbox.text(one) + " " + number(one) + " " + one.due().toEpochMilli(), Collectors.toList())));
+        Map<String, List<String>> got = outbox.published.stream()
+                .collect(Collectors.groupingBy(
+                        Delivery::name,
+                        Collectors.mapping(
+                                one -> Outbox.text(one) + " " + number(one) + " "
+                                        + one.due().toEpochMilli(),
+                                Collectors.toList())));
         assertThat(got).as("at %s", clock.millis()).isEqualTo(wanted);
         outbox.published.clear();
     }

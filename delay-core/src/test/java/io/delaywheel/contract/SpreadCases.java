@@ -1,5 +1,8 @@
 package io.delaywheel.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
 import io.delaywheel.Receipt;
@@ -13,8 +16,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 abstract class SpreadCases extends WithSeries {
 
@@ -31,12 +32,18 @@ abstract class SpreadCases extends WithSeries {
     @ParameterizedTest
     @ValueSource(strings = {"key", "name", "neither"})
     void messagesFillTheWindowEvenly(String by) {
-        List<Receipt> receipts = sendAll(2_000, i -> atEleven().key(by.equals("key") ? "k" + i : null).name(by.equals("name") ? "n" + i : null));
+        List<Receipt> receipts = sendAll(
+                2_000, i -> atEleven().key(by.equals("key") ? "k" + i : null).name(by.equals("name") ? "n" + i : null));
 
-        Map<Long, Long> byFifth = receipts.stream().collect(Collectors.groupingBy(
-                receipt -> Math.floorDiv(Duration.between(at("11:00"), receipt.due()).toMillis(), WINDOW.toMillis() / 5), Collectors.counting()));
+        Map<Long, Long> byFifth = receipts.stream()
+                .collect(Collectors.groupingBy(
+                        receipt -> Math.floorDiv(
+                                Duration.between(at("11:00"), receipt.due()).toMillis(), WINDOW.toMillis() / 5),
+                        Collectors.counting()));
 
-        assertThat(byFifth).containsOnlyKeys(0L, 1L, 2L, 3L, 4L).allSatisfy((fifth, count) -> assertThat(count).isBetween(280L, 520L));
+        assertThat(byFifth)
+                .containsOnlyKeys(0L, 1L, 2L, 3L, 4L)
+                .allSatisfy((fifth, count) -> assertThat(count).isBetween(280L, 520L));
     }
 
     @Test
@@ -49,11 +56,17 @@ abstract class SpreadCases extends WithSeries {
 
     @Test
     void aKeyKeepsItsOrder() {
-        sendAll(20, i -> message("" + i, MILLI.multipliedBy(i)).key("k").name("n" + i).spread(WINDOW));
+        sendAll(
+                20,
+                i -> message("" + i, MILLI.multipliedBy(i))
+                        .key("k")
+                        .name("n" + i)
+                        .spread(WINDOW));
 
         advance(HOUR);
 
-        assertThat(outbox.texts()).isEqualTo(IntStream.range(0, 20).mapToObj(String::valueOf).toList());
+        assertThat(outbox.texts())
+                .isEqualTo(IntStream.range(0, 20).mapToObj(String::valueOf).toList());
     }
 
     @Test
@@ -63,7 +76,8 @@ abstract class SpreadCases extends WithSeries {
         runTo("12:30");
 
         assertThat(first).isAfter(at("11:00")).isBefore(at("11:20"));
-        assertThat(outbox.published).extracting(Delivery::due, WithSeries::nominal)
+        assertThat(outbox.published)
+                .extracting(Delivery::due, WithSeries::nominal)
                 .containsExactly(tuple(first, at("11:00")), tuple(first.plus(HOUR), at("12:00")));
     }
 }

@@ -37,7 +37,8 @@ public enum TestDatabase {
             "delay_wheel_hours",
             "delay_wheel_days",
             "delay_stale_pointer",
-            "delay_parked", "delay_series");
+            "delay_parked",
+            "delay_series");
 
     private static final Map<TestDatabase, HikariDataSource> WHEELS = new EnumMap<>(TestDatabase.class);
 

@@ -52,12 +52,16 @@ abstract class WithSeries extends Cases {
     }
 
     static Instant nominal(Delivery message) {
-        return Instant.ofEpochMilli(Long.parseLong(message.metadata().properties().get(Repeat.NOMINAL_PROPERTY)));
+        return Instant.ofEpochMilli(
+                Long.parseLong(message.metadata().properties().get(Repeat.NOMINAL_PROPERTY)));
     }
 
     /** What was published, each as its payload and due time, such as {@code a 11:00}. */
     List<String> sent() {
-        return outbox.published.stream().map(one -> Outbox.text(one) + " " + one.due().atOffset(ZoneOffset.UTC).toLocalTime()).toList();
+        return outbox.published.stream()
+                .map(one -> Outbox.text(one) + " "
+                        + one.due().atOffset(ZoneOffset.UTC).toLocalTime())
+                .toList();
     }
 
     StoredSeries stored() {

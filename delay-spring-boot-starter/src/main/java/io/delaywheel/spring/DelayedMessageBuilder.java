@@ -1,12 +1,11 @@
 package io.delaywheel.spring;
 
-import io.delaywheel.Repeat;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.IfPending;
 import io.delaywheel.Receipt;
+import io.delaywheel.Repeat;
 import io.delaywheel.camel.DelayGateway;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.internal.draft.DraftErrors;

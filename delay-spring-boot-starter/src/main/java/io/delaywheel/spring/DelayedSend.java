@@ -1,7 +1,6 @@
 package io.delaywheel.spring;
 
 import io.delaywheel.IfMissed;
-
 import io.delaywheel.IfPending;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;

@@ -1,5 +1,9 @@
 package io.delaywheel.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.delaywheel.IfMissed;
 import io.delaywheel.Repeat;
 import io.delaywheel.StoredSeries;
@@ -12,6 +16,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterAll;
@@ -23,12 +29,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import org.apache.pulsar.client.api.Consumer;
-import org.apache.pulsar.client.api.Message;
 
 class SeriesTest {
 
@@ -43,12 +43,24 @@ class SeriesTest {
     public static class Digests {
 
         @Transactional
-        @DelayedSend(to = "digests", cron = "0 0 8 * * *", zone = "#user.zone()", until = "#user.leaves()", name = "'digest:' + #user.id()")
+        @DelayedSend(
+                to = "digests",
+                cron = "0 0 8 * * *",
+                zone = "#user.zone()",
+                until = "#user.leaves()",
+                name = "'digest:' + #user.id()")
         public String subscribe(User user) {
             return user.id();
         }
 
-        @DelayedSend(to = "digests", cron = "${digest.cron}", zone = "Asia/Tokyo", times = "12", ifMissed = IfMissed.SKIP, spread = "5m", name = "'fixed'")
+        @DelayedSend(
+                to = "digests",
+                cron = "${digest.cron}",
+                zone = "Asia/Tokyo",
+                times = "12",
+                ifMissed = IfMissed.SKIP,
+                spread = "5m",
+                name = "'fixed'")
         public String fixed() {
             return "all";
         }
@@ -84,7 +96,9 @@ class SeriesTest {
 
     @BeforeAll
     static void start() {
-        app = TestApp.delivering(Digests.class).set("digest.cron", "0 30 7 ? * FRI#2").start();
+        app = TestApp.delivering(Digests.class)
+                .set("digest.cron", "0 30 7 ? * FRI#2")
+                .start();
         digests = app.getBean(Digests.class);
         stored = new Stored(app);
     }
@@ -118,15 +132,19 @@ class SeriesTest {
     void itsAttributesTakeLiteralsAndPlaceholders() {
         digests.fixed();
 
-        assertThat(stored.message("fixed").series()).extracting(StoredSeries::repeat, StoredSeries::spread)
-                .containsExactly(Repeat.cron("0 30 7 ? * FRI#2", TOKYO).times(12).ifMissed(IfMissed.SKIP), Duration.ofMinutes(5));
+        assertThat(stored.message("fixed").series())
+                .extracting(StoredSeries::repeat, StoredSeries::spread)
+                .containsExactly(
+                        Repeat.cron("0 30 7 ? * FRI#2", TOKYO).times(12).ifMissed(IfMissed.SKIP),
+                        Duration.ofMinutes(5));
     }
 
     @Test
     void itsAttributesTakeBothKindsOfExpression() {
         digests.weekly("Asia/Tokyo", 3);
 
-        assertThat(stored.message("weekly").series().repeat()).isEqualTo(Repeat.cron("@weekly", TOKYO).times(3));
+        assertThat(stored.message("weekly").series().repeat())
+                .isEqualTo(Repeat.cron("@weekly", TOKYO).times(3));
     }
 
     static Stream<Arguments> mistakes() {
@@ -140,29 +158,49 @@ class SeriesTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void aMistakeIsFoundWhenTheBeanIsMade(Class<?> bean, String fix) {
-        assertThatThrownBy(() -> app.getAutowireCapableBeanFactory().createBean(bean)).hasStackTraceContaining(fix).hasStackTraceContaining("wrong");
+        assertThatThrownBy(() -> app.getAutowireCapableBeanFactory().createBean(bean))
+                .hasStackTraceContaining(fix)
+                .hasStackTraceContaining("wrong");
     }
 
     @Test
     void theBuilderRefusesARuleBesideADelay() {
-        DelayedMessageBuilder message = app.getBean(DelayTemplate.class).message("a").delay(Duration.ofHours(1));
+        DelayedMessageBuilder message =
+                app.getBean(DelayTemplate.class).message("a").delay(Duration.ofHours(1));
 
-        assertThatIllegalArgumentException().isThrownBy(() -> message.repeat(Repeat.cron("@daily", TOKYO))).withMessageContaining("leave delay out");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> message.repeat(Repeat.cron("@daily", TOKYO)))
+                .withMessageContaining("leave delay out");
     }
 
     @Test
     void eachOccurrenceReachesATypedConsumerWithItsTimeAndNumber() throws PulsarClientException {
         String topic = "series-" + UUID.randomUUID();
-        try (Consumer<String> consumer = app.getBean(PulsarClientSource.class).client().newConsumer(Schema.STRING).topic(topic).subscriptionName("s").subscribe()) {
+        try (Consumer<String> consumer = app.getBean(PulsarClientSource.class)
+                .client()
+                .newConsumer(Schema.STRING)
+                .topic(topic)
+                .subscriptionName("s")
+                .subscribe()) {
             Instant first = Instant.now().truncatedTo(ChronoUnit.MILLIS);
 
-            app.getBean(DelayTemplate.class).message("tick").to(topic).name(topic)
-                    .repeat(Repeat.every(Duration.ofSeconds(1), first).times(3).ifMissed(IfMissed.ALL)).send();
+            app.getBean(DelayTemplate.class)
+                    .message("tick")
+                    .to(topic)
+                    .name(topic)
+                    .repeat(Repeat.every(Duration.ofSeconds(1), first).times(3).ifMissed(IfMissed.ALL))
+                    .send();
 
             for (int number = 1; number <= 3; number++) {
                 Message<String> message = consumer.receive(60, TimeUnit.SECONDS);
-                assertThat(List.of(message.getValue(), message.getProperty(Repeat.NUMBER_PROPERTY), message.getProperty(Repeat.NOMINAL_PROPERTY)))
-                        .containsExactly("tick", "" + number, "" + first.plusSeconds(number - 1).toEpochMilli());
+                assertThat(List.of(
+                                message.getValue(),
+                                message.getProperty(Repeat.NUMBER_PROPERTY),
+                                message.getProperty(Repeat.NOMINAL_PROPERTY)))
+                        .containsExactly(
+                                "tick",
+                                "" + number,
+                                "" + first.plusSeconds(number - 1).toEpochMilli());
             }
         }
     }

@@ -1,22 +1,20 @@
 package io.delaywheel.benchmarks.app;
 
-import java.time.LocalTime;
-
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
-import com.github.kagkarlsson.scheduler.task.SchedulableInstance;
-import com.github.kagkarlsson.scheduler.task.TaskInstance;
-import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.CompletionHandler;
-import com.github.kagkarlsson.scheduler.task.schedule.Schedules;
-import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
+import com.github.kagkarlsson.scheduler.task.SchedulableInstance;
+import com.github.kagkarlsson.scheduler.task.Task;
+import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import com.github.kagkarlsson.scheduler.task.schedule.Schedules;
 import com.zaxxer.hikari.HikariDataSource;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -43,7 +41,7 @@ final class DbSchedulerSubject implements Subject {
     private final boolean postgresql;
     private final PulsarSubject pulsar;
     private final Task<byte[]> task;
- private final Task<byte[]> daily;
+    private final Task<byte[]> daily;
     private final Scheduler scheduler;
     private final SchedulerClient client;
     private final TransactionTemplate transaction;
@@ -103,7 +101,8 @@ final class DbSchedulerSubject implements Subject {
                     .put(head)
                     .put(payload)
                     .array();
-            return SchedulableInstance.of((probe.shape() == Shape.SERIES ? daily : task).instance(probe.name(), data), due);
+            return SchedulableInstance.of(
+                    (probe.shape() == Shape.SERIES ? daily : task).instance(probe.name(), data), due);
         }
         String id = ids.incrementAndGet() + " " + probe.topic() + (probe.key() == null ? "" : " " + probe.key());
         return SchedulableInstance.of(task.instance(id, payload), due);

@@ -1,17 +1,16 @@
 package io.delaywheel.benchmarks.app;
 
-import io.delaywheel.Repeat;
-import java.time.Period;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.Receipt;
+import io.delaywheel.Repeat;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;
 import io.delaywheel.spring.DelayedSend;
 import java.time.Instant;
+import java.time.Period;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;

@@ -15,13 +15,18 @@ public record FrequentSeries(String topic, int count, long firstMillis, long per
     public Integer run(Subject subject) {
         DelayTemplate template = ((DelaywheelSubject) subject).template();
         return template.sendAll(IntStream.range(0, count)
-                        .mapToObj(number -> new Probe(topic, number, firstMillis + number * periodMillis / count, Shape.SERIES))
+                        .mapToObj(number ->
+                                new Probe(topic, number, firstMillis + number * periodMillis / count, Shape.SERIES))
                         .map(probe -> template.message(probe.order())
                                 .to(topic)
                                 .name(probe.name())
                                 .key(probe.key())
                                 .tag(probe.tag())
-                                .repeat(Repeat.every(Duration.ofMillis(periodMillis), probe.first().toInstant()).times(times).ifMissed(IfMissed.ALL))
+                                .repeat(Repeat.every(
+                                                Duration.ofMillis(periodMillis),
+                                                probe.first().toInstant())
+                                        .times(times)
+                                        .ifMissed(IfMissed.ALL))
                                 .build())
                         .toList())
                 .size();

@@ -1,13 +1,12 @@
 package io.delaywheel.benchmarks.app;
 
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Probe(String topic, int number, long dueMillis, Shape shape) {
 
     static final ZoneId ZONE = ZoneId.of("Europe/Paris");
- private static final int BYTES = 256;
+    private static final int BYTES = 256;
     private static final int LARGE_BYTES = 5_000_000;
     private static final int GROUPS = 10_000;
     private static final int NOTE_LENGTH = 172;
@@ -58,11 +57,11 @@ public record Probe(String topic, int number, long dueMillis, Shape shape) {
     }
 
     /** The first time of a {@link Shape#SERIES}, in its zone. */
- ZonedDateTime first() {
- return Instant.ofEpochMilli(dueMillis).atZone(ZONE);
- }
+    ZonedDateTime first() {
+        return Instant.ofEpochMilli(dueMillis).atZone(ZONE);
+    }
 
- String name() {
+    String name() {
         return "timeout:" + orderId();
     }
 

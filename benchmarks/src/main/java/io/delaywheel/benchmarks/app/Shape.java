@@ -9,12 +9,12 @@ public enum Shape {
     /** What applications send: about 256 bytes of JSON, a name and a key of its own, and one of 10,000 tags. */
     NAMED,
     /** A named message that repeats daily, from its due time on. */
- SERIES,
+    SERIES,
 
- /** 5,000,000 bytes, which is just under a stock broker's limit. */
+    /** 5,000,000 bytes, which is just under a stock broker's limit. */
     LARGE;
 
- public boolean isNamed() {
- return this == NAMED || this == SERIES;
- }
+    public boolean isNamed() {
+        return this == NAMED || this == SERIES;
+    }
 }

@@ -1,7 +1,5 @@
 package io.delaywheel.benchmarks.faults;
 
-import java.util.HashMap;
-
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Destination;
 import io.delaywheel.Metadata;
@@ -16,6 +14,7 @@ import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.Publisher;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.pulsar.client.api.PulsarClient;
@@ -110,10 +109,10 @@ final class Application implements AutoCloseable {
     }
 
     Engine engine() {
- return engine;
- }
+        return engine;
+    }
 
- Scheduler scheduler() {
+    Scheduler scheduler() {
         return engine.scheduler();
     }
 

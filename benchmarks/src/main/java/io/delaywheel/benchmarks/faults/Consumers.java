@@ -1,9 +1,8 @@
 package io.delaywheel.benchmarks.faults;
 
-import io.delaywheel.Repeat;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.Due;
+import io.delaywheel.Repeat;
 import io.delaywheel.benchmarks.rig.Processes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -93,7 +92,11 @@ final class Consumers implements AutoCloseable {
                 number,
                 topic,
                 message.hasKey() ? message.getKey().intern() : null,
-                Arrays.equals(payload, Operation.payload(number)) && Objects.equals(message.getProperty(Due.PROPERTY), message.getProperties().getOrDefault(Repeat.NOMINAL_PROPERTY, message.getProperty(Due.PROPERTY))),
+                Arrays.equals(payload, Operation.payload(number))
+                        && Objects.equals(
+                                message.getProperty(Due.PROPERTY),
+                                message.getProperties()
+                                        .getOrDefault(Repeat.NOMINAL_PROPERTY, message.getProperty(Due.PROPERTY))),
                 Objects.toString(message.getProperty(DelayId.PROPERTY)),
                 Long.parseLong(Objects.toString(message.getProperty(Due.PROPERTY), "-1")),
                 message.getPublishTime(),

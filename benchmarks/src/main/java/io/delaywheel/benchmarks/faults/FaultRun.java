@@ -34,7 +34,9 @@ record FaultRun(
         Mode mode,
         int messages,
         int destinations,
-        int dead, int series, int faults,
+        int dead,
+        int series,
+        int faults,
         int seconds,
         long seed,
         List<Fault> kinds,
@@ -78,8 +80,8 @@ record FaultRun(
             cluster.start(topics);
             try (Consumers consumers = new Consumers(cluster.broker().serviceUrl(), topics)) {
                 SeriesWorkload repeating = new SeriesWorkload(cluster.nodes, seed);
- repeating.start(series, topics.live());
- long start = System.currentTimeMillis();
+                repeating.start(series, topics.live());
+                long start = System.currentTimeMillis();
                 Random random = new Random(seed);
                 Workload workload =
                         new Workload(cluster.nodes, new Script(seed, topics.all(), start + seconds * 1000L));
@@ -96,18 +98,19 @@ record FaultRun(
                     return over.isDone();
                 });
                 repeating.finish();
- say("the faults are healed; waiting for the last messages");
+                say("the faults are healed; waiting for the last messages");
                 DeadSpell spell = dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workload, consumers);
                 long left = awaitEmpty(cluster, consumers, 0);
                 List<Call> calls = workload.calls();
-                Map<Boolean, List<Copy>> arrived = consumers.finish().stream().collect(Collectors.partitioningBy(SeriesPlan::sent));
- List<Copy> copies = requireNonNull(arrived.get(false));
- List<Copy> occurrences = requireNonNull(arrived.get(true));
+                Map<Boolean, List<Copy>> arrived =
+                        consumers.finish().stream().collect(Collectors.partitioningBy(SeriesPlan::sent));
+                List<Copy> copies = requireNonNull(arrived.get(false));
+                List<Copy> occurrences = requireNonNull(arrived.get(true));
                 long millis = System.currentTimeMillis() - start;
                 say("checking");
                 Verdict verdict = Checker.check(calls, copies, withoutRepeats(topics), nemesis.holdups, spell);
                 repeating.judge(occurrences, withoutRepeats(topics), verdict);
- return new Outcome(
+                return new Outcome(
                         verdict,
                         calls,
                         copies.size(),
@@ -165,7 +168,11 @@ record FaultRun(
         figures.put("arrivals of their occurrences", (long) occurrences.size());
         if (rollout.isMixed()) {
             Map<String, Version> instances = rollout.instances();
-            figures.put("of those, published by the release", occurrences.stream().filter(copy -> instances.get(copy.instance()) == Version.RELEASE).count());
+            figures.put(
+                    "of those, published by the release",
+                    occurrences.stream()
+                            .filter(copy -> instances.get(copy.instance()) == Version.RELEASE)
+                            .count());
         }
         return figures;
     }

@@ -27,7 +27,7 @@ public final class Faults {
         int destinations = (int) Options.number("faults.destinations", Topics.BUSY, Topics.BUSY, 1_000);
         int dead = (int) Options.number("faults.dead", 0, 0, destinations - Topics.BUSY);
         int series = (int) Options.number("faults.series", 100, 0, 1_000);
- int count = (int) Options.number("faults.count", 100, 0, 2_000);
+        int count = (int) Options.number("faults.count", 100, 0, 2_000);
         int seconds = (int) Options.number("faults.seconds", 300, 1, 86_400);
         long seed = (long) Options.number("faults.seed", 1, 0, Integer.MAX_VALUE);
         List<Fault> kinds = kinds();
@@ -42,7 +42,10 @@ public final class Faults {
                 Outcome outcome = new FaultRun(
                                 mode,
                                 messages,
-                                destinations, dead, series, count,
+                                destinations,
+                                dead,
+                                series,
+                                count,
                                 seconds,
                                 seed,
                                 kinds,

@@ -11,7 +11,7 @@ enum Finding {
     STALE_REPEAT("repeated after a later one, which did not follow again"),
     HELD_UP("held up beside dead destinations"),
     CHANGED_ID("changed id"),
- DOUBLED("a time of a series sent under two ids"),
+    DOUBLED("a time of a series sent under two ids"),
     DAMAGED("damaged, or with a wrong due time"),
     FORBIDDEN_REPEAT("repeats where none is allowed"),
     REPEAT("repeats, allowed by at-least-once"),

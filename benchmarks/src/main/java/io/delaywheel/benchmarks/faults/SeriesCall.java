@@ -34,7 +34,8 @@ record SeriesCall(Verb verb, SeriesPlan plan, int edition) implements Job<Applic
     }
 
     private DelayedMessage message() {
-        Repeat repeat = Repeat.every(Duration.ofMillis(plan.periodMillis()), Instant.ofEpochMilli(plan.firstMillis())).ifMissed(IfMissed.ALL);
+        Repeat repeat = Repeat.every(Duration.ofMillis(plan.periodMillis()), Instant.ofEpochMilli(plan.firstMillis()))
+                .ifMissed(IfMissed.ALL);
         return DelayedMessage.series(
                         Destination.of(plan.topic()),
                         plan.untilMillis() == null ? repeat : repeat.until(Instant.ofEpochMilli(plan.untilMillis())),

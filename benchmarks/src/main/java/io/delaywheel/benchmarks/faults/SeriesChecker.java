@@ -1,12 +1,13 @@
 package io.delaywheel.benchmarks.faults;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Compares the times of a series with what the consumers got. */
 final class SeriesChecker {
@@ -19,7 +20,12 @@ final class SeriesChecker {
      * @param cancelledMillis a time by which its cancel had been committed, or null if it ran to its end
      * @param copies in the topic's order
      */
-    static void check(SeriesPlan plan, @Nullable Long cancelledMillis, List<Copy> copies, boolean withoutRepeats, Verdict verdict) {
+    static void check(
+            SeriesPlan plan,
+            @Nullable Long cancelledMillis,
+            List<Copy> copies,
+            boolean withoutRepeats,
+            Verdict verdict) {
         NavigableMap<Long, Copy> firsts = new TreeMap<>();
         for (Copy copy : copies) {
             Consumer<Finding> note = finding -> verdict.add(finding, () -> " " + copy + " of " + plan);

@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param untilMillis its end, or null while it has none
  */
-record SeriesPlan(int index, String topic, long firstMillis, long periodMillis, @Nullable Long untilMillis) {
+record SeriesPlan(
+        int index,
+        String topic,
+        long firstMillis,
+        long periodMillis,
+        @Nullable Long untilMillis) {
 
     private static final String PREFIX = "series-";
 

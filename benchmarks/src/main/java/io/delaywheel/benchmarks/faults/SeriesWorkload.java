@@ -35,7 +35,11 @@ final class SeriesWorkload {
     void start(int count, List<String> topics) {
         for (int index = 0; index < count; index++) {
             SeriesPlan plan = new SeriesPlan(
-                    index, topics.get(index % topics.size()), System.currentTimeMillis() + 2_000, 1_000 + random.nextInt(2_000), null);
+                    index,
+                    topics.get(index % topics.size()),
+                    System.currentTimeMillis() + 2_000,
+                    1_000 + random.nextInt(2_000),
+                    null);
             plans.add(plan);
             commit(new SeriesCall(SeriesCall.Verb.SEND, plan, 0));
         }
@@ -77,7 +81,9 @@ final class SeriesWorkload {
             if (cancelledMillis.containsKey(plan.index())) {
                 return plan;
             }
-            return commit(() -> new SeriesCall(SeriesCall.Verb.SEND, plan.endingAt(System.currentTimeMillis() + 10_000), 0)).plan();
+            return commit(() ->
+                            new SeriesCall(SeriesCall.Verb.SEND, plan.endingAt(System.currentTimeMillis() + 10_000), 0))
+                    .plan();
         });
     }
 
@@ -93,7 +99,10 @@ final class SeriesWorkload {
             SeriesCall call = next.get();
             if (instance != null
                     && instance.version() == Version.CHECKOUT
-                    && instance.process().submit(call).handle((answer, failure) -> failure == null).join()) {
+                    && instance.process()
+                            .submit(call)
+                            .handle((answer, failure) -> failure == null)
+                            .join()) {
                 return call;
             }
             Processes.sleep(20);
@@ -102,7 +111,8 @@ final class SeriesWorkload {
     }
 
     void judge(List<Copy> occurrences, Set<String> withoutRepeats, Verdict verdict) {
-        Map<String, List<Copy>> byKey = occurrences.stream().collect(Collectors.groupingBy(copy -> String.valueOf(copy.key())));
+        Map<String, List<Copy>> byKey =
+                occurrences.stream().collect(Collectors.groupingBy(copy -> String.valueOf(copy.key())));
         for (SeriesPlan plan : plans) {
             SeriesChecker.check(
                     plan,

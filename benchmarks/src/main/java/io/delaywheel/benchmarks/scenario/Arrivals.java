@@ -1,7 +1,6 @@
 package io.delaywheel.benchmarks.scenario;
 
 import io.delaywheel.Repeat;
-
 import io.delaywheel.benchmarks.app.Load;
 import io.delaywheel.benchmarks.app.Probe;
 import io.delaywheel.benchmarks.rig.Processes;
@@ -32,7 +31,7 @@ final class Arrivals implements AutoCloseable {
     private final long[] dueMillis;
     private final Thread thread;
     private volatile boolean closed;
- private volatile int series;
+    private volatile int series;
     private volatile @Nullable Exception failure;
     private int distinct;
     private int repeats;

@@ -92,12 +92,12 @@ final class Drain {
             hold(arrivals, true);
             load(arrivals, count, System.currentTimeMillis() + 100);
             hold(arrivals, false);
- await(arrivals, count);
- if (shape == Shape.SERIES) {
- ManySeries.remove(bench, wheel);
- }
- }
- }
+            await(arrivals, count);
+            if (shape == Shape.SERIES) {
+                ManySeries.remove(bench, wheel);
+            }
+        }
+    }
 
     /** Returns the seconds that a burst took, and leaves the tables as the burst left them. */
     double time(int count) throws IOException {
@@ -134,9 +134,9 @@ final class Drain {
             bench.record(prefix + "per_second", count * 1e3 / (arrivals.lastMillis() - start));
             cpu.record(prefix, count);
             if (shape == Shape.SERIES) {
- ManySeries.timeUpkeep(bench, wheel, arrivals.topic(), count);
- ManySeries.remove(bench, wheel);
- } else if (bench.contender().hasDatabase()) {
+                ManySeries.timeUpkeep(bench, wheel, arrivals.topic(), count);
+                ManySeries.remove(bench, wheel);
+            } else if (bench.contender().hasDatabase()) {
                 awaitEmpty();
                 bench.record(prefix + "until_empty_cpu_us", cpu.totalMicros() / count);
             }

@@ -66,11 +66,13 @@ final class Lateness {
     }
 
     /** Records {@code PREFIXp99_ms} and its kin. */
-    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape) throws IOException {
+    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape)
+            throws IOException {
         measure(bench, app, prefix, maxDelayMillis, shape, bench.runs());
     }
 
-    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape, int runs) throws IOException {
+    static void measure(Bench bench, Child<Subject> app, String prefix, long maxDelayMillis, Shape shape, int runs)
+            throws IOException {
         long window = bench.scaled(10_000, 2_000);
         long start = System.currentTimeMillis() + LEAD_MILLIS;
         long first = start + bench.scaled(bench.noteTraffic(app) ? SETTLE_MILLIS : RESETTLE_MILLIS, 2_000);

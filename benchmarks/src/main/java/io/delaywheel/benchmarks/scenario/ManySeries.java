@@ -39,10 +39,11 @@ final class ManySeries {
     private static void grow(Bench bench, Wheel wheel, String topic, int from, int to) {
         double seconds = 0;
         for (int first = from; first < to; first += STEP) {
-            seconds += wheel.call(Load.at(topic, Math.min(STEP, to - first), System.currentTimeMillis() + 6 * HOUR_MILLIS)
-                    .from(first)
-                    .spread(17 * HOUR_MILLIS)
-                    .shaped(Shape.SERIES));
+            seconds +=
+                    wheel.call(Load.at(topic, Math.min(STEP, to - first), System.currentTimeMillis() + 6 * HOUR_MILLIS)
+                            .from(first)
+                            .spread(17 * HOUR_MILLIS)
+                            .shaped(Shape.SERIES));
         }
         if (wheel.database().rows(bench.contender().table()) != to) {
             throw new IllegalStateException("Not " + to + " series are stored.");
@@ -85,11 +86,17 @@ final class ManySeries {
     /** Has all series owe an occurrence, as after downtime, and times the storing of those while none can leave. */
     static void timeUpkeep(Bench bench, Wheel wheel, String topic, int count) {
         if (bench.contender().isDelaywheel()) {
-            wheel.await("Deleting the delivered messages", () -> wheel.database().rows("delay_message") == count);
+            wheel.await(
+                    "Deleting the delivered messages", () -> wheel.database().rows("delay_message") == count);
             wheel.call(new Hold(topic, true));
             wheel.database().jdbc().update("UPDATE delay_series SET occurrence = 1, wake = 0");
             long start = System.nanoTime();
-            wheel.await("Storing the occurrences", () -> wheel.database().jdbc().queryForList("SELECT 1 FROM delay_series WHERE wake = 0 LIMIT 1").isEmpty());
+            wheel.await(
+                    "Storing the occurrences",
+                    () -> wheel.database()
+                            .jdbc()
+                            .queryForList("SELECT 1 FROM delay_series WHERE wake = 0 LIMIT 1")
+                            .isEmpty());
             bench.record("stored_per_second", count * 1e9 / (System.nanoTime() - start));
             wheel.requireStored(topic, 2L * count);
         }
@@ -98,10 +105,21 @@ final class ManySeries {
     /** A series outlasts its burst, so it is taken out of the tables by hand. */
     static void remove(Bench bench, Wheel wheel) {
         if (bench.contender().isDelaywheel()) {
-            wheel.await("Settling the burst", () -> wheel.database().jdbc().queryForList("SELECT 1 FROM delay_message WHERE state = 1 LIMIT 1").isEmpty());
-List.of("delay_series", "delay_message", "delay_wheel_seconds").forEach(table -> wheel.database().jdbc().execute("TRUNCATE TABLE " + table));
+            wheel.await(
+                    "Settling the burst",
+                    () -> wheel.database()
+                            .jdbc()
+                            .queryForList("SELECT 1 FROM delay_message WHERE state = 1 LIMIT 1")
+                            .isEmpty());
+            List.of("delay_series", "delay_message", "delay_wheel_seconds")
+                    .forEach(table -> wheel.database().jdbc().execute("TRUNCATE TABLE " + table));
         } else {
-            wheel.await("Rescheduling the tasks", () -> wheel.database().jdbc().queryForList("SELECT 1 FROM scheduled_tasks WHERE picked LIMIT 1").isEmpty());
+            wheel.await(
+                    "Rescheduling the tasks",
+                    () -> wheel.database()
+                            .jdbc()
+                            .queryForList("SELECT 1 FROM scheduled_tasks WHERE picked LIMIT 1")
+                            .isEmpty());
             wheel.database().jdbc().execute("TRUNCATE TABLE scheduled_tasks");
         }
     }

@@ -86,14 +86,14 @@ final class Pending {
         long window = bench.scaled(4_000, 2_000);
         Processes.sleep(2_000);
         for (int run = 0; run < bench.runs(); run++) {
-                long before = app.call(new StatementCounter());
-                long start = System.nanoTime();
-                Processes.sleep(window);
-                long statements = app.call(new StatementCounter()) - before;
-                if (statements == 0) {
-                    throw new IllegalStateException("No statement was counted, though leases must be renewed.");
-                }
-                bench.record(prefix + "statements_per_second", statements * 1e9 / (System.nanoTime() - start));
- }
+            long before = app.call(new StatementCounter());
+            long start = System.nanoTime();
+            Processes.sleep(window);
+            long statements = app.call(new StatementCounter()) - before;
+            if (statements == 0) {
+                throw new IllegalStateException("No statement was counted, though leases must be renewed.");
+            }
+            bench.record(prefix + "statements_per_second", statements * 1e9 / (System.nanoTime() - start));
+        }
     }
 }

@@ -20,7 +20,10 @@ class FaultRunTest {
         FaultRun run = new FaultRun(
                 FaultRun.Mode.MIXED,
                 20_000,
-                6, 2, 20, kinds.size(),
+                6,
+                2,
+                20,
+                kinds.size(),
                 20,
                 1,
                 kinds,
@@ -34,8 +37,9 @@ class FaultRunTest {
             assertThat(outcome.strikes()).extracting(Nemesis.Strike::fault).containsExactlyInAnyOrderElementsOf(kinds);
             assertThat(outcome.copies()).isGreaterThan(15_000);
             assertThat(outcome.destinations()).containsEntry("destinations that got messages", 6L);
-            assertThat(outcome.destinations().get("arrivals of their occurrences")).isGreaterThan(100);
- assertThat(outcome.callsByEnd())
+            assertThat(outcome.destinations().get("arrivals of their occurrences"))
+                    .isGreaterThan(100);
+            assertThat(outcome.callsByEnd())
                     .containsKeys(
                             "send: rolled back", "cancel: committed, CANCELLED", "reschedule: committed, RESCHEDULED");
         }

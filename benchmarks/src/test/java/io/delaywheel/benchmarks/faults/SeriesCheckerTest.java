@@ -1,11 +1,12 @@
 package io.delaywheel.benchmarks.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SeriesCheckerTest {
 
@@ -29,12 +30,27 @@ class SeriesCheckerTest {
     void findsWhatIsPlanted(String arrivals, Long cancelled, String finding) {
         List<Copy> copies = Stream.of(arrivals.split(", ", 0))
                 .map(copy -> copy.split(" ", 0))
-                .map(parts -> new Copy(1, "orders", OPEN.label(), true, parts[0], 1_000 * Long.parseLong(parts[1]), 1_000 * Long.parseLong(parts[2]), 9_000, "node"))
+                .map(parts -> new Copy(
+                        1,
+                        "orders",
+                        OPEN.label(),
+                        true,
+                        parts[0],
+                        1_000 * Long.parseLong(parts[1]),
+                        1_000 * Long.parseLong(parts[2]),
+                        9_000,
+                        "node"))
                 .toList();
         Verdict verdict = new Verdict();
 
-        SeriesChecker.check(cancelled == null ? OPEN.endingAt(3_500) : OPEN, cancelled == null ? null : cancelled * 1_000, copies, false, verdict);
+        SeriesChecker.check(
+                cancelled == null ? OPEN.endingAt(3_500) : OPEN,
+                cancelled == null ? null : cancelled * 1_000,
+                copies,
+                false,
+                verdict);
 
-        assertThat(verdict.counts()).isEqualTo(finding.equals("NONE") ? Map.of() : Map.of(Finding.valueOf(finding), 1L));
+        assertThat(verdict.counts())
+                .isEqualTo(finding.equals("NONE") ? Map.of() : Map.of(Finding.valueOf(finding), 1L));
     }
 }

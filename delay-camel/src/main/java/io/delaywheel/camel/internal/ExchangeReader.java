@@ -51,14 +51,14 @@ final class ExchangeReader {
             new FieldHeader(DelayHeaders.IF_PENDING, DraftField.IF_PENDING),
             new FieldHeader(DelayHeaders.LONGEST_WAIT, DraftField.LONGEST_WAIT),
             new FieldHeader(DelayHeaders.EXPIRES, DraftField.EXPIRES),
-new FieldHeader(DelayHeaders.REPEAT, DraftField.REPEAT),
-new FieldHeader(DelayHeaders.CRON, DraftField.CRON),
-new FieldHeader(DelayHeaders.EVERY, DraftField.EVERY),
-new FieldHeader(DelayHeaders.ZONE, DraftField.ZONE),
-new FieldHeader(DelayHeaders.UNTIL, DraftField.UNTIL),
-new FieldHeader(DelayHeaders.TIMES, DraftField.TIMES),
-new FieldHeader(DelayHeaders.IF_MISSED, DraftField.IF_MISSED),
-new FieldHeader(DelayHeaders.SPREAD, DraftField.SPREAD));
+            new FieldHeader(DelayHeaders.REPEAT, DraftField.REPEAT),
+            new FieldHeader(DelayHeaders.CRON, DraftField.CRON),
+            new FieldHeader(DelayHeaders.EVERY, DraftField.EVERY),
+            new FieldHeader(DelayHeaders.ZONE, DraftField.ZONE),
+            new FieldHeader(DelayHeaders.UNTIL, DraftField.UNTIL),
+            new FieldHeader(DelayHeaders.TIMES, DraftField.TIMES),
+            new FieldHeader(DelayHeaders.IF_MISSED, DraftField.IF_MISSED),
+            new FieldHeader(DelayHeaders.SPREAD, DraftField.SPREAD));
 
     /** Every header that is read. */
     static final List<String> HEADERS = Stream.concat(

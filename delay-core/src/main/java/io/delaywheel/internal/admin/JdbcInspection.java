@@ -51,7 +51,8 @@ public final class JdbcInspection implements Inspection {
                 status.oldestUncascaded(),
                 status.shards(),
                 status.instances(),
-                snapshots.read(status.now().toEpochMilli()), status.series());
+                snapshots.read(status.now().toEpochMilli()),
+                status.series());
     }
 
     @Override

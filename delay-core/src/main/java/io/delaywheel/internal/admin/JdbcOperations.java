@@ -1,12 +1,9 @@
 package io.delaywheel.internal.admin;
 
-import java.util.concurrent.Flow;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import io.delaywheel.Page;
-import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.scheduling.Lookups;
@@ -18,6 +15,7 @@ import io.delaywheel.internal.tables.StoredMessages;
 import io.delaywheel.internal.tables.Topics;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Flow;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -75,8 +73,8 @@ public final class JdbcOperations implements Operations {
     public Page listParked(@Nullable Destination to, @Nullable String cursor, int size) {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
-        return joining(session ->
-                StoredMessages.page(session, store, ParkedMessages.ids(session, to, after, size + 1), size));
+        return joining(
+                session -> StoredMessages.page(session, store, ParkedMessages.ids(session, to, after, size + 1), size));
     }
 
     @Override
@@ -101,10 +99,7 @@ public final class JdbcOperations implements Operations {
 
     private ParkedCount changeParked(DelayId id, BiFunction<Session, List<MessageRow>, ParkedCount> change) {
         return joining(session -> {
-            List<UUID> ids = Lookups.find(session, id)
-                    .filter(MessageRow::isParked)
-                    .map(MessageRow::id)
-                    .stream()
+            List<UUID> ids = Lookups.find(session, id).filter(MessageRow::isParked).map(MessageRow::id).stream()
                     .toList();
             return change.apply(session, ParkedMessages.lock(session, ids));
         });

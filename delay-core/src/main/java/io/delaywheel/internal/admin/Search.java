@@ -150,8 +150,7 @@ final class Search {
             }
             boolean repeated =
                     !found.isEmpty() && found.get(found.size() - 1).id().equals(message.id());
-            boolean elsewhere =
-                    destination != null && destination != row.destination();
+            boolean elsewhere = destination != null && destination != row.destination();
             if (query.matches(message) && !elsewhere && !repeated) {
                 if (found.size() == size) {
                     return true;

@@ -1,9 +1,5 @@
 package io.delaywheel.internal.admin;
 
-import io.delaywheel.internal.schema.Addition;
-import io.delaywheel.internal.tables.SeriesTable;
-import java.util.Map;
-
 import io.delaywheel.Inspection.Accuracy;
 import io.delaywheel.Inspection.Count;
 import io.delaywheel.WheelStatus;
@@ -11,14 +7,17 @@ import io.delaywheel.WheelStatus.DestinationStatus;
 import io.delaywheel.WheelStatus.InstanceStatus;
 import io.delaywheel.WheelStatus.LevelStatus;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.tables.Leases;
 import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.tables.SeriesTable;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Level;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
@@ -72,7 +71,9 @@ final class StatusReader {
                         .min(Instant::compareTo)
                         .orElse(null),
                 store.shards(),
-                instances(self), null, series());
+                instances(self),
+                null,
+                series());
     }
 
     private WheelStatus.SeriesStatus series() {
@@ -80,7 +81,8 @@ final class StatusReader {
             return WheelStatus.SeriesStatus.NONE;
         }
         Count stored = sizes(List.of("delay_series")).get(0);
-        List<Map.Entry<UUID, Long>> behind = stored.value() == 0 ? List.of() : SeriesTable.behind(session, nowMs, EXACT_UP_TO + 1);
+        List<Map.Entry<UUID, Long>> behind =
+                stored.value() == 0 ? List.of() : SeriesTable.behind(session, nowMs, EXACT_UP_TO + 1);
         return new WheelStatus.SeriesStatus(
                 stored,
                 new Count(behind.size(), behind.size() > EXACT_UP_TO ? Accuracy.AT_LEAST : Accuracy.EXACT),

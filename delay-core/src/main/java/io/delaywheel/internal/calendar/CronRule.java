@@ -49,8 +49,9 @@ final class CronRule extends Rule {
         this.zone = zone;
         LocalDateTime first = fields.next(LocalDateTime.of(1999, 12, 31, 23, 59, 59));
         if (first == null) {
-            throw new IllegalArgumentException("The cron rule " + Text.quote(text)
-                    + " never fires: no date matches its day, month and day of the week. For a month's last day write L.");
+            throw new IllegalArgumentException(
+                    "The cron rule " + Text.quote(text)
+                            + " never fires: no date matches its day, month and day of the week. For a month's last day write L.");
         }
         this.firstOfADay = first;
         this.coversEveryHour = IntStream.range(0, 24)
@@ -71,8 +72,9 @@ final class CronRule extends Rule {
         try {
             return CronExpression.parse(text);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("The cron rule " + Text.quote(text) + " cannot be read: " + Text.oneLine(String.valueOf(e.getMessage()))
-                    + ". Its fields are " + FIELDS + "; the macros are @hourly, @daily, @weekly, @monthly and @yearly.");
+            throw new IllegalArgumentException("The cron rule " + Text.quote(text) + " cannot be read: "
+                    + Text.oneLine(String.valueOf(e.getMessage())) + ". Its fields are " + FIELDS
+                    + "; the macros are @hourly, @daily, @weekly, @monthly and @yearly.");
         }
     }
 
@@ -117,7 +119,8 @@ final class CronRule extends Rule {
         LocalDateTime now = LocalDateTime.ofInstant(after, zone);
         ZoneOffsetTransition last = zone.getRules().previousTransition(after.plusNanos(1));
         Nominal moved = null;
-        if (last != null && after.isBefore(last.getInstant().plus(last.getDuration().abs()))) {
+        if (last != null
+                && after.isBefore(last.getInstant().plus(last.getDuration().abs()))) {
             if (last.isGap()) {
                 moved = match(LocalDateTime.ofInstant(after, last.getOffsetBefore()), number);
                 moved = moved != null && moved.wall().isBefore(last.getDateTimeAfter()) ? moved : null;
@@ -188,7 +191,8 @@ final class CronRule extends Rule {
     Nominal again(Nominal stored) {
         ZoneOffset offset = ZoneOffset.ofTotalSeconds((int) ((stored.wallMs() - stored.ms()) / 1000));
         return Nominal.of(
-                ZonedDateTime.ofLocal(stored.wall(), zone, coversEveryHour ? offset : null).toInstant(),
+                ZonedDateTime.ofLocal(stored.wall(), zone, coversEveryHour ? offset : null)
+                        .toInstant(),
                 stored.wall(),
                 stored.number());
     }

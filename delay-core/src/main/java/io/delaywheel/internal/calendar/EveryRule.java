@@ -48,7 +48,10 @@ final class EveryRule extends Rule {
             throw new IllegalArgumentException(
                     "The period " + period + " does not move forward. Give a day or more, such as P1M.");
         }
-        Duration about = ChronoUnit.MONTHS.getDuration().multipliedBy(period.toTotalMonths()).plusDays(period.getDays());
+        Duration about = ChronoUnit.MONTHS
+                .getDuration()
+                .multipliedBy(period.toTotalMonths())
+                .plusDays(period.getDays());
         checkFirst(given.toInstant(ZoneOffset.UTC));
         LocalDateTime first = given.plusNanos(999_999).truncatedTo(ChronoUnit.MILLIS);
         return new EveryRule(
@@ -57,14 +60,18 @@ final class EveryRule extends Rule {
                 number -> {
                     LocalDateTime wall = first.plus(period.multipliedBy(Math.toIntExact(number - 1)));
                     return Nominal.of(
-                            ZonedDateTime.ofLocal(wall, zone, number == 1 ? offset : null).toInstant(), wall, number);
+                            ZonedDateTime.ofLocal(wall, zone, number == 1 ? offset : null)
+                                    .toInstant(),
+                            wall,
+                            number);
                 });
     }
 
     private static Instant checkFirst(Instant first) {
-        if (first.isBefore(Instant.EPOCH.minusMillis(36_525 * DAY_MS)) || first.isAfter(Instant.ofEpochMilli(LAST_MS))) {
-            throw new IllegalArgumentException(
-                    "The first time is " + first + ". Give one in the years 1870 to 9999, and check the unit of its number.");
+        if (first.isBefore(Instant.EPOCH.minusMillis(36_525 * DAY_MS))
+                || first.isAfter(Instant.ofEpochMilli(LAST_MS))) {
+            throw new IllegalArgumentException("The first time is " + first
+                    + ". Give one in the years 1870 to 9999, and check the unit of its number.");
         }
         return first;
     }

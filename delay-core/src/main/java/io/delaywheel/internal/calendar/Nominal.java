@@ -13,7 +13,8 @@ import java.time.ZoneOffset;
 public record Nominal(long ms, long wallMs, long number) {
 
     static Nominal of(Instant instant, LocalDateTime wall, long number) {
-        return new Nominal(instant.toEpochMilli(), wall.toInstant(ZoneOffset.UTC).toEpochMilli(), number);
+        return new Nominal(
+                instant.toEpochMilli(), wall.toInstant(ZoneOffset.UTC).toEpochMilli(), number);
     }
 
     LocalDateTime wall() {

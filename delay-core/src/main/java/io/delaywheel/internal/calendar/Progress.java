@@ -1,7 +1,8 @@
 package io.delaywheel.internal.calendar;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a series has come.
@@ -11,7 +12,11 @@ import static java.util.Objects.requireNonNull;
  * @param next the time that comes next; null once the rule has ended
  * @param movedMs the due time that a reschedule gave the next occurrence
  */
-public record Progress(long passedMs, long count, @Nullable Nominal next, @Nullable Long movedMs) {
+public record Progress(
+        long passedMs,
+        long count,
+        @Nullable Nominal next,
+        @Nullable Long movedMs) {
 
     /** The next time of a rule that has not ended. */
     public Nominal nominal() {

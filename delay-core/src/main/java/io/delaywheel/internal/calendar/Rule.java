@@ -1,5 +1,7 @@
 package io.delaywheel.internal.calendar;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.delaywheel.internal.Text;
@@ -15,7 +17,6 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The endless row of times that a rule's text stands for. The text is stored, so its forms can never change. */
 public abstract sealed class Rule permits CronRule, EveryRule {
@@ -38,7 +39,8 @@ public abstract sealed class Rule permits CronRule, EveryRule {
     /** Checks a cron expression, and gives it single spaces and one case. */
     public static String cronText(@Nullable Object expression) {
         String text = expression == null ? "" : expression.toString();
-        return of(text.startsWith("every ") ? text.toUpperCase(Locale.ROOT) : text, ZoneOffset.UTC).text();
+        return of(text.startsWith("every ") ? text.toUpperCase(Locale.ROOT) : text, ZoneOffset.UTC)
+                .text();
     }
 
     /** An instant in whole milliseconds, within the years in which rules fire. */

@@ -1,12 +1,13 @@
 package io.delaywheel.internal.calendar;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.delaywheel.Due;
 import io.delaywheel.Repeat;
 import io.delaywheel.internal.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
 
 /** The due times of one series: its rule's times within their limits, each later by the series' share of its spread. */
 public final class Timetable {

@@ -1,10 +1,9 @@
 package io.delaywheel.internal.ledger;
 
-import io.delaywheel.internal.tables.SeriesTable;
-
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
+import io.delaywheel.internal.tables.SeriesTable;
 import io.delaywheel.internal.wheel.Level;
 import java.util.List;
 

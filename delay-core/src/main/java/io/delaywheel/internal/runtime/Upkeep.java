@@ -1,7 +1,5 @@
 package io.delaywheel.internal.runtime;
 
-import io.delaywheel.internal.upkeep.SeriesKeeper;
-
 import io.delaywheel.internal.WheelClock;
 import io.delaywheel.internal.delivery.DeliveryLoop;
 import io.delaywheel.internal.lease.LeaseKeeper;
@@ -10,6 +8,7 @@ import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.upkeep.Cascade;
 import io.delaywheel.internal.upkeep.RevisionAnnouncer;
+import io.delaywheel.internal.upkeep.SeriesKeeper;
 import io.delaywheel.internal.upkeep.Survey;
 import io.delaywheel.internal.upkeep.Sweeper;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,7 +23,7 @@ final class Upkeep {
     private final Survey survey;
     private final Cascade cascade;
     private final Sweeper sweeper;
- private final SeriesKeeper series;
+    private final SeriesKeeper series;
     private final RevisionAnnouncer announcer;
     private final AtomicBoolean gainedShards = new AtomicBoolean();
     private long nextMoveMs = Long.MIN_VALUE;
@@ -39,7 +38,7 @@ final class Upkeep {
                 pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()),
                 () -> loop.get().pollSoon());
         this.sweeper = new Sweeper(store, leases);
- this.series = new SeriesKeeper(store, pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()));
+        this.series = new SeriesKeeper(store, pointer -> loop.get().hint(Lane.of(pointer), pointer.dueMs()));
         this.announcer = new RevisionAnnouncer(store, leases);
     }
 
@@ -71,14 +70,14 @@ final class Upkeep {
             nextMoveMs = startedMs + tookMs + (moved ? restMs : INTERVAL_MS);
         }
         long seriesInMs = series.keepUp();
- return Math.min(seriesInMs, Math.min(startedMs + surveyInMs, nextMoveMs) - clock.elapsedMs());
+        return Math.min(seriesInMs, Math.min(startedMs + surveyInMs, nextMoveMs) - clock.elapsedMs());
     }
 
     /** Moves and sweeps all that is due, on the calling thread. */
     void catchUp() {
         announcer.keepUp();
- series.catchUp();
- boolean more = true;
+        series.catchUp();
+        boolean more = true;
         while (more) {
             more = cascade.moveBatch() || sweeper.sweepBatch();
         }

@@ -125,7 +125,7 @@ final class BulkSend {
         List<UUID> claimed = new ArrayList<>();
         List<Pointer> replaced = new ArrayList<>();
         List<MessageRow> successors = new ArrayList<>();
- int addedBefore = added.size();
+        int addedBefore = added.size();
         for (int i = 0; i < rows.size(); i++) {
             DelayedMessage message = messages.get(i);
             MessageRow row = rows.get(i);
@@ -139,10 +139,10 @@ final class BulkSend {
                 continue;
             }
             if (holder.isSeries()) {
- receipts.add(sends.send(session, message, nowMs));
- continue;
- }
- if (!holder.isPending()) {
+                receipts.add(sends.send(session, message, nowMs));
+                continue;
+            }
+            if (!holder.isPending()) {
                 claimed.add(holder.id());
             } else if (message.ifPending() != IfPending.REPLACE) {
                 receipts.add(Sends.keep(holder, row, message, () -> samePayload.contains(holder.id())));
@@ -159,7 +159,12 @@ final class BulkSend {
         Messages.set(session, "name_slot = id", claimed);
         sends.cancel(session, Fate.REPLACED, replaced);
         Messages.insert(session, successors);
- sends.series().start(session, added.subList(addedBefore, added.size()), addedRows.subList(addedBefore, added.size()), nowMs);
+        sends.series()
+                .start(
+                        session,
+                        added.subList(addedBefore, added.size()),
+                        addedRows.subList(addedBefore, added.size()),
+                        nowMs);
     }
 
     /** It reads only payloads of the right size, and so no more bytes than the caller has brought. */

@@ -113,9 +113,9 @@ public final class JdbcScheduler implements Scheduler {
             return CancelOutcome.NOT_FOUND;
         }
         if (found.get().isSeries()) {
- return sends.series().cancel(session, found.get());
- }
- if (!found.get().isPending()) {
+            return sends.series().cancel(session, found.get());
+        }
+        if (!found.get().isPending()) {
             return CancelOutcome.TOO_LATE;
         }
         sends.cancel(session, found.get());
@@ -149,9 +149,9 @@ public final class JdbcScheduler implements Scheduler {
                 return RescheduleOutcome.NOT_FOUND;
             }
             if (found.get().isSeries()) {
- return sends.series().move(session, found.get(), dueMs, payload, nowMs);
- }
- if (!found.get().isPending()) {
+                return sends.series().move(session, found.get(), dueMs, payload, nowMs);
+            }
+            if (!found.get().isPending()) {
                 return RescheduleOutcome.TOO_LATE;
             }
             sends.move(session, found.get(), dueMs, payload, nowMs);
@@ -188,7 +188,8 @@ public final class JdbcScheduler implements Scheduler {
     }
 
     private Optional<StoredMessage> present(Session session, Optional<MessageRow> found) {
-        return found.map(row -> StoredMessages.present(session, store, List.of(row)).get(row.id()));
+        return found.map(
+                row -> StoredMessages.present(session, store, List.of(row)).get(row.id()));
     }
 
     @Override
@@ -203,8 +204,7 @@ public final class JdbcScheduler implements Scheduler {
         Checks.label("tag", tag);
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
-        return run(session ->
-                StoredMessages.page(session, store, Tags.listed(session, tag, after, size + 1), size));
+        return run(session -> StoredMessages.page(session, store, Tags.listed(session, tag, after, size + 1), size));
     }
 
     @Override

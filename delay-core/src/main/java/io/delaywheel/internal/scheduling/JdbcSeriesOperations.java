@@ -88,9 +88,11 @@ public final class JdbcSeriesOperations implements SeriesOperations {
     @Override
     public List<StoredMessage> listBehind(int size) {
         Checks.pageSize(size);
-        return page(size, session -> SeriesTable.behind(session, store.clock().freshNowMs(session), size).stream()
-                        .map(Map.Entry::getKey)
-                        .toList())
+        return page(
+                        size,
+                        session -> SeriesTable.behind(session, store.clock().freshNowMs(session), size).stream()
+                                .map(Map.Entry::getKey)
+                                .toList())
                 .messages();
     }
 

@@ -21,7 +21,13 @@ final class MessageRows {
 
     /** @param firstSentMs when the first message under this name was scheduled */
     static MessageRow of(
-            Session session, Store store, DelayedMessage message, UUID id, @Nullable DelayId sourceId, long nowMs, long firstSentMs) {
+            Session session,
+            Store store,
+            DelayedMessage message,
+            UUID id,
+            @Nullable DelayId sourceId,
+            long nowMs,
+            long firstSentMs) {
         boolean series = message.repeat() != null;
         if (series) {
             store.compatibility().require(session, Addition.SERIES);
@@ -31,7 +37,9 @@ final class MessageRows {
         long keyHash = Hashes.ofKey(series && key == null ? message.name() : key, id);
         long dueMs = unspreadDueMs(message, nowMs);
         if (message.spread() != null) {
-            dueMs += Hashes.share(Hashes.ofKey(key == null ? message.name() : key, id), message.spread().toMillis());
+            dueMs += Hashes.share(
+                    Hashes.ofKey(key == null ? message.name() : key, id),
+                    message.spread().toMillis());
         }
         if (message.longestWait() != null) {
             dueMs = Math.min(dueMs, firstSentMs + message.longestWait().toMillis());

@@ -62,6 +62,19 @@ final class MySqlNameLocking extends NameLocking {
         return true;
     }
 
+    /**
+     * Instances that send one new series at once all clash, and each then shares the lock on the name. Asking for more than
+     * that would deadlock them. This read needs the index alone, so it leaves the row free.
+     */
+    @Override
+    Optional<MessageRow> lockLatestRow(Session session, String name) {
+        shieldName(session, name);
+        return session.first(
+                        "SELECT id FROM delay_message FORCE INDEX (delay_message_name) WHERE name = ? AND name_slot = ? " + session.dialect().shareLock(),
+                        Row::nextId, name, Ids.ZERO)
+                .map(id -> Messages.lock(session, List.of(id)).get(id));
+    }
+
     /** The row is its own shield: it comes with no slot, and then takes the name. */
     @Override
     boolean insertMessageRow(Session session, MessageRow message) {

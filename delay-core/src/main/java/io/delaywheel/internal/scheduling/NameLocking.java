@@ -37,6 +37,11 @@ class NameLocking {
     /** Keeps the locks that a caller is about to take on a name from holding up messages that have none. */
     void shieldName(Session session, String name) {}
 
+    /** As {@link Lookups#lockLatestHolder}, for a series, which is kept or replaced in its row and leaves the name as it is. */
+    Optional<MessageRow> lockLatestRow(Session session, String name) {
+        return Lookups.lockLatestHolder(session, name);
+    }
+
     /** Inserts a message's row, unless its name is taken. */
     boolean insertMessageRow(Session session, MessageRow message) {
         return session.dialect().insertIfAbsent(session, MessageRow.TABLE, message.values());

@@ -1,7 +1,5 @@
 package io.delaywheel.internal.scheduling;
 
-import io.delaywheel.internal.series.LockedSeries;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayId;
@@ -13,20 +11,18 @@ import io.delaywheel.Metadata;
 import io.delaywheel.NameInUseException;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
-import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.Schemas;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
 import io.delaywheel.internal.ledger.Fate;
-import io.delaywheel.internal.tables.Codec;
+import io.delaywheel.internal.series.LockedSeries;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.DeliveryListener;
@@ -51,7 +47,7 @@ final class Sends {
     private final Store store;
     private final DeliveryListener listener;
     private final Consumer<Pointer> nearlyDue;
- private final SeriesSends series;
+    private final SeriesSends series;
 
     /** @param nearlyDue hears of committed pointers that fall due before a poll would find them in time */
     Sends(Store store, DeliveryListener listener, Consumer<Pointer> nearlyDue) {
@@ -94,7 +90,7 @@ final class Sends {
             UUID lastReleased = released;
             MessageRow holder = lockHolder(session, message, taken)
                     .filter(seen -> !seen.id().equals(lastReleased))
-                    .or(() -> Lookups.lockLatestHolder(session, taken))
+                    .or(() -> fresh.isSeries() ? NameLocking.of(session).lockLatestRow(session, taken) : Lookups.lockLatestHolder(session, taken))
                     .orElse(null);
             looksFree = true;
             if (holder == null) {
@@ -106,12 +102,14 @@ final class Sends {
             }
             if (holder.isSeries()) {
                 LockedSeries locked = new LockedSeries(session, List.of(holder.id()));
-                Optional<Receipt> answer =
-                        locked.open(holder.id(), nowMs).flatMap(open -> series.meet(session, open, message, fresh, nowMs));
+                Optional<Receipt> answer = locked.open(holder.id(), nowMs)
+                        .flatMap(open -> series.meet(session, open, message, fresh, nowMs));
                 if (answer.isPresent()) {
                     return answer.get();
                 }
-                outcome = series.end(session, locked, List.of(holder), Fate.REPLACED) > 0 ? Receipt.Outcome.REPLACED : outcome;
+                outcome = series.end(session, locked, List.of(holder), Fate.REPLACED) > 0
+                        ? Receipt.Outcome.REPLACED
+                        : outcome;
             } else if (!holder.isPending()) {
                 // A claim leaves the name in place, which spares it an index update. The next send moves it aside.
                 Messages.set(session, "name_slot = id", List.of(holder.id()));
@@ -125,8 +123,12 @@ final class Sends {
                     outcome = Receipt.Outcome.REPLACED;
                 }
             } else {
-                return keep(holder, fresh, message,
-                        () -> Arrays.equals(Messages.readLocked(session, holder.id()).payload(), fresh.payload()));
+                return keep(
+                        holder,
+                        fresh,
+                        message,
+                        () -> Arrays.equals(
+                                Messages.readLocked(session, holder.id()).payload(), fresh.payload()));
             }
         }
         announce(session, message.to(), 1);
@@ -134,8 +136,7 @@ final class Sends {
     }
 
     private static Optional<MessageRow> lockHolder(Session session, DelayedMessage message, String name) {
-        return message.ifPending() == IfPending.REPLACE
-                        && NameLocking.of(session).replacesByName()
+        return message.ifPending() == IfPending.REPLACE && message.repeat() == null && NameLocking.of(session).replacesByName()
                 ? Lookups.lockLatestHolder(session, name)
                 : Lookups.lockHolder(session, name);
     }
@@ -144,11 +145,17 @@ final class Sends {
     void sendAll(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
         enter(session, messages, rows, nowMs);
         Messages.insert(session, rows);
- }
+    }
 
-/** Puts new single messages on the wheel, and has all announced. */
+    /** Puts new single messages on the wheel, and has all announced. */
     void enter(Session session, List<DelayedMessage> messages, List<MessageRow> rows, long nowMs) {
-        place(session, rows.stream().filter(row -> !row.isSeries()).map(row -> row.pointer(store.shards())).toList(), nowMs);
+        place(
+                session,
+                rows.stream()
+                        .filter(row -> !row.isSeries())
+                        .map(row -> row.pointer(store.shards()))
+                        .toList(),
+                nowMs);
         messages.stream()
                 .collect(Collectors.groupingBy(DelayedMessage::to, Collectors.counting()))
                 .forEach((to, count) -> announce(session, to, count.intValue()));
@@ -172,7 +179,8 @@ final class Sends {
     }
 
     /** Throws for a payload that a stored message cannot get, and otherwise stores its schema. */
-    @Nullable UUID checkReplacement(Session session, MessageRow row, Payload payload) {
+    @Nullable
+    UUID checkReplacement(Session session, MessageRow row, Payload payload) {
         Schemas.check(payload.schema());
         Metadata metadata = row.decodeMetadata();
         checkSize(payload.size() + metadata.size() + (row.isSeries() ? SeriesSends.OCCURRENCE_BYTES : 0));
@@ -187,7 +195,7 @@ final class Sends {
     void move(Session session, MessageRow row, long dueMs, @Nullable Payload payload, long nowMs) {
         int version = row.version() + 1;
         UUID schemaId = payload == null ? null : checkReplacement(session, row, payload);
- place(
+        place(
                 session,
                 List.of(row.pointer(
                         store.shards(), dueMs, version, payload == null ? row.payloadSize() : payload.size())),
@@ -219,9 +227,9 @@ final class Sends {
             long nowMs,
             long firstSentMs) {
         return MessageRows.of(session, store, message, id, sourceId, nowMs, firstSentMs);
- }
+    }
 
-static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
+    static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
         return new Receipt(row.delayId(), Instant.ofEpochMilli(row.dueMs()), outcome);
     }
 
@@ -261,8 +269,7 @@ static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
     }
 
     /** Answers a send that leaves the locked, pending holder of its name in place, or throws if the two must be equal. */
-    static Receipt keep(
-            MessageRow holder, MessageRow fresh, DelayedMessage message, BooleanSupplier samePayload) {
+    static Receipt keep(MessageRow holder, MessageRow fresh, DelayedMessage message, BooleanSupplier samePayload) {
         if (message.ifPending() == IfPending.KEEP_IF_EQUAL) {
             requireEqual(holder, fresh, message, samePayload);
         }
@@ -273,8 +280,8 @@ static Receipt receipt(MessageRow row, Receipt.Outcome outcome) {
             MessageRow holder, MessageRow fresh, DelayedMessage message, BooleanSupplier samePayload) {
         String difference = null;
         if (fresh.isSeries()) {
- difference = "rule";
- } else if (holder.destination() != fresh.destination()) {
+            difference = "rule";
+        } else if (holder.destination() != fresh.destination()) {
             difference = "destination";
         } else if (!Objects.equals(
                 holder.decodeMetadata().key(), message.metadata().key())) {

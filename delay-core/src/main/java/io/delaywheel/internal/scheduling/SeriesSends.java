@@ -1,5 +1,7 @@
 package io.delaywheel.internal.scheduling;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.IfPending;
@@ -23,7 +25,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A caller's writes to series. {@link Sends} takes their names, as it does for any message. */
 final class SeriesSends {

@@ -1,8 +1,5 @@
 package io.delaywheel.internal.scheduling;
 
-import io.delaywheel.internal.series.LockedSeries;
-import java.util.Set;
-
 import io.delaywheel.StoredMessage;
 import io.delaywheel.TagCancellation;
 import io.delaywheel.internal.jdbc.Row;
@@ -10,6 +7,7 @@ import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
 import io.delaywheel.internal.ledger.Fate;
+import io.delaywheel.internal.series.LockedSeries;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
@@ -17,6 +15,7 @@ import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,9 +27,9 @@ public final class Tags {
 
     private Tags() {}
 
-    /** The messages of a tag that users see, among which a series stands for its pending occurrences. */
+    /** The messages of a tag that users see, among which a series stands for its pending occurrences. Those are the only pending messages that do not hold their name. */
     public static List<UUID> listed(Session session, String tag, UUID after, int limit) {
-        return ids(session, tag, "AND (state <> 0 OR name IS NULL OR name_slot IS NOT NULL) ", after, limit);
+        return ids(session, tag, "AND (state <> 0 OR name_slot IS NULL OR name_slot <> id) ", after, limit);
     }
 
     private static List<UUID> ids(Session session, String tag, String condition, UUID after, int limit) {
@@ -58,7 +57,8 @@ public final class Tags {
                 // Their pending occurrences go with them, and may be among these messages.
                 cancelled += cancelSeries(session, sends, series, tag);
                 Set<UUID> done = Set.copyOf(series);
-                byState = lock(session, ids.stream().filter(id -> !done.contains(id)).toList(), shards);
+                byState = lock(
+                        session, ids.stream().filter(id -> !done.contains(id)).toList(), shards);
             }
             List<Pointer> pending = byState.getOrDefault(StoredMessage.State.PENDING, List.of());
             List<Pointer> underWay = byState.getOrDefault(StoredMessage.State.ATTEMPTED, List.of());
@@ -80,9 +80,11 @@ public final class Tags {
 
     /** A series keeps its id when it is replaced, so it may have another tag by now. */
     private static int cancelSeries(Session session, Sends sends, List<UUID> locked, String tag) {
-        List<MessageRow> rows =
-                Messages.lock(session, locked).values().stream().filter(row -> tag.equals(row.tag())).toList();
-        LockedSeries series = new LockedSeries(session, rows.stream().map(MessageRow::id).toList());
+        List<MessageRow> rows = Messages.lock(session, locked).values().stream()
+                .filter(row -> tag.equals(row.tag()))
+                .toList();
+        LockedSeries series =
+                new LockedSeries(session, rows.stream().map(MessageRow::id).toList());
         return sends.series().end(session, series, rows, Fate.CANCELLED);
     }
 

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.series;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
@@ -20,7 +22,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Series as a caller holds them. The locks go from a series' message to its row and then to its pending occurrences.
@@ -38,16 +39,21 @@ public final class LockedSeries {
         Set<UUID> inSnapshot = new HashSet<>(outstanding(SeriesTable.read(session, ids)));
         this.rows = SeriesTable.lock(session, ids);
         occurrences.putAll(Messages.describe(session, outstanding(rows)));
-        // One that the caller's snapshot is too old for must be locked unseen. On MySQL, that would lock a gap for one that is gone.
+        // One that the caller's snapshot is too old for must be locked unseen. On MySQL, that would lock a gap for one
+        // that is gone.
         List<UUID> wanted = outstanding(rows).stream()
-                .filter(id -> occurrences.containsKey(id) ? requireNonNull(occurrences.get(id)).isPending() : !inSnapshot.contains(id))
+                .filter(id -> occurrences.containsKey(id)
+                        ? requireNonNull(occurrences.get(id)).isPending()
+                        : !inSnapshot.contains(id))
                 .toList();
         wanted.forEach(occurrences::remove);
         occurrences.putAll(Messages.lock(session, wanted));
     }
 
     static List<UUID> outstanding(Map<UUID, SeriesRow> rows) {
-        return rows.values().stream().flatMap(row -> row.outstandingIds().stream()).toList();
+        return rows.values().stream()
+                .flatMap(row -> row.outstandingIds().stream())
+                .toList();
     }
 
     /** The occurrences of a series that are still stored. */
@@ -70,7 +76,8 @@ public final class LockedSeries {
     public Optional<Series> open(UUID id, long nowMs) {
         return Optional.ofNullable(rows.get(id))
                 .filter(row -> !isOver(id))
-                .map(row -> new Series(Messages.readLocked(session, id), row, occurrences(row, occurrences, any -> true), nowMs));
+                .map(row -> new Series(
+                        Messages.readLocked(session, id), row, occurrences(row, occurrences, any -> true), nowMs));
     }
 
     /** Whether a series has nothing to come that has not been attempted. */
@@ -97,7 +104,9 @@ public final class LockedSeries {
                 over.add(template.id());
             } else {
                 entries.add(Entry.series(template.pointer(shards)));
-                stored(template.id()).filter(MessageRow::isPending).forEach(row -> entries.add(Entry.of(row.pointer(shards))));
+                stored(template.id())
+                        .filter(MessageRow::isPending)
+                        .forEach(row -> entries.add(Entry.of(row.pointer(shards))));
             }
         }
         SeriesWrites.forget(session, over);

@@ -1,5 +1,8 @@
 package io.delaywheel.internal.series;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import io.delaywheel.IfMissed;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.calendar.Nominal;
@@ -14,8 +17,6 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * One locked series in memory. It decides, and {@link SeriesWrites} stores what it has decided.
@@ -67,8 +68,11 @@ public final class Series {
     /** A series that is sent for the first time. */
     public static Series start(MessageRow template, SeriesRow.Definition definition, long nowMs) {
         Progress start = definition.timetable(template).start(nowMs);
-        Series series =
-                new Series(template, new SeriesRow(template.id(), definition, 0, false, start, List.of(), null, null), List.of(), nowMs);
+        Series series = new Series(
+                template,
+                new SeriesRow(template.id(), definition, 0, false, start, List.of(), null, null),
+                List.of(),
+                nowMs);
         series.keepUp();
         return series;
     }
@@ -91,7 +95,8 @@ public final class Series {
         IfMissed ifMissed = timetable.repeat().ifMissed();
         Progress next = ifMissed == IfMissed.ALL ? progress : timetable.latestDue(progress, nowMs);
         progress = timetable.following(next);
-        MessageRow row = template.occurrence(next.nominal(), timetable.dueMs(next), expiryMs(gapMs(next, progress)), nowMs);
+        MessageRow row =
+                template.occurrence(next.nominal(), timetable.dueMs(next), expiryMs(gapMs(next, progress)), nowMs);
         if (ifMissed != IfMissed.SKIP || !isMissed(row, nowMs)) {
             occurrences.add(new Occurrence(next, row, true));
         }
@@ -105,15 +110,17 @@ public final class Series {
         Long given = template.expiresMs();
         return switch (timetable.repeat().ifMissed()) {
             case ALL -> given;
-            case LATEST -> gapMs == Long.MAX_VALUE
-                    ? given
-                    : Long.valueOf(Math.min(Math.max(1, gapMs - 1), requireNonNullElse(given, Long.MAX_VALUE)));
+            case LATEST ->
+                gapMs == Long.MAX_VALUE
+                        ? given
+                        : Long.valueOf(Math.min(Math.max(1, gapMs - 1), requireNonNullElse(given, Long.MAX_VALUE)));
             case SKIP -> requireNonNullElse(given, Math.min(SKIP_TOLERANCE_MS, Math.max(1, gapMs / 2)));
         };
     }
 
     private long storeAtMs() {
-        return Waking.storeAtMs(template.id(), timetable.dueMs(progress), gapMs(progress, timetable.following(progress)));
+        return Waking.storeAtMs(
+                template.id(), timetable.dueMs(progress), gapMs(progress, timetable.following(progress)));
     }
 
     /** Tells whether that changed anything. */
@@ -124,7 +131,9 @@ public final class Series {
         paused = pause;
         if (pause) {
             takeBack(one -> true);
-        } else if (timetable.repeat().ifMissed() == IfMissed.SKIP && !progress.hasEnded() && timetable.dueMs(progress) < nowMs) {
+        } else if (timetable.repeat().ifMissed() == IfMissed.SKIP
+                && !progress.hasEnded()
+                && timetable.dueMs(progress) < nowMs) {
             progress = timetable.following(timetable.latestDue(progress, nowMs - 1));
         }
         keepUp();
@@ -172,8 +181,9 @@ public final class Series {
     /** Adds an occurrence that is due now and is none of the rule's. */
     public MessageRow sendNow() {
         if (occurrences.size() >= MOST_WITH_EXTRAS) {
-            throw new IllegalStateException("The series " + Text.quote(template.name()) + " has " + MOST_WITH_EXTRAS
-                    + " occurrences waiting, which is the limit. See why its destination takes none, or retry its parked ones.");
+            throw new IllegalStateException(
+                    "The series " + Text.quote(template.name()) + " has " + MOST_WITH_EXTRAS
+                            + " occurrences waiting, which is the limit. See why its destination takes none, or retry its parked ones.");
         }
         MessageRow row = template.occurrence(new Nominal(nowMs, nowMs, 0), nowMs, template.expiresMs(), nowMs);
         occurrences.add(extra(row, true));
@@ -197,13 +207,15 @@ public final class Series {
         } else {
             keepUp();
             takeBack(one -> one.progress().nominal().ms() > nowMs);
- occurrences.replaceAll(one -> extra(one.row(), one.held()));
+            occurrences.replaceAll(one -> extra(one.row(), one.held()));
         }
         template = message;
         definition = replacement;
         timetable = replacement.timetable(message);
-        long fromMs = progress.hasEnded() ? nowMs : Math.min(nowMs, progress.nominal().ms() - 1);
-        Progress next = timetable.requireTimeLeft(timetable.after(Math.max(progress.passedMs(), fromMs), progress.count()));
+        long fromMs =
+                progress.hasEnded() ? nowMs : Math.min(nowMs, progress.nominal().ms() - 1);
+        Progress next =
+                timetable.requireTimeLeft(timetable.after(Math.max(progress.passedMs(), fromMs), progress.count()));
         progress = next.nominal().equals(progress.next()) ? next.movedTo(progress.movedMs()) : next;
         keepUp();
     }
@@ -220,7 +232,8 @@ public final class Series {
                 return;
             }
             occurrences.remove(i);
-            progress = timetable.again(last.row().version() == 0 ? made : made.movedTo(last.row().dueMs()));
+            progress = timetable.again(
+                    last.row().version() == 0 ? made : made.movedTo(last.row().dueMs()));
         }
     }
 
@@ -261,7 +274,10 @@ public final class Series {
 
     private static List<MessageRow> without(List<Occurrence> all, List<Occurrence> others) {
         Set<UUID> ids = others.stream().map(one -> one.row().id()).collect(toSet());
-        return all.stream().map(Occurrence::row).filter(row -> !ids.contains(row.id())).toList();
+        return all.stream()
+                .map(Occurrence::row)
+                .filter(row -> !ids.contains(row.id()))
+                .toList();
     }
 
     SeriesRow row() {
@@ -272,22 +288,29 @@ public final class Series {
                 template.bytes(),
                 paused,
                 progress,
-                occurrences.stream().map(one -> new SeriesRow.Outstanding(one.row().id(), one.progress())).toList(),
+                occurrences.stream()
+                        .map(one -> new SeriesRow.Outstanding(one.row().id(), one.progress()))
+                        .toList(),
                 runs ? timetable.dueMs(progress) : null,
                 wakeMs());
     }
 
-    @Nullable Long wakeMs() {
+    @Nullable
+    Long wakeMs() {
         if (progress.hasEnded()) {
             return Waking.againAtMs(pending().mapToLong(MessageRow::dueMs).max().orElse(nowMs), nowMs);
         }
         if (paused) {
- return null;
- }
- long storeAtMs = storeAtMs();
+            return null;
+        }
+        long storeAtMs = storeAtMs();
         if (storeAtMs <= nowMs) {
             return Waking.againAtMs(
-                    occurrences.stream().mapToLong(one -> one.row().scheduledMs()).max().orElse(nowMs), nowMs);
+                    occurrences.stream()
+                            .mapToLong(one -> one.row().scheduledMs())
+                            .max()
+                            .orElse(nowMs),
+                    nowMs);
         }
         return definition.zone() == null ? storeAtMs : Waking.withZoneCheckMs(storeAtMs, nowMs);
     }

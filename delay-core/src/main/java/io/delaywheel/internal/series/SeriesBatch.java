@@ -34,8 +34,8 @@ public final class SeriesBatch {
      */
     public record Done(List<Pointer> added, boolean cutShort, long wakeMs) {
 
- public static final Done NOTHING = new Done(List.of(), false, Long.MAX_VALUE);
- }
+        public static final Done NOTHING = new Done(List.of(), false, Long.MAX_VALUE);
+    }
 
     private final Session session;
     private final Store store;
@@ -54,13 +54,21 @@ public final class SeriesBatch {
         load(rows);
         open.forEach(Series::keepUp);
         Set<UUID> over = Messages.lockFree(
-                        session, open.stream().filter(Series::isOver).map(series -> series.template().id()).toList())
+                        session,
+                        open.stream()
+                                .filter(Series::isOver)
+                                .map(series -> series.template().id())
+                                .toList())
                 .keySet();
         List<Pointer> added = SeriesWrites.update(session, store, open, nowMs);
         SeriesWrites.forget(session, List.copyOf(over));
         SeriesTable.delete(session, orphans);
-        long wakeMs = open.stream().filter(series -> !over.contains(series.template().id()))
-                .map(Series::wakeMs).filter(Objects::nonNull).min(Long::compare).orElse(Long.MAX_VALUE);
+        long wakeMs = open.stream()
+                .filter(series -> !over.contains(series.template().id()))
+                .map(Series::wakeMs)
+                .filter(Objects::nonNull)
+                .min(Long::compare)
+                .orElse(Long.MAX_VALUE);
         return new Done(added, rows.size() < locked.size(), wakeMs);
     }
 

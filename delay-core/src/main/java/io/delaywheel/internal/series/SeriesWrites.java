@@ -42,7 +42,14 @@ public final class SeriesWrites {
                 UPDATE delay_message
                 SET destination = ?, key_hash = ?, expires_ms = ?, tag = ?, schema_id = ?, metadata = ?, payload = ?
                 WHERE id = ?""",
-                row.destination(), row.keyHash(), row.expiresMs(), row.tag(), row.schemaId(), row.metadata(), row.payload(), row.id());
+                row.destination(),
+                row.keyHash(),
+                row.expiresMs(),
+                row.tag(),
+                row.schemaId(),
+                row.metadata(),
+                row.payload(),
+                row.id());
     }
 
     /** Deletes series that are over, whose messages the session has locked too. Nothing ends by that. */
@@ -52,10 +59,17 @@ public final class SeriesWrites {
     }
 
     private static List<Pointer> writeOccurrences(Session session, Store store, List<Series> all, long nowMs) {
-        Endings.end(session, Fate.REPLACED, all.stream().flatMap(series -> series.ended().stream())
-                .map(row -> Entry.of(row.pointer(store.shards()))).toList());
-        List<MessageRow> added = all.stream().flatMap(series -> series.added().stream()).toList();
-        List<Pointer> pointers = added.stream().map(row -> row.pointer(store.shards())).toList();
+        Endings.end(
+                session,
+                Fate.REPLACED,
+                all.stream()
+                        .flatMap(series -> series.ended().stream())
+                        .map(row -> Entry.of(row.pointer(store.shards())))
+                        .toList());
+        List<MessageRow> added =
+                all.stream().flatMap(series -> series.added().stream()).toList();
+        List<Pointer> pointers =
+                added.stream().map(row -> row.pointer(store.shards())).toList();
         Pointers.place(session, pointers, nowMs);
         Messages.insert(session, added);
         return pointers;

@@ -27,7 +27,8 @@ final class Waking {
      */
     static long storeAtMs(UUID series, long dueMs, long gapMs) {
         long reachMs = Math.min(LONGEST_LEAD_MS, gapMs);
-        return dueMs - Math.max(SHORTEST_LEAD_MS, reachMs / 2 + Hashes.share(Hashes.of(series.toString()), reachMs / 2));
+        return dueMs
+                - Math.max(SHORTEST_LEAD_MS, reachMs / 2 + Hashes.share(Hashes.of(series.toString()), reachMs / 2));
     }
 
     /** Adds a look some hours ahead, by which a time that a new time zone database has brought forward is not late. */

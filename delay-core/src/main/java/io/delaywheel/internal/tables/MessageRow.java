@@ -1,21 +1,21 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.Payload;
-import io.delaywheel.Repeat;
-import io.delaywheel.internal.calendar.Nominal;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
 
 import io.delaywheel.DelayId;
 import io.delaywheel.Metadata;
+import io.delaywheel.Payload;
+import io.delaywheel.Repeat;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.calendar.Nominal;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Table;
 import io.delaywheel.internal.wheel.Hashes;
 import io.delaywheel.internal.wheel.Pointer;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -153,7 +153,14 @@ public record MessageRow(
     }
 
     public Pointer pointer(int shards, long dueMs, int version, int payloadSize) {
-        return new Pointer(destination, Hashes.shard(keyHash, shards), dueMs, id, version, keyHash, bytes() - this.payloadSize + payloadSize);
+        return new Pointer(
+                destination,
+                Hashes.shard(keyHash, shards),
+                dueMs,
+                id,
+                version,
+                keyHash,
+                bytes() - this.payloadSize + payloadSize);
     }
 
     /** The stored size of payload and metadata. */
@@ -163,8 +170,23 @@ public record MessageRow(
 
     /** This row with another payload. */
     public MessageRow withPayload(Payload next, @Nullable UUID nextSchemaId) {
-        return new MessageRow(id, destination, dueMs, keyHash, scheduledMs, expiresMs, version, state, name, holdsName, tag,
-                sourceId, nextSchemaId, metadata, next.size(), next.bytes());
+        return new MessageRow(
+                id,
+                destination,
+                dueMs,
+                keyHash,
+                scheduledMs,
+                expiresMs,
+                version,
+                state,
+                name,
+                holdsName,
+                tag,
+                sourceId,
+                nextSchemaId,
+                metadata,
+                next.size(),
+                next.bytes());
     }
 
     public boolean isPending() {
@@ -190,14 +212,28 @@ public record MessageRow(
         Map<String, String> properties = new LinkedHashMap<>();
         properties.put(Repeat.NOMINAL_PROPERTY, Long.toString(nominal.ms()));
         properties.put(Repeat.NUMBER_PROPERTY, Long.toString(nominal.number()));
-        return new MessageRow(Ids.next(), destination, Math.max(0, dueMs), keyHash, nowMs, expiresMs, 0, StoredMessage.State.PENDING,
-                Names.ofOccurrence(requireNonNullElse(name, id.toString())), false, tag, null, schemaId, Codec.append(metadata, properties),
-                payloadSize, payload);
+        return new MessageRow(
+                Ids.next(),
+                destination,
+                Math.max(0, dueMs),
+                keyHash,
+                nowMs,
+                expiresMs,
+                0,
+                StoredMessage.State.PENDING,
+                Names.ofOccurrence(requireNonNullElse(name, id.toString())),
+                false,
+                tag,
+                null,
+                schemaId,
+                Codec.append(metadata, properties),
+                payloadSize,
+                payload);
     }
 
     /** The values of {@link #TABLE}'s columns. */
     public Object[] values() {
-        UUID nameSlot = holdsName ? Ids.ZERO : null;
+        UUID nameSlot = holdsName ? Ids.ZERO : name == null ? null : id;
         return new Object[] {
             id,
             destination,

@@ -104,7 +104,8 @@ public final class Messages {
 
     /** Reads whole messages without locking them. */
     public static Map<UUID, MessageRow> readAll(Session session, List<UUID> ids) {
-        return byId(select(session, "delay_message", MessageRow.WITH_PAYLOAD, ids, "", MessageRow::read), MessageRow::id);
+        return byId(
+                select(session, "delay_message", MessageRow.WITH_PAYLOAD, ids, "", MessageRow::read), MessageRow::id);
     }
 
     /** Locks those of the messages that nobody else holds. */
@@ -114,13 +115,18 @@ public final class Messages {
 
     /** Reads a locked message whole. It is a locking read, since the row may be newer than the caller's snapshot. */
     public static MessageRow readLocked(Session session, UUID id) {
-        return select(session, "delay_message", MessageRow.WITH_PAYLOAD, List.of(id), "FOR UPDATE", MessageRow::read).get(0);
+        return select(session, "delay_message", MessageRow.WITH_PAYLOAD, List.of(id), "FOR UPDATE", MessageRow::read)
+                .get(0);
     }
 
     /** Inserts rows that cannot clash, without their pointers. */
     public static void insert(Session session, List<MessageRow> rows) {
         if (!rows.isEmpty()) {
-            session.dialect().insertRows(session, MessageRow.TABLE, rows.stream().map(MessageRow::values).toList());
+            session.dialect()
+                    .insertRows(
+                            session,
+                            MessageRow.TABLE,
+                            rows.stream().map(MessageRow::values).toList());
         }
     }
 }

@@ -1,10 +1,11 @@
 package io.delaywheel.internal.tables;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Limits;
 import io.delaywheel.internal.wheel.Hashes;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The internal names of messages that show a sender's name without holding it. Each starts with a control character, so
@@ -22,13 +23,16 @@ public final class Names {
         return prefixed(LEAVING, name);
     }
 
-    /** The name of a series' occurrences. They have no slot, so any number can share it. */
+    /** The name of a series' occurrences. Each has its own id as its slot, so any number can share it. */
     public static String ofOccurrence(String name) {
         return prefixed(OCCURRENCE, name);
     }
 
     private static String prefixed(String prefix, String name) {
-        return prefix + (prefix.length() + name.length() <= Limits.MAX_LABEL_LENGTH ? name : Hashes.wide(name.getBytes(UTF_8)));
+        return prefix
+                + (prefix.length() + name.length() <= Limits.MAX_LABEL_LENGTH
+                        ? name
+                        : Hashes.wide(name.getBytes(UTF_8)));
     }
 
     /** The name that the sender gave. */

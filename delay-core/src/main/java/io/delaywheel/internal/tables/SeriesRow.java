@@ -1,5 +1,7 @@
 package io.delaywheel.internal.tables;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.delaywheel.IfMissed;
 import io.delaywheel.Repeat;
 import io.delaywheel.internal.Text;
@@ -19,7 +21,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * A row of {@code delay_series}.
@@ -56,7 +57,12 @@ public record SeriesRow(
 
     /** A rule and a spread as they are stored, which this JVM may be unable to read. */
     public record Definition(
-            String rule, @Nullable String zone, @Nullable Long untilMs, @Nullable Long times, int ifMissed, long spreadMs) {
+            String rule,
+            @Nullable String zone,
+            @Nullable Long untilMs,
+            @Nullable Long times,
+            int ifMissed,
+            long spreadMs) {
 
         public static Definition of(Repeat repeat, @Nullable Duration spread) {
             return new Definition(
@@ -105,7 +111,12 @@ public record SeriesRow(
 
     static SeriesRow read(Row row) throws SQLException {
         Definition definition = new Definition(
-                row.nextText(), row.nextTextOrNull(), row.nextLongOrNull(), row.nextLongOrNull(), row.nextInt(), row.nextLong());
+                row.nextText(),
+                row.nextTextOrNull(),
+                row.nextLongOrNull(),
+                row.nextLongOrNull(),
+                row.nextInt(),
+                row.nextLong());
         int bytes = row.nextInt();
         boolean paused = row.nextInt() != 0;
         long passedMs = row.nextLong();
@@ -121,10 +132,24 @@ public record SeriesRow(
     Object[] values() {
         Nominal next = progress.next();
         return new Object[] {
-            definition.rule(), definition.zone(), definition.untilMs(), definition.times(), definition.ifMissed(),
-            definition.spreadMs(), bytes, paused ? 1 : 0, progress.passedMs(), progress.count(),
-            next == null ? null : next.ms(), next == null ? null : next.wallMs(), next == null ? null : next.number(),
-            progress.movedMs(), encode(), dueMs, wakeMs, id
+            definition.rule(),
+            definition.zone(),
+            definition.untilMs(),
+            definition.times(),
+            definition.ifMissed(),
+            definition.spreadMs(),
+            bytes,
+            paused ? 1 : 0,
+            progress.passedMs(),
+            progress.count(),
+            next == null ? null : next.ms(),
+            next == null ? null : next.wallMs(),
+            next == null ? null : next.number(),
+            progress.movedMs(),
+            encode(),
+            dueMs,
+            wakeMs,
+            id
         };
     }
 
@@ -144,8 +169,8 @@ public record SeriesRow(
         List<Outstanding> all = new ArrayList<>();
         for (ByteBuffer in = ByteBuffer.wrap(stored); in.remaining() >= OUTSTANDING_BYTES; ) {
             UUID id = new UUID(in.getLong(), in.getLong());
-            Progress progress =
-                    new Progress(in.getLong(), in.getLong(), new Nominal(in.getLong(), in.getLong(), in.getLong()), null);
+            Progress progress = new Progress(
+                    in.getLong(), in.getLong(), new Nominal(in.getLong(), in.getLong(), in.getLong()), null);
             long movedMs = in.getLong();
             all.add(new Outstanding(id, movedMs == NOT_MOVED ? progress : progress.movedTo(movedMs)));
         }

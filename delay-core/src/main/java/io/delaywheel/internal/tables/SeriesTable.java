@@ -20,7 +20,8 @@ public final class SeriesTable {
     private SeriesTable() {}
 
     public static Map<UUID, SeriesRow> read(Session session, List<UUID> ids) {
-        return Messages.byId(Messages.select(session, NAME, SeriesRow.COLUMNS, ids, "", SeriesRow::read), SeriesRow::id);
+        return Messages.byId(
+                Messages.select(session, NAME, SeriesRow.COLUMNS, ids, "", SeriesRow::read), SeriesRow::id);
     }
 
     /** Locks series, waiting for others' locks. A caller locks their messages first. */
@@ -63,7 +64,11 @@ public final class SeriesTable {
 
     public static void insert(Session session, List<SeriesRow> rows) {
         if (!rows.isEmpty()) {
-            session.dialect().insertRows(session, SeriesRow.TABLE, rows.stream().map(SeriesRow::values).toList());
+            session.dialect()
+                    .insertRows(
+                            session,
+                            SeriesRow.TABLE,
+                            rows.stream().map(SeriesRow::values).toList());
         }
     }
 

@@ -22,9 +22,14 @@ final class SeriesViews {
     private final long nowMs;
 
     SeriesViews(Session session, Collection<MessageRow> rows, long nowMs) {
-        this.series = SeriesTable.read(session, rows.stream().filter(MessageRow::isSeries).map(MessageRow::id).toList());
+        this.series = SeriesTable.read(
+                session,
+                rows.stream().filter(MessageRow::isSeries).map(MessageRow::id).toList());
         this.occurrences = Messages.describe(
-                session, series.values().stream().flatMap(row -> row.outstandingIds().stream()).toList());
+                session,
+                series.values().stream()
+                        .flatMap(row -> row.outstandingIds().stream())
+                        .toList());
         this.nowMs = nowMs;
     }
 
@@ -43,7 +48,8 @@ final class SeriesViews {
                 .map(occurrences::get)
                 .filter(occurrence -> occurrence != null && occurrence.isPending())
                 .map(occurrence -> Instant.ofEpochMilli(occurrence.dueMs()));
-        List<Instant> next = Stream.concat(stored, timetable.dueTimes(timetable.again(row.progress()), TIMES_SHOWN).stream())
+        List<Instant> next = Stream.concat(
+                        stored, timetable.dueTimes(timetable.again(row.progress()), TIMES_SHOWN).stream())
                 .sorted()
                 .limit(TIMES_SHOWN)
                 .toList();
@@ -51,6 +57,10 @@ final class SeriesViews {
         return next.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new StoredSeries(
-                        timetable.repeat(), Duration.ofMillis(row.definition().spreadMs()), row.paused(), next, behind));
+                        timetable.repeat(),
+                        Duration.ofMillis(row.definition().spreadMs()),
+                        row.paused(),
+                        next,
+                        behind));
     }
 }

@@ -1,25 +1,24 @@
 package io.delaywheel.internal.tables;
 
-import io.delaywheel.StoredSeries;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Metadata;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.StoredSeries;
 import io.delaywheel.internal.jdbc.Session;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Turns rows into what users see of messages. */
 public final class StoredMessages {
@@ -28,7 +27,8 @@ public final class StoredMessages {
 
     /** What users may know of messages, by their rows' ids and in their order. A series that has ended is left out. */
     public static Map<UUID, StoredMessage> present(Session session, Store store, Collection<MessageRow> rows) {
-        List<UUID> parked = rows.stream().filter(MessageRow::isParked).map(MessageRow::id).toList();
+        List<UUID> parked =
+                rows.stream().filter(MessageRow::isParked).map(MessageRow::id).toList();
         Map<UUID, String> reasons = new HashMap<>();
         Messages.select(
                         session,
@@ -61,7 +61,9 @@ public final class StoredMessages {
         return new StoredMessage(
                 row.delayId(),
                 to,
-                series == null ? Instant.ofEpochMilli(row.dueMs()) : series.next().get(0),
+                series == null
+                        ? Instant.ofEpochMilli(row.dueMs())
+                        : series.next().get(0),
                 series == null ? row.state() : StoredMessage.State.PENDING,
                 row.name(),
                 row.tag(),
@@ -91,7 +93,14 @@ public final class StoredMessages {
         List<UUID> shown = ids.subList(0, Math.min(size, ids.size()));
         Map<UUID, MessageRow> rows = Messages.describe(session, shown);
         return new Page(
-                List.copyOf(present(session, store, shown.stream().map(rows::get).filter(Objects::nonNull).toList()).values()),
+                List.copyOf(present(
+                                session,
+                                store,
+                                shown.stream()
+                                        .map(rows::get)
+                                        .filter(Objects::nonNull)
+                                        .toList())
+                        .values()),
                 ids.size() > size ? ids.get(size - 1).toString() : null);
     }
 }

@@ -45,7 +45,8 @@ public final class SeriesKeeper {
             long endedMs = store.clock().elapsedMs();
             long nowMs = store.clock().nowMs();
             if (done.cutShort() || locked.size() == asked) {
-                boolean inHand = locked.stream().allMatch(row -> row.dueMs() == null || row.dueMs() > nowMs + COMFORTABLE_LEAD_MS);
+                boolean inHand = locked.stream()
+                        .allMatch(row -> row.dueMs() == null || row.dueMs() > nowMs + COMFORTABLE_LEAD_MS);
                 nextMs = endedMs + (inHand ? Math.min(INTERVAL_MS, endedMs - startedMs) : 0);
             } else {
                 nextMs = endedMs + Math.min(INTERVAL_MS, Math.max(nowMs, done.wakeMs()) - nowMs);
@@ -70,22 +71,29 @@ public final class SeriesKeeper {
 
     private SeriesBatch.Done batch(boolean owing) {
         locked = List.of();
-        if (!store.compatibility().has(Addition.SERIES) || store.compatibility().fault().isPresent()) {
+        if (!store.compatibility().has(Addition.SERIES)
+                || store.compatibility().fault().isPresent()) {
             return SeriesBatch.Done.NOTHING;
         }
         long nowMs = store.clock().nowMs();
         try {
             SeriesBatch.Done done = store.database().guarded(session -> {
-                locked = owing ? SeriesTable.lockOwing(session, nowMs, size) : SeriesTable.lockWaking(session, nowMs, size);
+                locked = owing
+                        ? SeriesTable.lockOwing(session, nowMs, size)
+                        : SeriesTable.lockWaking(session, nowMs, size);
                 return new SeriesBatch(session, store, nowMs).keepUp(locked);
             });
             size = Math.min(BATCH, 2 * size);
-            done.added().stream().filter(pointer -> Level.place(nowMs, pointer.dueMs()) == Level.SECONDS).forEach(onStored);
+            done.added().stream()
+                    .filter(pointer -> Level.place(nowMs, pointer.dueMs()) == Level.SECONDS)
+                    .forEach(onStored);
             return done;
         } catch (RuntimeException e) {
             size = 1;
             if (locked.size() == 1) {
-                store.database().runGuarded(session -> SeriesTable.postpone(session, locked.get(0).id(), nowMs + FAILURE_WAIT_MS));
+                store.database()
+                        .runGuarded(session ->
+                                SeriesTable.postpone(session, locked.get(0).id(), nowMs + FAILURE_WAIT_MS));
             }
             throw e;
         }

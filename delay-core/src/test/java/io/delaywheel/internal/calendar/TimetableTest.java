@@ -1,5 +1,7 @@
 package io.delaywheel.internal.calendar;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.Repeat;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,7 +11,6 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TimetableTest {
 
@@ -30,15 +31,20 @@ class TimetableTest {
                 walked = timetable.following(walked);
             }
 
-            assertThat(timetable.latestDue(start, walked.nominal().ms() + 1).nominal()).isEqualTo(walked.nominal());
+            assertThat(timetable.latestDue(start, walked.nominal().ms() + 1).nominal())
+                    .isEqualTo(walked.nominal());
         }
     }
 
     @Test
     void aJumpStopsAtTheLastOfItsTimes() {
-        Timetable timetable = new Timetable(Repeat.cron("@hourly", ZoneOffset.UTC).times(100), 0);
+        Timetable timetable =
+                new Timetable(Repeat.cron("@hourly", ZoneOffset.UTC).times(100), 0);
 
-        assertThat(timetable.latestDue(timetable.start(0), Duration.ofDays(30).toMillis()).nominal().ms())
+        assertThat(timetable
+                        .latestDue(timetable.start(0), Duration.ofDays(30).toMillis())
+                        .nominal()
+                        .ms())
                 .isEqualTo(Duration.ofHours(100).toMillis());
     }
 }

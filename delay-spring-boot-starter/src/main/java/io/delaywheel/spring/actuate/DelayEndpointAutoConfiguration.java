@@ -1,15 +1,14 @@
 package io.delaywheel.spring.actuate;
 
-import io.delaywheel.SeriesOperations;
-import io.delaywheel.spring.internal.endpoint.SeriesRequests;
-
 import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
+import io.delaywheel.SeriesOperations;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.spring.internal.endpoint.DelayEndpointProperties;
 import io.delaywheel.spring.internal.endpoint.EndpointWrites;
 import io.delaywheel.spring.internal.endpoint.MessageViews;
+import io.delaywheel.spring.internal.endpoint.SeriesRequests;
 import io.delaywheel.spring.internal.endpoint.WheelEndpoint;
 import io.delaywheel.spring.internal.endpoint.WheelViews;
 import io.delaywheel.spring.internal.endpoint.WriteGuard;
@@ -63,12 +62,15 @@ public class DelayEndpointAutoConfiguration {
             WriteGuard guard,
             Inspection inspection,
             Scheduler scheduler,
-            Operations operations, SeriesOperations series, DestinationResolver destinations,
+            Operations operations,
+            SeriesOperations series,
+            DestinationResolver destinations,
             DelayEndpointProperties properties) {
         return new WheelEndpoint(
                 summary,
                 new MessageViews(inspection, scheduler, operations),
-                new EndpointWrites(scheduler, operations), new SeriesRequests(series, scheduler),
+                new EndpointWrites(scheduler, operations),
+                new SeriesRequests(series, scheduler),
                 guard,
                 destinations,
                 properties);

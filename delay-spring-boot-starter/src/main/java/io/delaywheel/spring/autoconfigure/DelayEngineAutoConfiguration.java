@@ -1,10 +1,9 @@
 package io.delaywheel.spring.autoconfigure;
 
-import io.delaywheel.SeriesOperations;
-
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
+import io.delaywheel.SeriesOperations;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;

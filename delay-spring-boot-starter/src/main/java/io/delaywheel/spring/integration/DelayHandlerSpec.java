@@ -1,8 +1,7 @@
 package io.delaywheel.spring.integration;
 
-import io.delaywheel.Repeat;
-
 import io.delaywheel.IfPending;
+import io.delaywheel.Repeat;
 import io.delaywheel.internal.Times;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;

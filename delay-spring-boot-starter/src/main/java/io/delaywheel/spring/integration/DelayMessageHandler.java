@@ -1,11 +1,9 @@
 package io.delaywheel.spring.integration;
 
-import io.delaywheel.Repeat;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Payload;
+import io.delaywheel.Repeat;
 import io.delaywheel.camel.internal.draft.DraftErrors;
 import io.delaywheel.camel.internal.draft.DraftField;
 import io.delaywheel.camel.internal.draft.DraftRules;
@@ -15,6 +13,7 @@ import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.spring.DelayedMessageBuilder;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +31,15 @@ import org.springframework.messaging.Message;
  */
 public class DelayMessageHandler extends AbstractMessageHandler {
 
-    private static final String ONE_DUE_TIME = "A delay handler needs exactly one of delay and at, or repeat for a series.";
+    private static final String ONE_DUE_TIME =
+            "A delay handler needs exactly one of delay and at, or repeat for a series.";
     private static final DraftErrors ERRORS =
             new DraftErrors("The destination is null. Give a topic name.", ONE_DUE_TIME, ONE_DUE_TIME);
 
     private final Expression to;
     private @Nullable Expression delay;
     private @Nullable Expression at;
- private @Nullable Expression repeat;
+    private @Nullable Expression repeat;
     private @Nullable Expression key;
     private @Nullable Expression name;
     private @Nullable Expression tag;
@@ -63,10 +63,10 @@ public class DelayMessageHandler extends AbstractMessageHandler {
         this.at = at;
     }
 
- /** Gives the {@link Repeat} of a series, in place of a delay or a time. It needs {@link #setName}. */
- public void setRepeat(Expression repeat) {
- this.repeat = repeat;
- }
+    /** Gives the {@link Repeat} of a series, in place of a delay or a time. It needs {@link #setName}. */
+    public void setRepeat(Expression repeat) {
+        this.repeat = repeat;
+    }
 
     /** Gives a {@code byte[]} for a binary key, null for none, or anything else for its text. */
     public void setKey(Expression key) {
@@ -141,8 +141,8 @@ public class DelayMessageHandler extends AbstractMessageHandler {
         if (delay != null) {
             builder.delay(Times.duration(value(delay, message)));
         } else if (repeat != null) {
- builder.repeat(requireNonNull(DraftField.REPEAT.read(value(repeat, message))));
- } else {
+            builder.repeat(requireNonNull(DraftField.REPEAT.read(value(repeat, message))));
+        } else {
             builder.at(Times.instant(value(at, message)));
         }
         Object keyValue = value(key, message);

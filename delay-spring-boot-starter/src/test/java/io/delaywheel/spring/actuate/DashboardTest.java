@@ -1,7 +1,5 @@
 package io.delaywheel.spring.actuate;
 
-import io.delaywheel.Repeat;
-
 import static io.delaywheel.spring.actuate.Site.HOSTILE;
 import static io.delaywheel.spring.actuate.Site.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
+import io.delaywheel.Repeat;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -62,7 +61,10 @@ class DashboardTest {
 
     @Test
     void aSeriesShowsItsRuleAndHasItsActions() {
-        site.message("digests").name("digest:1").repeat(Repeat.cron("0 0 8 29 2 *", ZoneId.of("Asia/Tokyo"))).send();
+        site.message("digests")
+                .name("digest:1")
+                .repeat(Repeat.cron("0 0 8 29 2 *", ZoneId.of("Asia/Tokyo")))
+                .send();
         int sent = site.publisher.acknowledged.size();
         openDashboard();
         browser.awaitText("#series", "digest:1", "0 0 8 29 2 *", "Asia/Tokyo", "Feb");

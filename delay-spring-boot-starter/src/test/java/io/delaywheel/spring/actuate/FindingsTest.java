@@ -101,7 +101,8 @@ class FindingsTest {
                         null,
                         0,
                         List.of(),
-                        new WheelStatus.OldSnapshot("process 4711", Duration.ofMinutes(95), 400_000)));
+                        new WheelStatus.OldSnapshot("process 4711", Duration.ofMinutes(95), 400_000),
+                        WheelStatus.SeriesStatus.NONE));
 
         Diagnosis diagnosis = new WheelDiagnostics(
                         inspection, new DownDestinations(), List::of, List::of, List::of, Duration.ofMinutes(1))

@@ -1,9 +1,5 @@
 package io.delaywheel.spring.integration;
 
-import io.delaywheel.Repeat;
-import io.delaywheel.StoredSeries;
-import java.time.ZoneId;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,10 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.delaywheel.Due;
 import io.delaywheel.IfPending;
 import io.delaywheel.Payload;
+import io.delaywheel.Repeat;
 import io.delaywheel.Scheduler;
+import io.delaywheel.StoredSeries;
 import io.delaywheel.spring.DelayTemplate;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.stream.Stream;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -75,7 +74,8 @@ class DelayMessageHandlerTest extends FlowFixture {
 
         in.send(new GenericMessage<>("Asia/Tokyo"));
 
-        assertThat(wheel.find(topic).orElseThrow().series()).extracting(StoredSeries::repeat, StoredSeries::spread)
+        assertThat(wheel.find(topic).orElseThrow().series())
+                .extracting(StoredSeries::repeat, StoredSeries::spread)
                 .containsExactly(Repeat.cron("@daily", ZoneId.of("Asia/Tokyo")), HOUR);
     }
 

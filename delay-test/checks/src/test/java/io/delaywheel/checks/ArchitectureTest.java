@@ -32,21 +32,23 @@ class ArchitectureTest {
             entry("spi", ""),
             entry("internal", ""),
             entry("internal.calendar", ""),
- entry("internal.wheel", ""),
+            entry("internal.wheel", ""),
             entry("internal.jdbc", ""),
             entry("internal.schema", "internal.jdbc"),
             entry("internal.tables", "internal.wheel internal.jdbc internal.schema"),
             entry("internal.lease", "internal.jdbc internal.schema internal.tables"),
             entry("internal.ledger", "internal.wheel internal.jdbc internal.tables internal.lease"),
             entry("internal.series", "internal.wheel internal.jdbc internal.tables internal.ledger"),
- entry("internal.scheduling", "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.series"),
+            entry(
+                    "internal.scheduling",
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.series"),
             entry(
                     "internal.admin",
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.ledger internal.scheduling"),
             entry(
                     "internal.upkeep",
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger internal.series"),
- entry("internal.delivery.once", "internal.lease internal.ledger"),
+            entry("internal.delivery.once", "internal.lease internal.ledger"),
             entry("internal.delivery", "internal.wheel internal.lease internal.ledger internal.delivery.once"),
             entry(
                     "internal.runtime",

@@ -1,11 +1,9 @@
 package io.delaywheel.test;
 
-import io.delaywheel.Page;
-import java.util.Comparator;
-
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
+import io.delaywheel.Page;
 import io.delaywheel.Scheduler;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.camel.DestinationResolver;
@@ -18,6 +16,7 @@ import io.delaywheel.test.internal.WheelTables;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.assertj.core.api.AssertProvider;
@@ -71,8 +70,9 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
      */
     public void startAt(Instant start) {
         if (!tables.ids().isEmpty()) {
-            throw new IllegalStateException("The clock cannot start anew while messages are stored. Call startAt first, or"
-                    + " move on with advanceTo or skip.");
+            throw new IllegalStateException(
+                    "The clock cannot start anew while messages are stored. Call startAt first, or"
+                            + " move on with advanceTo or skip.");
         }
         long startMs = SteppedClock.checked(start);
         engine.stop();
@@ -132,7 +132,10 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
 
     /** The messages that wait in the tables, in due order. A series is there once, as its next occurrence. Inside a transaction its own are among them. */
     public List<TestMessage> pending() {
-        return tables.idsWithoutOccurrences().stream().flatMap(id -> pending(id).stream()).sorted(Comparator.comparing(TestMessage::due)).toList();
+        return tables.idsWithoutOccurrences().stream()
+                .flatMap(id -> pending(id).stream())
+                .sorted(Comparator.comparing(TestMessage::due))
+                .toList();
     }
 
     /** Makes AssertJ's {@code assertThat(wheel)} work. */

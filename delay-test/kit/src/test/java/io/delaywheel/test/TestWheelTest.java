@@ -1,8 +1,5 @@
 package io.delaywheel.test;
 
-import io.delaywheel.Repeat;
-import java.time.ZoneId;
-
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -15,10 +12,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Operations;
+import io.delaywheel.Repeat;
 import io.delaywheel.spring.DelayTemplate;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
@@ -58,23 +57,29 @@ class TestWheelTest {
         assertThat(wheel).delivered("mail").singleElement().wasDeliveredAt(wheel.now());
     }
 
-    @Test
-    void aYearOfASeriesLeavesEachAtItsTime() {
+    @org.junit.jupiter.api.RepeatedTest(4)
+ void aYearOfASeriesLeavesEachAtItsTime() {
         wheel.startAt(Instant.parse("2001-01-01T00:00:00Z"));
         Repeat daily = Repeat.cron("0 30 2 * * *", ZoneId.of("Europe/Paris"));
         List<Instant> times = daily.next(wheel.now(), 365);
         template.message("hello").to("mail").name("daily").repeat(daily).send();
 
-long t0=System.nanoTime();
+        long t0 = System.nanoTime();
         wheel.advance(ofDays(365));
-System.out.println("YEAR "+(System.nanoTime()-t0)/1000000);
+        System.out.println("YEAR " + (System.nanoTime() - t0) / 1000000);
 
-        assertThat(wheel.delivered()).extracting(message -> message.deliveredAt().orElseThrow()).isEqualTo(times);
+        assertThat(wheel.delivered())
+                .extracting(message -> message.deliveredAt().orElseThrow())
+                .isEqualTo(times);
     }
 
     @Test
     void aSeriesIsPendingOnceAsItsNextOccurrence() {
-        template.message("hello").to("mail").name("often").repeat(Repeat.every(ofSeconds(1), wheel.now())).send();
+        template.message("hello")
+                .to("mail")
+                .name("often")
+                .repeat(Repeat.every(ofSeconds(1), wheel.now()))
+                .send();
 
         wheel.advance(ofMillis(2_500));
 
@@ -85,7 +90,9 @@ System.out.println("YEAR "+(System.nanoTime()-t0)/1000000);
     void theClockCannotStartAnewUnderStoredMessages() {
         template.send("mail", "hello", ofDays(1));
 
-        assertThatIllegalStateException().isThrownBy(() -> wheel.startAt(Instant.EPOCH)).withMessageContaining("Call startAt first");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> wheel.startAt(Instant.EPOCH))
+                .withMessageContaining("Call startAt first");
     }
 
     @Test

@@ -1,26 +1,24 @@
 package io.delaywheel.camel.internal.draft;
 
-import io.delaywheel.IfMissed;
-import io.delaywheel.Repeat;
-import io.delaywheel.internal.Text;
-import io.delaywheel.internal.calendar.Rule;
-import java.time.ZoneId;
-import java.time.temporal.TemporalAmount;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
+import io.delaywheel.IfMissed;
 import io.delaywheel.IfPending;
 import io.delaywheel.Limits;
+import io.delaywheel.Repeat;
 import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Times;
+import io.delaywheel.internal.calendar.Rule;
 import io.delaywheel.pulsar.internal.payload.MessageProperties;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.Temporal;
-import java.util.List;
+import java.time.temporal.TemporalAmount;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -47,7 +45,8 @@ public final class DraftField<T> {
     public static final DraftField<Instant> UNTIL = optional("until", Times::instant, (message, until) -> {});
 
     public static final DraftField<Long> TIMES = optional("times", DraftField::count, (message, times) -> {});
-    public static final DraftField<IfMissed> IF_MISSED = timing("ifMissed", value -> EnumNames.parse(IfMissed.class, value));
+    public static final DraftField<IfMissed> IF_MISSED =
+            timing("ifMissed", value -> EnumNames.parse(IfMissed.class, value));
     public static final DraftField<Duration> SPREAD = duration("spread", Duration.ZERO, DelayedMessage.Builder::spread);
 
     /** A {@code byte[]} for a binary key, or anything else for its text. The encoded payload takes it. */
@@ -104,7 +103,8 @@ public final class DraftField<T> {
         if (value instanceof Repeat repeat) {
             return repeat;
         }
-        throw new IllegalArgumentException(Text.quote(value) + " is no Repeat. Make one with Repeat.cron or Repeat.every.");
+        throw new IllegalArgumentException(
+                Text.quote(value) + " is no Repeat. Make one with Repeat.cron or Repeat.every.");
     }
 
     private static Long count(Object value) {

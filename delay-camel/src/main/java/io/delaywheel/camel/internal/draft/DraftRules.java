@@ -1,19 +1,14 @@
 package io.delaywheel.camel.internal.draft;
 
-import java.util.List;
-
-import io.delaywheel.Due;
 import io.delaywheel.IfPending;
+import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rules on which fields go together. They need no values, so an annotation or a handler is held to them at start-up.
  * Each method throws {@link IllegalArgumentException} for a broken rule.
  */
 public final class DraftRules {
-
-    
 
     /** The fields that give a rule. A message has one at most. */
     private static final List<DraftField<?>> RULES = List.of(DraftField.REPEAT, DraftField.CRON, DraftField.EVERY);
@@ -23,7 +18,7 @@ public final class DraftRules {
 
     private DraftRules() {}
 
- /** Requires one due time, which is all that a reschedule reads. */
+    /** Requires one due time, which is all that a reschedule reads. */
     static void requireDueTime(Set<DraftField<?>> given, DraftErrors errors) {
         refuse(!given.contains(DraftField.DELAY) && !given.contains(DraftField.AT), errors.noDueTime());
         refuseClashes(given, errors);
@@ -44,13 +39,18 @@ public final class DraftRules {
         refuse(
                 given.contains(DraftField.EVERY) && !given.contains(DraftField.AT),
                 "every needs a first time, which stays the same when the series is sent again. Give at.");
-        refuse(!given.contains(DraftField.NAME), "A series needs a name, by which it is found and cancelled. Give name.");
-        refuse(given.contains(DraftField.LONGEST_WAIT), "A series has no longestWait, since its rule gives its times. Leave it out.");
+        refuse(
+                !given.contains(DraftField.NAME),
+                "A series needs a name, by which it is found and cancelled. Give name.");
+        refuse(
+                given.contains(DraftField.LONGEST_WAIT),
+                "A series has no longestWait, since its rule gives its times. Leave it out.");
     }
 
     /** Refuses what no further field can mend. */
     public static void refuseClashes(Set<DraftField<?>> given, DraftErrors errors) {
-        List<String> rules = RULES.stream().filter(given::contains).map(DraftField::name).toList();
+        List<String> rules =
+                RULES.stream().filter(given::contains).map(DraftField::name).toList();
         refuse(rules.size() > 1, "Both " + String.join(" and ", rules) + " are given. Give one rule.");
         for (String rule : rules) {
             refuse(

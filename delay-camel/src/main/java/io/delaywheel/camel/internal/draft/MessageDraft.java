@@ -1,15 +1,14 @@
 package io.delaywheel.camel.internal.draft;
 
-import io.delaywheel.Repeat;
-import java.time.Duration;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
+import io.delaywheel.Repeat;
 import io.delaywheel.pulsar.payload.Encoded;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -64,7 +63,7 @@ public final class MessageDraft {
             Set<DraftField<?>> given = new HashSet<>(values.keySet());
             given.add(field);
             DraftRules.refuseClashes(given, errors);
- }
+        }
         values.put(field, value);
         return this;
     }
@@ -106,7 +105,7 @@ public final class MessageDraft {
     /** The due time alone, which is all that a reschedule needs. */
     public Due due() {
         DraftRules.requireDueTime(values.keySet(), errors);
- return Timing.due(this);
+        return Timing.due(this);
     }
 
     /** Writes a payload with the schema that was chosen. */
@@ -122,7 +121,8 @@ public final class MessageDraft {
         DraftRules.requireTiming(values.keySet(), errors);
         Repeat repeat = Timing.repeat(this);
         Due due = repeat == null ? Timing.due(this) : Due.after(Duration.ZERO);
-        DelayedMessage.Builder message = encode(payload, encoder).toMessage(to, due, get(DraftField.KEY)).repeat(repeat);
+        DelayedMessage.Builder message =
+                encode(payload, encoder).toMessage(to, due, get(DraftField.KEY)).repeat(repeat);
         values.keySet().forEach(field -> write(field, message));
         return message.build();
     }
@@ -138,6 +138,4 @@ public final class MessageDraft {
     <T> @Nullable T get(DraftField<T> field) {
         return (T) values.get(field);
     }
-
-    
 }

@@ -1,5 +1,8 @@
 package io.delaywheel.camel.internal.draft;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.delaywheel.Due;
 import io.delaywheel.Repeat;
 import io.delaywheel.internal.Times;
@@ -12,8 +15,6 @@ import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAmount;
 import java.time.temporal.TemporalQueries;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** Puts together when a draft's message leaves, from fields that {@link DraftRules} has found to fit. */
 final class Timing {
@@ -55,15 +56,18 @@ final class Timing {
         if (cron != null) {
             return Repeat.cron(cron, requireNonNull(zone));
         }
-        return every == null ? draft.get(DraftField.REPEAT) : every(every, requireNonNull(draft.get(DraftField.AT)), zone);
+        return every == null
+                ? draft.get(DraftField.REPEAT)
+                : every(every, requireNonNull(draft.get(DraftField.AT)), zone);
     }
 
     private static Repeat every(TemporalAmount every, Temporal at, @Nullable ZoneId zone) {
         Instant first = Instant.from(at);
         if (every instanceof Duration duration) {
             if (zone != null && !duration.isZero() && duration.equals(Duration.ofDays(duration.toDays()))) {
-                throw new IllegalArgumentException("every is the fixed duration " + duration + ", which ignores a zone's clock"
-                        + " changes. Write P" + duration.toDays() + "D to keep the local time, or leave zone out.");
+                throw new IllegalArgumentException("every is the fixed duration " + duration
+                        + ", which ignores a zone's clock" + " changes. Write P" + duration.toDays()
+                        + "D to keep the local time, or leave zone out.");
             }
             return Repeat.every(duration, first);
         }

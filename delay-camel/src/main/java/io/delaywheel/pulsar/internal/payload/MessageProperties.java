@@ -63,6 +63,8 @@ public final class MessageProperties {
                 message.tag(),
                 message.ifPending(),
                 message.longestWait(),
-                message.expires(), message.repeat(), message.spread());
+                message.expires(),
+                message.repeat(),
+                message.spread());
     }
 }

@@ -155,9 +155,9 @@ class MessageDraftTest {
 
     @Test
     void theDueTimeCanBeCheckedWithoutValues() {
-        assertThat(DraftRules.requireDueTime(Set.of(AT, KEY), ERRORS)).isSameAs(AT);
-        assertRefused(() -> DraftRules.requireDueTime(Set.of(KEY), ERRORS), "Say when.");
-        assertRefused(() -> DraftRules.requireDueTime(Set.of(AT, DELAY), ERRORS), "Say when only once.");
+        assertThatNoException().isThrownBy(() -> DraftRules.requireTiming(Set.of(AT, KEY), ERRORS));
+        assertRefused(() -> DraftRules.requireTiming(Set.of(KEY), ERRORS), "Say when.");
+        assertRefused(() -> DraftRules.requireTiming(Set.of(AT, DELAY), ERRORS), "Say when only once.");
     }
 
     @Test

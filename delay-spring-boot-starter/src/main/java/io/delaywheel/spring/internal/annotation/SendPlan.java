@@ -1,12 +1,10 @@
 package io.delaywheel.spring.internal.annotation;
 
-import io.delaywheel.IfMissed;
-import java.util.regex.Pattern;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
+import io.delaywheel.IfMissed;
 import io.delaywheel.IfPending;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.internal.draft.DraftErrors;
@@ -22,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
@@ -42,13 +41,18 @@ final class SendPlan {
             new Binding(DraftField.PROPERTIES, DelayedSend::properties, Syntax.SPEL),
             new Binding(DraftField.LONGEST_WAIT, DelayedSend::longestWait, Syntax.TEMPLATE),
             new Binding(DraftField.EXPIRES, DelayedSend::expires, Syntax.TEMPLATE),
- new Binding(DraftField.SPREAD, DelayedSend::spread, Syntax.TEMPLATE),
-new Binding(DraftField.CRON, DelayedSend::cron, Syntax.EITHER),
-new Binding(DraftField.EVERY, DelayedSend::every, Syntax.EITHER),
-new Binding(DraftField.ZONE, DelayedSend::zone, Syntax.EITHER),
-new Binding(DraftField.UNTIL, DelayedSend::until, Syntax.EITHER),
-new Binding(DraftField.TIMES, DelayedSend::times, Syntax.EITHER),
-new Binding(DraftField.IF_MISSED, send -> send.ifMissed() == IfMissed.LATEST ? "" : send.ifMissed().name(), Syntax.TEMPLATE));
+            new Binding(DraftField.SPREAD, DelayedSend::spread, Syntax.TEMPLATE),
+            new Binding(DraftField.CRON, DelayedSend::cron, Syntax.EITHER),
+            new Binding(DraftField.EVERY, DelayedSend::every, Syntax.EITHER),
+            new Binding(DraftField.ZONE, DelayedSend::zone, Syntax.EITHER),
+            new Binding(DraftField.UNTIL, DelayedSend::until, Syntax.EITHER),
+            new Binding(DraftField.TIMES, DelayedSend::times, Syntax.EITHER),
+            new Binding(
+                    DraftField.IF_MISSED,
+                    send -> send.ifMissed() == IfMissed.LATEST
+                            ? ""
+                            : send.ifMissed().name(),
+                    Syntax.TEMPLATE));
 
     private record Binding(DraftField<?> field, Function<DelayedSend, String> text, Syntax syntax) {}
 
@@ -136,7 +140,8 @@ new Binding(DraftField.IF_MISSED, send -> send.ifMissed() == IfMissed.LATEST ? "
     private static <T> BiConsumer<MessageDraft, MethodCall> parse(
             DraftField<T> field, String text, Syntax syntax, AttributeParser parser) {
         Function<@Nullable Object, Optional<T>> reader = given -> Optional.ofNullable(field.readInRange(given));
-        AttributeValue<Optional<T>> attribute = syntax.isTemplate(text) ? parser.template(field.name(), text, reader)
+        AttributeValue<Optional<T>> attribute = syntax.isTemplate(text)
+                ? parser.template(field.name(), text, reader)
                 : parser.expression(field.name(), text, reader);
         return (draft, call) -> draft.put(field, attribute.valueIn(call).orElse(null));
     }

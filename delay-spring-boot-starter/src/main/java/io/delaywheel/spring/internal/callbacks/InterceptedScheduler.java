@@ -178,7 +178,8 @@ public final class InterceptedScheduler implements Scheduler, SmartInitializingS
                 stored.expires(),
                 stored.scheduledAt(),
                 stored.payloadSize(),
-                stored.parkReason(), stored.series());
+                stored.parkReason(),
+                stored.series());
     }
 
     @Override

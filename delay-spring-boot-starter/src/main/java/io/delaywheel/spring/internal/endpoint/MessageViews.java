@@ -101,7 +101,7 @@ public final class MessageViews {
                 .with("scheduledAt", message.scheduledAt())
                 .with("payloadSize", message.payloadSize())
                 .with("parkReason", message.parkReason())
-.with("series", message.series() == null ? null : SeriesRequests.describe(message.series()));
+                .with("series", message.series() == null ? null : SeriesRequests.describe(message.series()));
     }
 
     private static JsonAnswer payload(Payload payload) {

@@ -24,7 +24,10 @@ public final class SeriesRequests {
     /** The series of a name, those that are behind, or else a page of all. */
     JsonAnswer list(@Nullable String name, boolean behind, @Nullable String cursor, int size) {
         if (name != null) {
-            return MessageViews.page(new Page(scheduler.find(name).filter(found -> found.series() != null).stream().toList(), null));
+            return MessageViews.page(new Page(
+                    scheduler.find(name).filter(found -> found.series() != null).stream()
+                            .toList(),
+                    null));
         }
         return MessageViews.page(behind ? new Page(series.listBehind(size), null) : series.list(cursor, size));
     }
@@ -34,10 +37,18 @@ public final class SeriesRequests {
             case "pause" -> answer(name, series.pause(name));
             case "resume" -> answer(name, series.resume(name));
             case "skip-next" -> answer(name, series.skipNext(name));
-            case "send-now" -> JsonAnswer.of("outcome", SeriesOutcome.DONE)
-                    .with("id", series.sendNow(name).orElseThrow(() -> missing(name)).id());
-            default -> throw new RefusedRequestException(
-                    404, "There is no action " + Text.quote(action) + " on a series. Use pause, resume, skip-next or send-now.");
+            case "send-now" ->
+                JsonAnswer.of("outcome", SeriesOutcome.DONE)
+                        .with(
+                                "id",
+                                series.sendNow(name)
+                                        .orElseThrow(() -> missing(name))
+                                        .id());
+            default ->
+                throw new RefusedRequestException(
+                        404,
+                        "There is no action " + Text.quote(action)
+                                + " on a series. Use pause, resume, skip-next or send-now.");
         };
     }
 
@@ -45,11 +56,13 @@ public final class SeriesRequests {
         if (outcome == SeriesOutcome.NOT_FOUND) {
             throw missing(name);
         }
-        return JsonAnswer.of("outcome", outcome).with("due", scheduler.find(name).map(StoredMessage::due).orElse(null));
+        return JsonAnswer.of("outcome", outcome)
+                .with("due", scheduler.find(name).map(StoredMessage::due).orElse(null));
     }
 
     private static RefusedRequestException missing(String name) {
-        return new RefusedRequestException(404, "No series has the name " + Text.quote(name) + ". It was cancelled or has ended.");
+        return new RefusedRequestException(
+                404, "No series has the name " + Text.quote(name) + ". It was cancelled or has ended.");
     }
 
     static JsonAnswer describe(StoredSeries series) {

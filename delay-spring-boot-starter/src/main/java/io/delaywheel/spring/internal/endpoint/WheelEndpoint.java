@@ -49,7 +49,7 @@ public final class WheelEndpoint {
     private final WheelViews summary;
     private final MessageViews messages;
     private final EndpointWrites actions;
- private final SeriesRequests series;
+    private final SeriesRequests series;
     private final WriteGuard guard;
     private final DestinationResolver destinations;
     private final DelayEndpointProperties properties;
@@ -57,13 +57,15 @@ public final class WheelEndpoint {
     public WheelEndpoint(
             WheelViews summary,
             MessageViews messages,
-            EndpointWrites actions, SeriesRequests series, WriteGuard guard,
+            EndpointWrites actions,
+            SeriesRequests series,
+            WriteGuard guard,
             DestinationResolver destinations,
             DelayEndpointProperties properties) {
         this.summary = summary;
         this.messages = messages;
         this.actions = actions;
- this.series = series;
+        this.series = series;
         this.guard = guard;
         this.destinations = destinations;
         this.properties = properties;
@@ -86,7 +88,8 @@ public final class WheelEndpoint {
             @Nullable String to,
             @Nullable String from,
             @Nullable String before,
-            @Nullable String range, @Nullable String behind,
+            @Nullable String range,
+            @Nullable String behind,
             @Nullable String cursor,
             @Nullable String size) {
         if (view.equals("dashboard")) {
@@ -112,7 +115,7 @@ public final class WheelEndpoint {
                         properties.showValues().isShown(security, properties.roles()));
             case "parked" -> messages.parked(read(to, destinations::resolve), cursor, pageSize(size));
             case "series" -> series.list(name, EndpointWrites.flag("behind", behind), cursor, pageSize(size));
- case "access" -> guard.access();
+            case "access" -> guard.access();
             default ->
                 throw new RefusedRequestException(
                         404,
@@ -132,7 +135,8 @@ public final class WheelEndpoint {
     public WebEndpointResponse<Object> write(
             SecurityContext security,
             @Selector String action,
-            @Nullable String id, @Nullable String series,
+            @Nullable String id,
+            @Nullable String series,
             @Nullable String to,
             @Nullable String at,
             @Nullable String delay,
@@ -142,10 +146,12 @@ public final class WheelEndpoint {
             if (series != null && (id != null || to != null)) {
                 throw new IllegalArgumentException("Give series alone, without id or to.");
             }
-            JsonAnswer result = series != null ? this.series.perform(action, series) : actions.perform(
-                    action,
-                    new EndpointWrites.Request(
-                            read(id, DelayId::of), read(to, destinations::resolve), at, delay, outOfOrder));
+            JsonAnswer result = series != null
+                    ? this.series.perform(action, series)
+                    : actions.perform(
+                            action,
+                            new EndpointWrites.Request(
+                                    read(id, DelayId::of), read(to, destinations::resolve), at, delay, outOfOrder));
             Principal user = security.getPrincipal();
             log.info(
                     "{} of {} by {}: {}",
@@ -180,8 +186,8 @@ public final class WheelEndpoint {
         } catch (RefusedRequestException e) {
             return json(e.status(), JsonAnswer.of("error", e.getMessage()));
         } catch (IllegalStateException e) {
- return json(409, JsonAnswer.of("error", e.getMessage()));
- } catch (DataAccessException e) {
+            return json(409, JsonAnswer.of("error", e.getMessage()));
+        } catch (DataAccessException e) {
             return json(503, JsonAnswer.of("error", "The database did not answer: " + Text.reason(e)));
         }
     }

@@ -72,8 +72,12 @@ public final class WheelViews {
                         "overdueMs",
                         status.overdueAge(Operations.Flow.FREE::equals).toMillis())
                 .with("parked", status.parked())
-.with("series", JsonAnswer.of("stored", status.series().stored()).with("behind", status.series().behind()))
-.with("levels",
+                .with(
+                        "series",
+                        JsonAnswer.of("stored", status.series().stored())
+                                .with("behind", status.series().behind()))
+                .with(
+                        "levels",
                         status.levels().stream()
                                 .map(level ->
                                         JsonAnswer.of("name", level.name()).with("pending", level.pending()))

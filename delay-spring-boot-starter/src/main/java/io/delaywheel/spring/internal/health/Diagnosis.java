@@ -23,7 +23,7 @@ public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<
         LOST_TOPIC(true),
         DOWN(true),
         STALLED(true),
- SERIES_BEHIND(true),
+        SERIES_BEHIND(true),
         INTAKE(true),
         SCHEMA(true),
         OLD_SNAPSHOT(false),

@@ -112,7 +112,8 @@ public final class WheelDiagnostics {
                     "",
                     (behind.accuracy() == Inspection.Accuracy.EXACT ? "" : "At least ") + behind.value()
                             + (behind.value() == 1 ? " series is" : " series are") + " behind, by up to "
-                            + words(Duration.between(owed, status.now())) + ". Their earlier occurrences cannot leave, or no"
+                            + words(Duration.between(owed, status.now()))
+                            + ". Their earlier occurrences cannot leave, or no"
                             + " instance of this version delivers. The list of series shows which."));
         }
         WheelStatus.OldSnapshot snapshot = status.oldSnapshot();

@@ -52,6 +52,6 @@ public final class SendObserver implements SchedulerInterceptor {
         current.highCardinalityKeyValue(
                 "messaging.destination.name", message.to().topic());
         // A series would tie all of its occurrences to one trace, and differ from itself each time that it is sent.
- return message.repeat() == null ? context.properties : Map.of();
+        return message.repeat() == null ? context.properties : Map.of();
     }
 }

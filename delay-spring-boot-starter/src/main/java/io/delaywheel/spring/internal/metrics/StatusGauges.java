@@ -69,8 +69,10 @@ public final class StatusGauges implements SmartLifecycle {
                 "delay.destinations.down",
                 "Destinations that this instance cannot publish to",
                 one -> one.down().size());
-        gauge("delay.series", "Series; an estimate above 10,000", one -> (double) one.status().series().stored().value());
-        gauge("delay.series.behind", "Series that owe an occurrence, counted up to 10,001", one -> (double) one.status().series().behind().value());
+        gauge("delay.series", "Series; an estimate above 10,000", one ->
+                (double) one.status().series().stored().value());
+        gauge("delay.series.behind", "Series that owe an occurrence, counted up to 10,001", one ->
+                (double) one.status().series().behind().value());
     }
 
     private void level(String name, int index) {

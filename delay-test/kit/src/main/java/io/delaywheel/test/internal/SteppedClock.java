@@ -24,7 +24,8 @@ public final class SteppedClock extends Clock {
     /** An instant in the clock's unit, if a wheel can run at it. */
     public static long checked(Instant start) {
         if (start.isBefore(Instant.EPOCH) || start.atOffset(ZoneOffset.UTC).getYear() > 9_999) {
-            throw new IllegalArgumentException("The clock cannot start at " + start + ". Give a time in the years 1970 to 9999.");
+            throw new IllegalArgumentException(
+                    "The clock cannot start at " + start + ". Give a time in the years 1970 to 9999.");
         }
         return start.toEpochMilli();
     }

@@ -16,7 +16,7 @@ public record SteppedWheel(
         DestinationResolver destinations) {
 
     /** Empties the wheel, lifts its pauses and rate limits, and sets the clock. */
- void reset(long startMs) {
+    void reset(long startMs) {
         Operations operations = engine.operations();
         for (DelayId id : tables.ids()) {
             engine.scheduler().cancel(id);

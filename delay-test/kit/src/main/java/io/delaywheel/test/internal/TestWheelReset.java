@@ -1,8 +1,8 @@
 package io.delaywheel.test.internal;
 
-import io.delaywheel.internal.Times;
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.internal.Times;
 import io.delaywheel.test.AutoConfigureTestWheel;
 import java.util.function.Consumer;
 import org.springframework.test.context.TestContext;
@@ -26,7 +26,9 @@ final class TestWheelReset extends AbstractTestExecutionListener {
     }
 
     private static long startMs(Class<?> test) {
-        String start = requireNonNull(TestContextAnnotationUtils.findMergedAnnotation(test, AutoConfigureTestWheel.class)).start();
+        String start = requireNonNull(
+                        TestContextAnnotationUtils.findMergedAnnotation(test, AutoConfigureTestWheel.class))
+                .start();
         try {
             return start.isBlank() ? System.currentTimeMillis() : SteppedClock.checked(Times.instant(start));
         } catch (IllegalArgumentException e) {

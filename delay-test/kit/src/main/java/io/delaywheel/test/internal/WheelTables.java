@@ -1,8 +1,5 @@
 package io.delaywheel.test.internal;
 
-import java.util.Objects;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.DelayId;
@@ -14,8 +11,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -46,13 +45,15 @@ public final class WheelTables {
         return ids("");
     }
 
-    /** As {@link #ids}, less the occurrences of series, which have a name and no slot for it. */
+    /** As {@link #ids}, less those that do not hold their name, which for a pending one means an occurrence of a series. */
     public List<DelayId> idsWithoutOccurrences() {
-        return ids(" WHERE name IS NULL OR name_slot IS NOT NULL");
+        return ids(" WHERE name_slot IS NULL OR name_slot <> id");
     }
 
     private List<DelayId> ids(String condition) {
-        return jdbc.query("SELECT source_id, id FROM " + table("delay_message") + condition + " ORDER BY due, id", (row, index) -> id(row));
+        return jdbc.query(
+                "SELECT source_id, id FROM " + table("delay_message") + condition + " ORDER BY due, id",
+                (row, index) -> id(row));
     }
 
     /** The destinations that have been paused or given a rate. */
@@ -67,7 +68,8 @@ public final class WheelTables {
     public Optional<Long> firstDueMsAfter(long nowMs, boolean series) {
         return Stream.of("delay_message", "delay_series")
                 .limit(series ? 2 : 1)
-                .map(name -> jdbc.queryForObject("SELECT MIN(due) FROM " + table(name) + " WHERE due > ?", Long.class, nowMs))
+                .map(name -> jdbc.queryForObject(
+                        "SELECT MIN(due) FROM " + table(name) + " WHERE due > ?", Long.class, nowMs))
                 .filter(Objects::nonNull)
                 .min(Long::compare);
     }

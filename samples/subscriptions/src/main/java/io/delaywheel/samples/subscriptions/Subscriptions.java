@@ -29,15 +29,27 @@ public class Subscriptions {
     }
 
     /** No renewal may be left out. Another plan, with the same start, holds from the next one. */
-    @DelayedSend(to = "renewals", at = "#start", every = "P1M", ifMissed = IfMissed.ALL,
-            name = "'renewal:' + #customer", tag = "#customer", ifPending = IfPending.REPLACE)
+    @DelayedSend(
+            to = "renewals",
+            at = "#start",
+            every = "P1M",
+            ifMissed = IfMissed.ALL,
+            name = "'renewal:' + #customer",
+            tag = "#customer",
+            ifPending = IfPending.REPLACE)
     public Renewal subscribe(String customer, String plan, ZonedDateTime start) {
         return new Renewal(customer, plan);
     }
 
     /** After downtime one digest will do. The spread keeps a zone's customers from getting theirs in the same second. */
-    @DelayedSend(to = "digests", cron = "0 0 8 * * *", zone = "#zone", spread = "10m",
-            name = "'digest:' + #customer", tag = "#customer", ifPending = IfPending.REPLACE)
+    @DelayedSend(
+            to = "digests",
+            cron = "0 0 8 * * *",
+            zone = "#zone",
+            spread = "10m",
+            name = "'digest:' + #customer",
+            tag = "#customer",
+            ifPending = IfPending.REPLACE)
     public Digest liveIn(String customer, ZoneId zone) {
         return new Digest(customer);
     }

@@ -1,5 +1,7 @@
 package io.delaywheel.samples.subscriptions;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.delaywheel.test.AutoConfigureTestWheel;
 import io.delaywheel.test.TestWheel;
 import java.time.Duration;
@@ -10,14 +12,14 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:subscriptions")
 @AutoConfigureTestWheel(start = "2027-01-31T00:00:00Z")
 class SubscriptionsTest {
 
     private static final ZoneId NEW_YORK = ZoneId.of("America/New_York");
-    private static final ZonedDateTime START = LocalDateTime.parse("2027-01-31T09:00").atZone(NEW_YORK);
+    private static final ZonedDateTime START =
+            LocalDateTime.parse("2027-01-31T09:00").atZone(NEW_YORK);
 
     @Autowired
     Subscriptions subscriptions;
@@ -26,7 +28,9 @@ class SubscriptionsTest {
     TestWheel wheel;
 
     private List<LocalDateTime> localTimes() {
-        return wheel.delivered().stream().map(message -> LocalDateTime.ofInstant(message.due(), NEW_YORK)).toList();
+        return wheel.delivered().stream()
+                .map(message -> LocalDateTime.ofInstant(message.due(), NEW_YORK))
+                .toList();
     }
 
     @Test
@@ -55,7 +59,11 @@ class SubscriptionsTest {
         subscriptions.subscribe("ada", "gold", START);
         wheel.advance(Duration.ofDays(20));
 
-        assertThat(wheel).delivered("renewals").payloads(Subscriptions.Renewal.class).extracting(Subscriptions.Renewal::plan).containsExactly("basic", "gold");
+        assertThat(wheel)
+                .delivered("renewals")
+                .payloads(Subscriptions.Renewal.class)
+                .extracting(Subscriptions.Renewal::plan)
+                .containsExactly("basic", "gold");
     }
 
     @Test
@@ -75,7 +83,10 @@ class SubscriptionsTest {
 
         subscriptions.giveAFreeMonth("ada");
 
-        assertThat(wheel).pending("renewals").singleElement().isDueAt(START.plusMonths(1).toInstant());
+        assertThat(wheel)
+                .pending("renewals")
+                .singleElement()
+                .isDueAt(START.plusMonths(1).toInstant());
     }
 
     @Test
