@@ -139,10 +139,22 @@ public final class Engine implements AutoCloseable {
      * @throws IllegalStateException if the engine is running or has no publisher
      */
     public synchronized void step() {
+        stepped().step(false);
+    }
+
+    /**
+     * As {@link #step()}, where the clock has leapt over times of series that are not to count as missed. All of them leave
+     * now, which is far quicker than a step for each.
+     */
+    public synchronized void stepOverSeries() {
+        stepped().step(true);
+    }
+
+    private Supervisor stepped() {
         if (running || publisher == null) {
             throw new IllegalStateException("Only an engine that has a publisher and is not started can be stepped.");
         }
-        supervisor(publisher).step();
+        return supervisor(publisher);
     }
 
     /**

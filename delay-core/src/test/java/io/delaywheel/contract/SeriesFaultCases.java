@@ -14,7 +14,9 @@ import io.delaywheel.engine.Engine;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -66,11 +68,18 @@ abstract class SeriesFaultCases extends WithSeries {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void instancesThatStartTogetherStoreOneSeries(boolean inTransactions) {
-        Supplier<Receipt> one = () -> send(series(Repeat.every(HOUR, at("10:16"))).ifPending(IfPending.REPLACE));
+        // On MySQL a name that was freed a moment ago can deadlock, which only a caller can repeat in its own
+        // transaction.
+        String name = inTransactions ? UUID.randomUUID().toString() : "s";
+        send(series(HOURLY));
+        scheduler.cancel("s");
+        Supplier<Receipt> one =
+                () -> send(series(Repeat.every(HOUR, at("10:16"))).name(name).ifPending(IfPending.REPLACE));
         List<CompletableFuture<Receipt>> sends = new ArrayList<>();
         for (int i = 0; i < 6; i++) {
             sends.add(CompletableFuture.supplyAsync(
-                    () -> inTransactions ? transactions.execute(status -> one.get()) : one.get(), task -> new Thread(task).start()));
+                    () -> inTransactions ? transactions.execute(status -> one.get()) : one.get(),
+                    task -> new Thread(task).start()));
         }
 
         assertThat(sends.stream().map(CompletableFuture::join))

@@ -38,6 +38,8 @@ public final class Database {
     /** Ends the engine's wait for an answer over a link that has silently died. */
     private static final int NETWORK_TIMEOUT_MS = 30_000;
 
+    private static final int DEADLOCK_ATTEMPTS = 10;
+
     private final ConnectionSource connections;
     private final Dialect dialect;
     private final @Nullable SchemaName schema;
@@ -139,11 +141,24 @@ public final class Database {
                 return join(loan, work);
             }
             if (!loan.isJoinable() && loan.use() != Use.OFF_LIMITS) {
-                committed = commit(loan, work, this::readCommitted);
+                committed = commitForCaller(loan, work);
             }
         }
-        return (committed != null ? committed : connections.withOwn(loan -> commit(loan, work, this::readCommitted)))
-                .announce();
+        return (committed != null ? committed : connections.withOwn(loan -> commitForCaller(loan, work))).announce();
+    }
+
+    /** A transaction that holds nothing but this call can be run again when it has lost a deadlock. */
+    private <T> Committed<T> commitForCaller(Loan loan, Function<Session, T> work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return commit(loan, work, this::readCommitted);
+            } catch (ConcurrencyFailureException e) {
+                if (attempt == DEADLOCK_ATTEMPTS
+                        || !(e.getCause() instanceof SQLException cause && dialect.isDeadlock(cause))) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private <T> T join(Loan loan, Function<Session, T> work) {

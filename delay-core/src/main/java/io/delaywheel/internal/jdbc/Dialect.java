@@ -73,6 +73,12 @@ public abstract class Dialect {
         return false;
     }
 
+    /** Whether the database has ended a transaction to break a deadlock. MySQL's driver gives that state to a lock time-out, 1205, too. */
+    boolean isDeadlock(SQLException error) {
+        return "40P01".equals(error.getSQLState())
+                || ("40001".equals(error.getSQLState()) && error.getErrorCode() != 1205);
+    }
+
     void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
         statement.setObject(index, value);
     }

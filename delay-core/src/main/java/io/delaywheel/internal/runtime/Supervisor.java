@@ -91,9 +91,10 @@ public final class Supervisor {
         });
     }
 
-    public void step() {
+    /** @param onTime whether the times of series that the clock has leapt count as met */
+    public void step(boolean onTime) {
         leases.tick();
-        upkeep.catchUp();
+        upkeep.catchUp(onTime);
         upkeep.hurrySurvey();
         DeliveryLoop loop = loop();
         loop.pollSoon();
@@ -101,7 +102,7 @@ public final class Supervisor {
         do {
             more = loop.write();
             more |= upkeep.finishSurvey();
-        } while (loop.turn(() -> true) == 0 || more || upkeep.hurrySeries());
+        } while (loop.turn(() -> true) == 0 || more || upkeep.hurrySeries(onTime));
     }
 
     /** Stops claiming, settles what is under way while the leases are still renewed, then frees the shards. */

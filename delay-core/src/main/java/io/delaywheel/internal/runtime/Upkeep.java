@@ -74,9 +74,9 @@ final class Upkeep {
     }
 
     /** Moves and sweeps all that is due, on the calling thread. */
-    void catchUp() {
+    void catchUp(boolean onTime) {
         announcer.keepUp();
-        series.catchUp();
+        series.catchUp(onTime);
         boolean more = true;
         while (more) {
             more = cascade.moveBatch() || sweeper.sweepBatch();
@@ -84,8 +84,8 @@ final class Upkeep {
     }
 
     /** Lets series that had too many occurrences waiting go on, and tells whether one did. */
-    boolean hurrySeries() {
-        return series.hurry();
+    boolean hurrySeries(boolean onTime) {
+        return series.hurry(onTime);
     }
 
     /** Ends a round of the survey that was asked for, on the calling thread, and tells whether there was one. */

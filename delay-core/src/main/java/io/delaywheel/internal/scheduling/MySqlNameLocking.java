@@ -9,6 +9,7 @@ import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
+import io.delaywheel.internal.tables.Messages;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -70,8 +71,11 @@ final class MySqlNameLocking extends NameLocking {
     Optional<MessageRow> lockLatestRow(Session session, String name) {
         shieldName(session, name);
         return session.first(
-                        "SELECT id FROM delay_message FORCE INDEX (delay_message_name) WHERE name = ? AND name_slot = ? " + session.dialect().shareLock(),
-                        Row::nextId, name, Ids.ZERO)
+                        "SELECT id FROM delay_message FORCE INDEX (delay_message_name) WHERE name = ? AND name_slot = ? "
+                                + session.dialect().shareLock(),
+                        Row::nextId,
+                        name,
+                        Ids.ZERO)
                 .map(id -> Messages.lock(session, List.of(id)).get(id));
     }
 

@@ -90,7 +90,9 @@ final class Sends {
             UUID lastReleased = released;
             MessageRow holder = lockHolder(session, message, taken)
                     .filter(seen -> !seen.id().equals(lastReleased))
-                    .or(() -> fresh.isSeries() ? NameLocking.of(session).lockLatestRow(session, taken) : Lookups.lockLatestHolder(session, taken))
+                    .or(() -> fresh.isSeries()
+                            ? NameLocking.of(session).lockLatestRow(session, taken)
+                            : Lookups.lockLatestHolder(session, taken))
                     .orElse(null);
             looksFree = true;
             if (holder == null) {
@@ -136,7 +138,9 @@ final class Sends {
     }
 
     private static Optional<MessageRow> lockHolder(Session session, DelayedMessage message, String name) {
-        return message.ifPending() == IfPending.REPLACE && message.repeat() == null && NameLocking.of(session).replacesByName()
+        return message.ifPending() == IfPending.REPLACE
+                        && message.repeat() == null
+                        && NameLocking.of(session).replacesByName()
                 ? Lookups.lockLatestHolder(session, name)
                 : Lookups.lockHolder(session, name);
     }

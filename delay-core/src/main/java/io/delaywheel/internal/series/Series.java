@@ -34,6 +34,7 @@ public final class Series {
     static final int MOST_STORED = 16;
 
     private static final int MOST_WITH_EXTRAS = 32;
+    private static final int MOST_IN_A_LEAP = 400;
     private static final long SKIP_TOLERANCE_MS = 60_000;
 
     private final long nowMs;
@@ -85,6 +86,19 @@ public final class Series {
         while (!paused && !progress.hasEnded() && occurrences.size() < MOST_STORED && storeAtMs() <= nowMs) {
             storeNext();
         }
+    }
+
+    /** As {@link #keepUp}, for a test whose clock has leapt: each time on the way counts as met, and not as missed. */
+    public void keepUpAsIfOnTime() {
+        while (!paused
+                && !progress.hasEnded()
+                && occurrences.size() < MOST_IN_A_LEAP
+                && timetable.dueMs(progress) <= nowMs) {
+            occurrences.add(new Occurrence(
+                    progress, template.occurrence(progress.nominal(), timetable.dueMs(progress), null, nowMs), true));
+            progress = timetable.following(progress);
+        }
+        keepUp();
     }
 
     static boolean isMissed(MessageRow occurrence, long nowMs) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,10 +50,10 @@ public final class SeriesBatch {
         this.nowMs = nowMs;
     }
 
-    public Done keepUp(List<SeriesRow> locked) {
+    public Done run(List<SeriesRow> locked, Consumer<Series> keepUp) {
         List<SeriesRow> rows = withinSize(locked);
         load(rows);
-        open.forEach(Series::keepUp);
+        open.forEach(keepUp);
         Set<UUID> over = Messages.lockFree(
                         session,
                         open.stream()

@@ -1,6 +1,7 @@
 package io.delaywheel.internal.upkeep;
 
 import io.delaywheel.internal.schema.Addition;
+import io.delaywheel.internal.series.Series;
 import io.delaywheel.internal.series.SeriesBatch;
 import io.delaywheel.internal.tables.SeriesRow;
 import io.delaywheel.internal.tables.SeriesTable;
@@ -41,7 +42,7 @@ public final class SeriesKeeper {
         if (startedMs >= nextMs) {
             nextMs = startedMs + INTERVAL_MS;
             int asked = size;
-            SeriesBatch.Done done = batch(false);
+            SeriesBatch.Done done = batch(false, false);
             long endedMs = store.clock().elapsedMs();
             long nowMs = store.clock().nowMs();
             if (done.cutShort() || locked.size() == asked) {
@@ -56,20 +57,21 @@ public final class SeriesKeeper {
     }
 
     /** Does all that is due, on the calling thread. */
-    public void catchUp() {
+    public void catchUp(boolean onTime) {
         boolean more = true;
         while (more) {
             int asked = size;
-            more = batch(false).cutShort() || locked.size() == asked;
+            more = batch(false, onTime).cutShort() || locked.size() == asked;
         }
     }
 
     /** Looks at once at series that wait for their occurrences to leave, and tells whether one could go on. */
-    public boolean hurry() {
-        return !batch(true).added().isEmpty();
+    public boolean hurry(boolean onTime) {
+        return !batch(true, onTime).added().isEmpty();
     }
 
-    private SeriesBatch.Done batch(boolean owing) {
+    /** @param onTime whether the times that a stepped clock has leapt count as met */
+    private SeriesBatch.Done batch(boolean owing, boolean onTime) {
         locked = List.of();
         if (!store.compatibility().has(Addition.SERIES)
                 || store.compatibility().fault().isPresent()) {
@@ -81,7 +83,8 @@ public final class SeriesKeeper {
                 locked = owing
                         ? SeriesTable.lockOwing(session, nowMs, size)
                         : SeriesTable.lockWaking(session, nowMs, size);
-                return new SeriesBatch(session, store, nowMs).keepUp(locked);
+                return new SeriesBatch(session, store, nowMs)
+                        .run(locked, onTime ? Series::keepUpAsIfOnTime : Series::keepUp);
             });
             size = Math.min(BATCH, 2 * size);
             done.added().stream()

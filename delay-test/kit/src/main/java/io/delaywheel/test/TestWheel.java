@@ -43,6 +43,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
     private final SteppedClock clock;
     private final CapturingPublisher capture;
     private final DestinationResolver destinations;
+    private final boolean unobserved;
 
     /** Spring calls it. */
     TestWheel(SteppedWheel wheel) {
@@ -51,6 +52,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         this.clock = wheel.clock();
         this.capture = wheel.capture();
         this.destinations = wheel.destinations();
+        this.unobserved = wheel.unobserved();
     }
 
     /** The time on the stepped clock, in whole milliseconds. */
@@ -102,9 +104,14 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         // Tables that were made by hand may lack the one for series.
         Page some = engine.series().list(null, 1);
         boolean series = !some.messages().isEmpty() || some.next() != null;
+        boolean leaps = series && unobserved && !tables.holdsAnyBack();
         while (clock.millis() < endMs) {
-            clock.set(Math.min(endMs, nextStopMs(series)));
-            engine.step();
+            clock.set(Math.min(endMs, nextStopMs(series && !leaps)));
+            if (leaps) {
+                capture.asIfOnTime(engine::stepOverSeries);
+            } else {
+                engine.step();
+            }
         }
     }
 

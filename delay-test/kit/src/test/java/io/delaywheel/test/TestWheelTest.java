@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.delaywheel.Destination;
+import io.delaywheel.IfMissed;
 import io.delaywheel.Operations;
 import io.delaywheel.Repeat;
 import io.delaywheel.spring.DelayTemplate;
@@ -18,6 +19,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
@@ -57,20 +60,52 @@ class TestWheelTest {
         assertThat(wheel).delivered("mail").singleElement().wasDeliveredAt(wheel.now());
     }
 
-    @org.junit.jupiter.api.RepeatedTest(4)
- void aYearOfASeriesLeavesEachAtItsTime() {
+    @Test
+    void aYearOfASeriesLeavesEachAtItsTime() {
         wheel.startAt(Instant.parse("2001-01-01T00:00:00Z"));
         Repeat daily = Repeat.cron("0 30 2 * * *", ZoneId.of("Europe/Paris"));
         List<Instant> times = daily.next(wheel.now(), 365);
         template.message("hello").to("mail").name("daily").repeat(daily).send();
 
-        long t0 = System.nanoTime();
         wheel.advance(ofDays(365));
-        System.out.println("YEAR " + (System.nanoTime() - t0) / 1000000);
 
         assertThat(wheel.delivered())
                 .extracting(message -> message.deliveredAt().orElseThrow())
                 .isEqualTo(times);
+    }
+
+    @Test
+    void seriesLeaveAlikeWhetherOrNotTheClockStopsForEach() {
+        List<List<String>> runs = new ArrayList<>();
+        for (boolean stops : List.of(false, true)) {
+            int before = wheel.delivered().size();
+            wheel.startAt(Instant.parse(stops ? "2002-01-01T00:00:00Z" : "2001-01-01T00:00:00Z"));
+            Instant start = wheel.now();
+            if (stops) {
+                operations.pause(Destination.of("another"));
+            }
+            for (IfMissed ifMissed : IfMissed.values()) {
+                template.message("hello")
+                        .to("mail")
+                        .name(ifMissed.name())
+                        .tag("t")
+                        .expires(ofSeconds(1))
+                        .spread(ofMinutes(5))
+                        .repeat(Repeat.cron("0 0 */5 * * *", ZoneOffset.UTC).ifMissed(ifMissed))
+                        .send();
+            }
+            template.send("mail", "single", ofDays(2));
+            wheel.advance(ofDays(5));
+            template.cancelTag("t");
+            runs.add(wheel.delivered().stream()
+                    .skip(before)
+                    .map(one -> one.name()
+                            + Duration.between(start, one.deliveredAt().orElseThrow())
+                            + one.metadata().properties().get(Repeat.NUMBER_PROPERTY))
+                    .toList());
+        }
+
+        assertThat(runs.get(0)).hasSizeGreaterThan(70).isEqualTo(runs.get(1));
     }
 
     @Test

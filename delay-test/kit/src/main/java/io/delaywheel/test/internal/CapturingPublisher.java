@@ -33,6 +33,8 @@ public final class CapturingPublisher implements Publisher {
     private final Queue<CapturedMessage> delivered = new ConcurrentLinkedQueue<>();
     private final Queue<CapturedMessage> expired = new ConcurrentLinkedQueue<>();
 
+    private volatile boolean onTime;
+
     CapturingPublisher(Clock clock, PayloadEncoder schemas) {
         this.clock = clock;
         this.schemas = schemas;
@@ -41,8 +43,19 @@ public final class CapturingPublisher implements Publisher {
     @Override
     public CompletableFuture<List<PublishResult>> publish(
             Destination to, List<Delivery> messages, BooleanSupplier owned) {
-        messages.forEach(message -> delivered.add(new CapturedMessage(message, clock.instant())));
+        messages.forEach(
+                message -> delivered.add(new CapturedMessage(message, onTime ? message.due() : clock.instant())));
         return CompletableFuture.completedFuture(Collections.nCopies(messages.size(), PublishResult.ACKNOWLEDGED));
+    }
+
+    /** Runs a step in which each message counts as delivered at its due time. */
+    public void asIfOnTime(Runnable step) {
+        onTime = true;
+        try {
+            step.run();
+        } finally {
+            onTime = false;
+        }
     }
 
     DeliveryListener expiries() {

@@ -7,13 +7,18 @@ import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.engine.Engine;
 import java.sql.SQLException;
 
-/** The engine of a test with its stepped clock and captured deliveries, and their upkeep between tests. */
+/**
+ * The engine of a test with its stepped clock and captured deliveries, and their upkeep between tests.
+ *
+ * @param unobserved whether no code of the application hears of a delivery, and could so tell that the clock has leapt
+ */
 public record SteppedWheel(
         Engine engine,
         WheelTables tables,
         SteppedClock clock,
         CapturingPublisher capture,
-        DestinationResolver destinations) {
+        DestinationResolver destinations,
+        boolean unobserved) {
 
     /** Empties the wheel, lifts its pauses and rate limits, and sets the clock. */
     void reset(long startMs) {

@@ -4,14 +4,17 @@ import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
+import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spring.DelayDataSource;
 import io.delaywheel.spring.EngineCustomizer;
 import io.delaywheel.test.AutoConfigureTestWheel;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.Ordered;
 import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.spi.ComponentCustomizer;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -63,6 +66,7 @@ final class TestWheelBeans {
             ObjectProvider<DestinationResolver> destinations,
             @DelayDataSource ObjectProvider<DataSource> marked,
             ObjectProvider<DataSource> any,
+            ListableBeanFactory beans,
             CapturingPublisher capture) {
         // Injected directly, so that this bean is closed before the engine and its data source.
         Engine engine = found.orElse(null);
@@ -71,6 +75,10 @@ final class TestWheelBeans {
                     + " with @SpringBootTest, leave delay.enabled on, and declare no Engine bean in this test.");
         }
         WheelTables tables = schema.tables(AutoConfigureTestWheel.class, engine, marked.getIfAvailable(any::getObject));
-        return new SteppedWheel(engine, tables, clock, capture, destinations.getObject());
+        boolean unobserved = beans.getBeanNamesForType(EngineCustomizer.class).length == 1
+                && Stream.of(beans.getBeanNamesForType(DeliveryListener.class))
+                        .map(beans::getType)
+                        .allMatch(type -> type != null && type.getName().startsWith("io.delaywheel.spring.internal."));
+        return new SteppedWheel(engine, tables, clock, capture, destinations.getObject(), unobserved);
     }
 }

@@ -74,6 +74,13 @@ public final class WheelTables {
                 .min(Long::compare);
     }
 
+    /** Whether any destination is paused or has a rate. */
+    public boolean holdsAnyBack() {
+        return !jdbc.queryForList(
+                        "SELECT destination FROM " + table("delay_flow") + " WHERE paused OR per_second IS NOT NULL")
+                .isEmpty();
+    }
+
     /** The highest rate among the destinations whose rate limit holds due messages back. */
     public Optional<Double> fastestBacklog(long nowMs) {
         return Optional.ofNullable(jdbc.queryForObject(
