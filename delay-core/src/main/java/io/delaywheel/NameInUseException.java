@@ -18,6 +18,13 @@ public final class NameInUseException extends IllegalStateException {
         this.pendingId = pendingId.toString();
     }
 
+    /** For two messages of one call that have the same name and differ. Neither is stored. */
+    public NameInUseException(int earlier, int later, NameInUseException clash) {
+        super("The messages at index " + earlier + " and " + later + " of this call have the same name and differ, so none is"
+                + " stored. Give each a name of its own, or set ifPending to KEEP or REPLACE.", clash);
+        this.pendingId = clash.pendingId;
+    }
+
     /** The message that holds the name. */
     public DelayId pendingId() {
         return DelayId.of(pendingId);

@@ -187,4 +187,12 @@ abstract class BulkNameCases extends Cases {
     private static DelayedMessage.Builder replacing(String text, int name) {
         return message(text, SECOND).name("n" + name).ifPending(IfPending.REPLACE);
     }
+
+    @Test
+    void aClashWithinOneCallNamesBothPlaces() {
+        assertThatThrownBy(() -> sendAll(8, i -> message("m" + i, SECOND).name("n" + (i == 6 ? 1 : i))))
+                .isInstanceOf(NameInUseException.class)
+                .hasMessageContaining("index 1 and 6");
+        assertNoRowsLeft();
+    }
 }

@@ -92,6 +92,23 @@ abstract class ManyDestinationsCases extends Cases {
         assertThat(heard.outages).filteredOn("up"::equals).hasSize(300);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"cancel", "move", "pause"})
+    void anOutageEndsWhenNothingIsLeftToTry(String how) {
+        outbox.down.add(ORDERS);
+        DelayId id = send(message("m", Duration.ZERO)).id();
+        engine.step();
+
+        switch (how) {
+            case "cancel" -> scheduler.cancel(id);
+            case "move" -> scheduler.reschedule(id, Due.after(Duration.ofDays(1)), null);
+            default -> operations.pause(ORDERS);
+        }
+        advance(Duration.ofSeconds(5));
+
+        assertThat(heard.outages).containsExactly("down", "up");
+    }
+
     @Test
     void theMemoryLimitHoldsOverAllDestinationsAndStarvesNone() {
         use(stepped(pool, settings().maxInFlightBytes(1024 * KB)));

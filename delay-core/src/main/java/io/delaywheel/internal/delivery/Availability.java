@@ -5,7 +5,6 @@ import io.delaywheel.EngineSettings;
 import io.delaywheel.internal.RetryDeadline;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.WheelClock;
-import io.delaywheel.spi.DeliveryListener;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -18,7 +17,7 @@ final class Availability {
     private final Destination to;
     private final EngineSettings settings;
     private final WheelClock clock;
-    private final DeliveryListener listener;
+    private final Outages outages;
     private final RetryDeadline retry = new RetryDeadline();
 
     private @Nullable CompletableFuture<Void> connecting;
@@ -37,11 +36,11 @@ final class Availability {
     private long lastFailureMs;
     private boolean suspect;
 
-    Availability(Destination to, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
+    Availability(Destination to, EngineSettings settings, WheelClock clock, Outages outages) {
         this.to = to;
         this.settings = settings;
         this.clock = clock;
-        this.listener = listener;
+        this.outages = outages;
     }
 
     /** The elapsed time before which it is not tried again. */
@@ -95,8 +94,7 @@ final class Availability {
         }
     }
 
-    /** Waits once more, as after a failure, without a try. */
-    void backOff() {
+    private void backOff() {
         lastFailureMs = clock.elapsedMs();
         firstFailureMs = retry.hasFailed() ? firstFailureMs : lastFailureMs;
         retry.fail(lastFailureMs, settings);
@@ -156,7 +154,7 @@ final class Availability {
         }
     }
 
-    /** Ends the outage of a destination for which nothing waits any more. */
+    /** Ends the outage of a destination that is not tried any more, because it is paused or nothing waits for it. */
     void dropped() {
         failsPublishes = false;
         failedKeys = 0;
@@ -172,7 +170,7 @@ final class Availability {
     private void announceDown(String reason) {
         if (!announcedDown) {
             announcedDown = true;
-            listener.destinationDown(to, reason);
+            outages.begin(to, reason);
         }
     }
 
@@ -181,7 +179,7 @@ final class Availability {
         retry.reset();
         if (announcedDown && !partlyRefused) {
             announcedDown = false;
-            listener.destinationUp(to);
+            outages.end(to);
         }
     }
 }

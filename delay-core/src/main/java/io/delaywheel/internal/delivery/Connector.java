@@ -153,8 +153,6 @@ final class Connector {
             availability.connecting(connection);
             attempts.add(new Attempt(connection, ledger.clock().elapsedMs(), isRetry));
             connection.whenComplete((unused, error) -> agenda.wake(destination)).exceptionally(error -> null);
-        } else if (isRetry) {
-            availability.backOff();
         }
     }
 }

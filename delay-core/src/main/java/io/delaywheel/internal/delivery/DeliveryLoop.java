@@ -111,7 +111,7 @@ public final class DeliveryLoop {
 
     /** Ends the outages of a loop that will not turn again. Any thread may call it. */
     public void endOutages() {
-        outages.end();
+        outages.endAll();
     }
 
     /** Tells of a pointer on the finest level that has been committed. Any thread may call it. */
@@ -149,14 +149,11 @@ public final class DeliveryLoop {
         }
         if (outlook.empty()) {
             rest(destination);
+        } else if (destination.flow().paused()) {
+            availability.dropped();
+            lookAhead.watchPause(destination);
         } else if (destination.waitsUntilMs() > ledger.clock().elapsedMs()) {
             agenda.atElapsedTime(destination, destination.waitsUntilMs());
-        } else if (destination.flow().paused()) {
-            lookAhead.watchPause(destination);
-            if (availability.hasFailed()) {
-                // Its outage ends if its messages go meanwhile.
-                connector.add(destination, outlook.headMs());
-            }
         } else if (outlook.headMs() != Heads.NONE) {
             // A connection may have been lost or closed while its message was far off.
             long urgentMs = outlook.nextMs() - Connector.URGENT_MS;

@@ -14,7 +14,6 @@ import io.delaywheel.internal.ledger.Claimed;
 import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.ledger.Verdict;
-import io.delaywheel.spi.DeliveryListener;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -64,13 +63,13 @@ final class DestinationState {
      */
     record Outlook(long headMs, long nextMs, boolean claimable, long retryAtMs, boolean empty) {}
 
-    DestinationState(Heads.Active found, EngineSettings settings, WheelClock clock, DeliveryListener listener) {
+    DestinationState(Heads.Active found, EngineSettings settings, WheelClock clock, Outages outages) {
         this.id = found.id();
         this.to = found.to();
         this.flow = found.flow();
         this.settings = settings;
         this.clock = clock;
-        this.availability = new Availability(to, settings, clock, listener);
+        this.availability = new Availability(to, settings, clock, outages);
         this.lastUsedMs = clock.elapsedMs();
     }
 

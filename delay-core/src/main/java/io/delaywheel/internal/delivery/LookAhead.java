@@ -9,7 +9,6 @@ import io.delaywheel.internal.ledger.Heads;
 import io.delaywheel.internal.ledger.Lane;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.ledger.Poll;
-import io.delaywheel.spi.DeliveryListener;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -30,7 +29,7 @@ final class LookAhead {
 
     private final Ledger ledger;
     private final LeaseKeeper leases;
-    private final DeliveryListener listener;
+    private final Outages outages;
     private final Agenda agenda;
     private final Runnable hurrySurvey;
     private final Map<Long, DestinationState> destinations = new HashMap<>();
@@ -40,10 +39,10 @@ final class LookAhead {
     private Poll.@Nullable Mark mark;
     private long nextPollMs;
 
-    LookAhead(Ledger ledger, LeaseKeeper leases, DeliveryListener listener, Agenda agenda, Runnable hurrySurvey) {
+    LookAhead(Ledger ledger, LeaseKeeper leases, Outages outages, Agenda agenda, Runnable hurrySurvey) {
         this.ledger = ledger;
         this.leases = leases;
-        this.listener = listener;
+        this.outages = outages;
         this.agenda = agenda;
         this.hurrySurvey = hurrySurvey;
     }
@@ -140,7 +139,7 @@ final class LookAhead {
                 .toList();
         if (!unknown.isEmpty()) {
             for (Heads.Active found : ledger.destinations(unknown)) {
-                DestinationState destination = new DestinationState(found, ledger.settings(), ledger.clock(), listener);
+                DestinationState destination = new DestinationState(found, ledger.settings(), ledger.clock(), outages);
                 destinations.put(found.id(), destination);
                 agenda.now(destination);
             }

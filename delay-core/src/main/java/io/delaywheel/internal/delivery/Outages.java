@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Passes on the starts and ends of outages, and sees to it that each one that has started ends. Any thread may call it. */
-final class Outages implements DeliveryListener {
+final class Outages {
 
     private final DeliveryListener listener;
     private final Set<Destination> down = new LinkedHashSet<>();
@@ -17,23 +17,21 @@ final class Outages implements DeliveryListener {
         this.listener = listener;
     }
 
-    @Override
-    public synchronized void destinationDown(Destination to, String reason) {
+    synchronized void begin(Destination to, String reason) {
         if (!ended && down.add(to)) {
             listener.destinationDown(to, reason);
         }
     }
 
-    @Override
-    public synchronized void destinationUp(Destination to) {
+    synchronized void end(Destination to) {
         if (down.remove(to)) {
             listener.destinationUp(to);
         }
     }
 
     /** Ends them all for good, because nobody will try these destinations again. */
-    synchronized void end() {
+    synchronized void endAll() {
         ended = true;
-        List.copyOf(down).forEach(this::destinationUp);
+        List.copyOf(down).forEach(this::end);
     }
 }

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.ledger;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Operations;
@@ -53,8 +55,7 @@ final class LookTransaction {
         List<Entry> stale = new ArrayList<>();
         ends.forEach((lane, end) -> {
             List<MessageRow> found = end.entries().stream()
-                    .map(entry -> rows.get(entry.id()))
-                    .filter(Objects::nonNull)
+                    .flatMap(entry -> Stream.ofNullable(rows.get(entry.id())).filter(row -> row.version() <= entry.pointer().version()))
                     .toList();
             NextMessage.Finding finding = NextMessage.Finding.MESSAGE;
             if (found.isEmpty()) {

@@ -1,5 +1,7 @@
 package io.delaywheel.internal.scheduling;
 
+import io.delaywheel.NameInUseException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
@@ -58,6 +60,16 @@ final class BulkSend {
 
     /** The session must undo all of it if this throws. */
     List<Receipt> send(List<DelayedMessage> messages) {
+        try {
+            return sendInRuns(messages);
+        } catch (NameInUseException e) {
+            int earlier = receipts.stream().map(Receipt::id).toList().indexOf(e.pendingId());
+            boolean ofThisCall = earlier >= 0 && receipts.get(earlier).outcome() != Receipt.Outcome.KEPT;
+            throw ofThisCall ? new NameInUseException(earlier, receipts.size(), e) : e;
+        }
+    }
+
+    private List<Receipt> sendInRuns(List<DelayedMessage> messages) {
         Set<String> names = new HashSet<>();
         int start = 0;
         for (int i = 0; i < messages.size(); i++) {

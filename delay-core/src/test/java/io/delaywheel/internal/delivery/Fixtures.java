@@ -45,7 +45,7 @@ final class Fixtures implements WheelClock {
 
     DestinationState destination(EngineSettings settings) {
         return new DestinationState(
-                new Heads.Active(1, ORDERS, Operations.Flow.FREE), settings, this, new DeliveryListener() {
+                new Heads.Active(1, ORDERS, Operations.Flow.FREE), settings, this, new Outages(new DeliveryListener() {
                     @Override
                     public void destinationDown(Destination to, String reason) {
                         outages.add("down: " + reason);
@@ -55,7 +55,7 @@ final class Fixtures implements WheelClock {
                     public void destinationUp(Destination to) {
                         outages.add("up");
                     }
-                });
+                }));
     }
 
     static Lease lease(int shard) {

@@ -1,5 +1,7 @@
 package io.delaywheel.spring.internal.settings;
 
+import io.delaywheel.internal.Text;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.delaywheel.Destination;
@@ -188,7 +190,13 @@ public record DelayProperties(
         Map<Destination, TopicProducer> keyed = new LinkedHashMap<>();
         Map<Destination, TopicProducer> labelled = new LinkedHashMap<>();
         destinations.forEach((key, producer) -> {
-            Destination to = resolver.resolve(requireNonNullElse(producer.topic(), key));
+            String topic = requireNonNullElse(producer.topic(), key);
+ // Boot drops a star from a key that is not in brackets.
+            if (topic.contains("*") || (producer.topic() == null && topic.endsWith("-"))) {
+                throw new IllegalArgumentException("The name " + Text.quote(topic) + " under delay.destinations looks like a pattern,"
+                        + " and only whole names work there. Use delay.destination-defaults, and name the exceptions.");
+            }
+            Destination to = resolver.resolve(topic);
             if ((producer.topic() == null ? keyed : labelled).put(to, producer) != null) {
                 throw new IllegalArgumentException(
                         "Two names under delay.destinations stand for " + to + ". Keep one of them.");

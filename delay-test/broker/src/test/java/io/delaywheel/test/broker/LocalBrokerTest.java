@@ -41,6 +41,14 @@ class LocalBrokerTest {
         }
     }
 
+    @Test
+    void storesAMessageOfTheLargestSize() throws Exception {
+        try (PulsarClient client = PulsarClient.builder().serviceUrl(LocalBroker.shared().serviceUrl()).build();
+                var producer = client.newProducer().topic("chunks").enableBatching(false).enableChunking(true).create()) {
+            assertThat(producer.send(new byte[7_000_000])).isNotNull();
+        }
+    }
+
     /** Needs {@code ss}, from iproute2. It asks for TCP, since UDP would show the client socket of Netty's resolver. */
     @Test
     @Tag("ci")

@@ -18,7 +18,10 @@ class ShopDashboardTest {
             Traffic traffic = new Traffic(shop);
             traffic.fillWheel(400);
             traffic.causeTrouble();
-            traffic.serveCustomer();
+            // Some pay at once, and a topic with nothing stored is not listed.
+ for (int i = 0; i < 10; i++) {
+ traffic.serveCustomer();
+ }
 
             String endpoint = ShopDashboard.endpoint(shop);
             TestRestTemplate http = new TestRestTemplate();
