@@ -20,8 +20,11 @@ public final class NameInUseException extends IllegalStateException {
 
     /** For two messages of one call that have the same name and differ. Neither is stored. */
     public NameInUseException(int earlier, int later, NameInUseException clash) {
-        super("The messages at index " + earlier + " and " + later + " of this call have the same name and differ, so none is"
-                + " stored. Give each a name of its own, or set ifPending to KEEP or REPLACE.", clash);
+        super(
+                "The messages at index " + earlier + " and " + later
+                        + " of this call have the same name and differ, so none is"
+                        + " stored. Give each a name of its own, or set ifPending to KEEP or REPLACE.",
+                clash);
         this.pendingId = clash.pendingId;
     }
 

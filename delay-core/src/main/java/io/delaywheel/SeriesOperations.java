@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface SeriesOperations {
 
-    /** Stops a series. Once this is committed, only occurrences that were attempted or sent by hand can arrive. */
+    /** Stops a series. Once this is committed, only occurrences that were attempted, or sent or moved by hand, can arrive. */
     SeriesOutcome pause(String name);
 
     /** Undoes {@link #pause}. The times that have passed meanwhile are treated as {@link Repeat#ifMissed()} says. */

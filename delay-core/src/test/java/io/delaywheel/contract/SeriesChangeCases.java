@@ -11,6 +11,7 @@ import io.delaywheel.DelayId;
 import io.delaywheel.Due;
 import io.delaywheel.IfMissed;
 import io.delaywheel.IfPending;
+import io.delaywheel.MessageQuery;
 import io.delaywheel.NameInUseException;
 import io.delaywheel.Operations;
 import io.delaywheel.Receipt;
@@ -21,6 +22,7 @@ import io.delaywheel.SeriesOutcome;
 import io.delaywheel.TagCancellation;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -120,6 +122,82 @@ abstract class SeriesChangeCases extends WithSeries {
         runTo("11:30");
 
         assertThat(sent()).containsExactly("a 11:00", "b 11:30");
+    }
+
+    @Test
+    void aPausedSeriesOwesEachRuleItsOwnTimes() {
+        send(series(HOURLY.ifMissed(IfMissed.ALL)));
+        engine.series().pause("s");
+        jumpTo("12:10");
+        send(series(Repeat.every(Duration.ofMinutes(20), at("01:00")).ifMissed(IfMissed.ALL))
+                .ifPending(IfPending.REPLACE));
+        jumpTo("12:50");
+        send(series(HALF_PAST.ifMissed(IfMissed.ALL)).ifPending(IfPending.REPLACE));
+        jumpTo("13:40");
+
+        engine.series().resume("s");
+        engine.step();
+
+        assertThat(sent()).containsExactly("a 11:00", "a 12:00", "a 12:20", "a 12:40", "a 13:30");
+    }
+
+    @Test
+    void aNewRuleThatStartsNowSendsItsFirstTime() {
+        send(series(HOURLY));
+        jumpTo("10:30");
+
+        send(series("b", Repeat.every(HOUR, clock.instant().minusSeconds(60))).ifPending(IfPending.REPLACE));
+        engine.step();
+
+        assertThat(sent()).containsExactly("b 10:29");
+    }
+
+    @Test
+    void anOccurrenceThatIsDueKeepsItsPayload() {
+        outbox.down.add(ORDERS);
+        send(series(HOURLY.ifMissed(IfMissed.ALL)));
+        runTo("11:15");
+
+        send(series("b", HOURLY.ifMissed(IfMissed.ALL)).ifPending(IfPending.REPLACE));
+        outbox.down.clear();
+        runTo("12:00");
+
+        assertThat(sent()).containsExactly("a 11:00", "b 12:00");
+    }
+
+    @Test
+    void aPauseAfterANewRuleHoldsWhatTheOldOneMadeDue() {
+        outbox.down.add(ORDERS);
+        send(series(HOURLY.ifMissed(IfMissed.ALL)));
+        runTo("11:15");
+        send(series(HALF_PAST.ifMissed(IfMissed.ALL)).ifPending(IfPending.REPLACE));
+
+        engine.series().pause("s");
+        outbox.down.clear();
+        runTo("11:45");
+        assertThat(sent()).isEmpty();
+        engine.series().resume("s");
+        engine.step();
+
+        assertThat(sent()).containsExactly("a 11:00", "a 11:30");
+    }
+
+    @Test
+    void anOccurrenceThatWasMovedByItsIdTakesNoOtherTimeWithIt() {
+        send(series(HOURLY.ifMissed(IfMissed.ALL)));
+        jumpTo("10:59");
+        DelayId stored = engine.inspection()
+                .search(MessageQuery.ALL, null, 1)
+                .messages()
+                .get(0)
+                .id();
+        scheduler.reschedule(stored, Due.at(at("12:30")), null);
+
+        engine.series().pause("s");
+        engine.series().resume("s");
+        runTo("12:30");
+
+        assertThat(sent()).containsExactly("a 12:00", "a 12:30");
     }
 
     @Test

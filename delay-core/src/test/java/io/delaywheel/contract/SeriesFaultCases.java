@@ -11,6 +11,7 @@ import io.delaywheel.Repeat;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.engine.Engine;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,6 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.TransactionDefinition;
 
@@ -123,20 +123,19 @@ abstract class SeriesFaultCases extends WithSeries {
     }
 
     @Test
-    void aSeriesThatTheDatabaseRefusesHoldsUpNoOther() {
-        send(series(Repeat.every(HOUR, at("10:45"))).tag("refused"));
+    void seriesThatTheDatabaseRefusesHoldUpNoOther() {
+        sendAll(30, i -> series(Repeat.every(HOUR, at("10:45"))).name("s" + i).tag("refused"));
         send(series("other", HOURLY).name("other"));
         jdbc.execute("ALTER TABLE delay_message ADD CONSTRAINT refuse CHECK (state = 2 OR tag IS NULL)");
         try {
-            clock.set(at("11:00"));
-            // Together, then alone, and then the other has its turn before a step hurries this one again.
-            for (int step = 0; step < 3; step++) {
-                assertThatThrownBy(engine::step).isInstanceOf(DataAccessException.class);
-            }
+            jumpTo("11:00");
             assertThat(sent()).containsExactly("other 11:00");
         } finally {
             jdbc.execute("ALTER TABLE delay_message DROP CONSTRAINT refuse");
         }
+
+        advance(Duration.ofMinutes(5));
+        assertThat(sent()).hasSize(31);
     }
 
     @Test

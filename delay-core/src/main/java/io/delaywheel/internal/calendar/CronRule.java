@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
 import java.util.OptionalLong;
@@ -26,17 +26,17 @@ import org.springframework.util.function.SingletonSupplier;
 final class CronRule extends Rule {
 
     private static final String FIELDS = "second, minute, hour, day of the month, month and day of the week";
-    private static final long DAY_MS = Duration.ofDays(1).toMillis();
+    private static final long HOUR_MS = Duration.ofHours(1).toMillis();
 
     private final String text;
     private final CronExpression fields;
     private final ZoneId zone;
     private final LocalDateTime firstOfADay;
     private final boolean coversEveryHour;
-    private final Supplier<Day> day = SingletonSupplier.of(this::walkADay);
+    private final Supplier<Hour> hour = SingletonSupplier.of(this::walkAnHour);
 
-    /** The times of each day that matches, while the clocks do not change. */
-    private record Day(int count, Duration firstToLast) {}
+    /** The times of each hour that matches, while the clocks do not change. */
+    private record Hour(int count, Duration firstToLast) {}
 
     CronRule(String given, @Nullable ZoneId zone) {
         String spaced = given.replaceAll("[\\s\\h]+", " ").strip();
@@ -157,43 +157,39 @@ final class CronRule extends Rule {
             if (next == null || next.ms() > lastMs || next.number() > lastNumber) {
                 return last;
             }
-            last = next.ms() + DAY_MS <= lastMs && startsAPlainDay(next) ? lastOfItsDay(next, lastNumber) : next;
+            last = next.ms() + HOUR_MS <= lastMs && startsAPlainHour(next) ? lastOfItsHour(next, lastNumber) : next;
         }
     }
 
-    private boolean startsAPlainDay(Nominal time) {
-        if (!time.wall().toLocalTime().equals(firstOfADay.toLocalTime())) {
-            return false;
-        }
-        ZoneOffsetTransition change = zone.getRules().nextTransition(Instant.ofEpochMilli(time.ms() - DAY_MS - 1));
-        return change == null || change.getInstant().toEpochMilli() > time.ms() + DAY_MS;
+    private boolean startsAPlainHour(Nominal time) {
+        Instant instant = Instant.ofEpochMilli(time.ms());
+        ZoneOffsetTransition change = zone.getRules().previousTransition(instant.plusMillis(HOUR_MS));
+        return time.wall().getMinute() == firstOfADay.getMinute()
+                && time.wall().getSecond() == firstOfADay.getSecond()
+                && (change == null
+                        || change.getInstant().plus(change.getDuration().abs()).isBefore(instant));
     }
 
-    /** Counting whole days keeps a long pause of a frequent rule cheap. */
-    private Nominal lastOfItsDay(Nominal first, long lastNumber) {
-        long number = first.number() + day.get().count() - 1;
-        return number > lastNumber ? first : place(first.wall().plus(day.get().firstToLast()), number);
+    /** Counting whole hours keeps a long pause of a frequent rule cheap. */
+    private Nominal lastOfItsHour(Nominal first, long lastNumber) {
+        long number = first.number() + hour.get().count() - 1;
+        long laterMs = hour.get().firstToLast().toMillis();
+        return number > lastNumber ? first : new Nominal(first.ms() + laterMs, first.wallMs() + laterMs, number);
     }
 
-    private Day walkADay() {
+    private Hour walkAnHour() {
+        LocalDateTime end = firstOfADay.truncatedTo(ChronoUnit.HOURS).plusHours(1);
         int count = 0;
         LocalDateTime last = firstOfADay;
-        for (LocalDateTime time = firstOfADay;
-                time != null && time.toLocalDate().equals(firstOfADay.toLocalDate());
-                time = fields.next(time)) {
+        for (LocalDateTime time = firstOfADay; time != null && time.isBefore(end); time = fields.next(time)) {
             count++;
             last = time;
         }
-        return new Day(count, Duration.between(firstOfADay, last));
+        return new Hour(count, Duration.between(firstOfADay, last));
     }
 
     @Override
     Nominal again(Nominal stored) {
-        ZoneOffset offset = ZoneOffset.ofTotalSeconds((int) ((stored.wallMs() - stored.ms()) / 1000));
-        return Nominal.of(
-                ZonedDateTime.ofLocal(stored.wall(), zone, coversEveryHour ? offset : null)
-                        .toInstant(),
-                stored.wall(),
-                stored.number());
+        return coversEveryHour ? stored : place(stored.wall(), stored.number());
     }
 }

@@ -51,7 +51,7 @@ final class EveryRule extends Rule {
         Duration about = ChronoUnit.MONTHS
                 .getDuration()
                 .multipliedBy(period.toTotalMonths())
-                .plusDays(period.getDays());
+                .plusDays(period.get(ChronoUnit.DAYS));
         checkFirst(given.toInstant(ZoneOffset.UTC));
         LocalDateTime first = given.plusNanos(999_999).truncatedTo(ChronoUnit.MILLIS);
         return new EveryRule(
@@ -106,6 +106,7 @@ final class EveryRule extends Rule {
 
     @Override
     Nominal again(Nominal stored) {
-        return byNumber.apply(stored.number());
+        Nominal again = byNumber.apply(stored.number());
+ return again.wallMs() == stored.wallMs() ? again : stored;
     }
 }

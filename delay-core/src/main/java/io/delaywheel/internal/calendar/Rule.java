@@ -31,7 +31,11 @@ public abstract sealed class Rule permits CronRule, EveryRule {
     private static final LoadingCache<Key, Rule> PARSED =
             Caffeine.newBuilder().maximumSize(2_000).executor(Runnable::run).build(Rule::parse);
 
-    /** @throws IllegalArgumentException if the text is no rule, or one that never fires */
+    /**
+     * Reads a rule.
+     *
+     * @throws IllegalArgumentException if the text is no rule, or one that never fires
+     */
     public static Rule of(String text, @Nullable ZoneId zone) {
         return requireNonNull(PARSED.get(new Key(requireNonNull(text, "rule"), zone)));
     }

@@ -9,28 +9,54 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The due times of one series: its rule's times within their limits, each later by the series' share of its spread. */
+/**
+ * The due times of one series, each later than its nominal time by the series' share of its spread.
+ *
+ * <p>A rule holds from when it was given. A series that is paused in January, given another rule in March and resumed
+ * in May still owes February by its former rule, and April by the new one.
+ */
 public final class Timetable {
 
     /** Callers make a first time from their own clock, a moment before the send. */
     private static final long FIRST_TIME_GRACE_MS = 60_000;
 
+    private static final int MOST_FORMER = 20;
+
+    /**
+     * Since when a series has its rule.
+     *
+     * @param former the rules before it, oldest first, of which it may still owe a time
+     */
+    public record Since(long ms, List<Stretch> former) {
+
+        public static final Since EVER = new Since(-Rule.LAST_MS, List.of());
+    }
+
     private final Repeat repeat;
-    private final Rule rule;
     private final long offsetMs;
-    private final long lastMs;
-    private final long lastNumber;
+    private final Since since;
+    private final Stretch current;
+    private final List<Stretch> stretches;
 
     public Timetable(Repeat repeat, long offsetMs) {
+        this(repeat, offsetMs, Since.EVER);
+    }
+
+    public Timetable(Repeat repeat, long offsetMs, Since since) {
         this.repeat = repeat;
-        this.rule = Rule.of(repeat.rule(), repeat.zone());
         this.offsetMs = offsetMs;
-        this.lastMs = repeat.until() == null ? Rule.LAST_MS : repeat.until().toEpochMilli();
-        this.lastNumber = requireNonNullElse(repeat.times(), Long.MAX_VALUE);
+        this.since = since;
+        this.current = Stretch.of(repeat, since.ms());
+        this.stretches =
+                Stream.concat(since.former().stream(), Stream.of(current)).toList();
     }
 
     public Repeat repeat() {
         return repeat;
+    }
+
+    public Since since() {
+        return since;
     }
 
     /**
@@ -39,15 +65,48 @@ public final class Timetable {
      * @throws IllegalArgumentException if it would never fire, or not for 100 years
      */
     public Progress start(long nowMs) {
-        long firstMs = rule.firstMs().orElse(Long.MAX_VALUE);
-        boolean justStarted = firstMs <= nowMs && firstMs >= nowMs - FIRST_TIME_GRACE_MS;
-        Progress start = requireTimeLeft(after(justStarted ? firstMs - 1 : nowMs, 0));
+        Progress start = requireTimeLeft(after(startMs(repeat, nowMs), 0));
         Due.at(Instant.ofEpochMilli(start.nominal().ms())).resolve(Instant.ofEpochMilli(nowMs));
         return start;
     }
 
-    /** Refuses a place at which the rule has ended. */
-    public Progress requireTimeLeft(Progress progress) {
+    private static long startMs(Repeat repeat, long nowMs) {
+        long firstMs = Rule.of(repeat.rule(), repeat.zone()).firstMs().orElse(Long.MAX_VALUE);
+        return firstMs <= nowMs && firstMs >= nowMs - FIRST_TIME_GRACE_MS ? firstMs - 1 : nowMs;
+    }
+
+    /**
+     * The past of a rule that takes over now.
+     *
+     * @param oldest the place of the first occurrence that has not been attempted
+     * @throws IllegalStateException if too many rules would have times left
+     */
+    public Since handOver(Repeat next, Progress oldest, long nowMs) {
+        long startMs = Math.max(since.ms(), startMs(next, nowMs));
+        List<Stretch> owed = stretches.stream()
+                .map(stretch -> stretch.endingAt(startMs))
+                .filter(stretch -> stretch.after(oldest.passedMs(), oldest.count()) != null)
+                .toList();
+        if (owed.size() > MOST_FORMER) {
+            throw new IllegalStateException("The series still owes occurrences of its last " + MOST_FORMER
+                    + " rules, which is the limit. Resume it or its destination, or cancel it and send it anew.");
+        }
+        return new Since(startMs, owed);
+    }
+
+    /**
+     * Where a series goes on under this timetable.
+     *
+     * @param keep whether its next time is still one of the series
+     * @throws IllegalArgumentException if it would never fire
+     */
+    public Progress takeOver(Progress progress, boolean keep) {
+        boolean stays =
+                keep && !progress.hasEnded() && stretchOf(progress.nominal()).holds(progress.nominal());
+        return stays ? progress : requireTimeLeft(after(progress.passedMs(), progress.count()));
+    }
+
+    private Progress requireTimeLeft(Progress progress) {
         if (progress.hasEnded()) {
             throw new IllegalArgumentException("The rule " + Text.quote(repeat.rule()) + " never fires from now on"
                     + (repeat.until() == null ? "" : ", with until " + repeat.until())
@@ -59,16 +118,28 @@ public final class Timetable {
 
     /** The place of a series that has had {@code count} times up to an instant. */
     public Progress after(long passedMs, long count) {
-        Nominal next = rule.after(passedMs, count);
-        boolean within = next != null && next.ms() <= lastMs && next.number() <= lastNumber;
-        return new Progress(passedMs, count, within ? next : null, null);
+        Nominal next = null;
+        for (int i = 0; next == null && i < stretches.size(); i++) {
+            next = stretches.get(i).after(passedMs, count);
+        }
+        return new Progress(passedMs, count, next, null);
+    }
+
+    private Stretch stretchOf(Nominal time) {
+        return time.ms() > since.ms()
+                ? current
+                : since.former().stream()
+                        .filter(stretch -> stretch.holds(time))
+                        .findFirst()
+                        .orElse(current);
     }
 
     /** A stored place, by the time zone database of this JVM. */
     public Progress again(Progress stored) {
-        return stored.hasEnded()
+        return stored.hasEnded() || stored.nominal().ms() <= since.ms()
                 ? stored
-                : new Progress(stored.passedMs(), stored.count(), rule.again(stored.nominal()), stored.movedMs());
+                : new Progress(
+                        stored.passedMs(), stored.count(), current.times().again(stored.nominal()), stored.movedMs());
     }
 
     public long dueMs(Progress progress) {
@@ -92,8 +163,15 @@ public final class Timetable {
     }
 
     private Nominal latest(Nominal from, long dueByMs) {
-        long limitMs = Math.min(lastMs, dueByMs - offsetMs);
-        return limitMs <= from.ms() ? from : rule.latest(from, limitMs, lastNumber);
+        Nominal last = from;
+        for (Nominal next = from;
+                next != null && next.ms() + offsetMs <= dueByMs;
+                next = after(last.ms(), last.number()).next()) {
+            Stretch stretch = stretchOf(next);
+            long limitMs = Math.min(stretch.lastMs(), dueByMs - offsetMs);
+            last = limitMs <= next.ms() ? next : stretch.times().latest(next, limitMs, stretch.lastNumber());
+        }
+        return last;
     }
 
     /** The due times from a place on. */

@@ -107,11 +107,6 @@ final class MySqlDialect extends Dialect {
 
     /** On a small table the optimizer would rather scan, and a scan waits for every uncommitted row that it meets. */
     @Override
-    public String byIndex(String table, String index) {
-        return table + " FORCE INDEX (" + index + ")";
-    }
-
-    @Override
     public String byPrimaryKey(String table, String alias) {
         return table + " " + alias + " FORCE INDEX (PRIMARY)";
     }
@@ -177,5 +172,10 @@ final class MySqlDialect extends Dialect {
                         ? '"' + HexFormat.of().formatHex(UUIDUtil.asByteArray(id)) + '"'
                         : value.toString())
                 .collect(Collectors.joining(",", "[", "]"));
+    }
+
+    @Override
+    public String byIndex(String table, String index) {
+        return table + " FORCE INDEX (" + index + ")";
     }
 }

@@ -1,7 +1,5 @@
 package io.delaywheel.internal.ledger;
 
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.Operations;
@@ -19,9 +17,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +53,8 @@ final class LookTransaction {
         List<Entry> stale = new ArrayList<>();
         ends.forEach((lane, end) -> {
             List<MessageRow> found = end.entries().stream()
-                    .flatMap(entry -> Stream.ofNullable(rows.get(entry.id())).filter(row -> row.version() <= entry.pointer().version()))
+                    .flatMap(entry -> Stream.ofNullable(rows.get(entry.id()))
+                            .filter(row -> row.version() <= entry.pointer().version()))
                     .toList();
             NextMessage.Finding finding = NextMessage.Finding.MESSAGE;
             if (found.isEmpty()) {

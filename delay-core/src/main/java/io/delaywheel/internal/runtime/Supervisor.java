@@ -91,7 +91,11 @@ public final class Supervisor {
         });
     }
 
-    /** @param onTime whether the times of series that the clock has leapt count as met */
+    /**
+     * Does all that is due, on the calling thread.
+     *
+     * @param onTime whether the times of series that the clock has leapt count as met
+     */
     public void step(boolean onTime) {
         leases.tick();
         upkeep.catchUp(onTime);

@@ -1,11 +1,10 @@
 package io.delaywheel.internal.scheduling;
 
-import io.delaywheel.NameInUseException;
-
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.IfPending;
+import io.delaywheel.NameInUseException;
 import io.delaywheel.Receipt;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Fate;

@@ -72,7 +72,10 @@ final class SeriesSends {
         if (!fresh.isSeries()) {
             return Optional.empty();
         }
-        holder.replace(sends.row(session, message, held.id(), null, nowMs, held.scheduledMs()), definition(message));
+        holder.replace(
+                sends.row(session, message, held.id(), null, nowMs, held.scheduledMs()),
+                definition(message),
+                requireNonNull(message.repeat()));
         Receipt receipt = receipt(holder, Receipt.Outcome.REPLACED);
         write(session, holder, true, nowMs);
         return Optional.of(receipt);

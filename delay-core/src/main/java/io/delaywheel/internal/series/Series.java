@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.delaywheel.IfMissed;
+import io.delaywheel.Repeat;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.calendar.Nominal;
 import io.delaywheel.internal.calendar.Progress;
@@ -58,7 +59,7 @@ public final class Series {
     Series(MessageRow template, SeriesRow row, List<Occurrence> occurrences, long nowMs) {
         this.template = template;
         this.definition = row.definition();
-        this.timetable = definition.timetable(template);
+        this.timetable = definition.timetable(template, row.past());
         this.progress = timetable.again(row.progress());
         this.paused = row.paused();
         this.occurrences = new ArrayList<>(occurrences);
@@ -68,10 +69,11 @@ public final class Series {
 
     /** A series that is sent for the first time. */
     public static Series start(MessageRow template, SeriesRow.Definition definition, long nowMs) {
-        Progress start = definition.timetable(template).start(nowMs);
+        SeriesRow.Past past = SeriesRow.Past.of(Timetable.Since.EVER);
+        Progress start = definition.timetable(template, past).start(nowMs);
         Series series = new Series(
                 template,
-                new SeriesRow(template.id(), definition, 0, false, start, List.of(), null, null),
+                new SeriesRow(template.id(), definition, past, 0, false, start, List.of(), null, null),
                 List.of(),
                 nowMs);
         series.keepUp();
@@ -173,7 +175,7 @@ public final class Series {
         boolean any = findNext();
         if (any) {
             template = message;
-            progress = progress.movedTo(dueMs);
+            progress = progress.movedTo(Math.max(dueMs, nowMs));
             keepUp();
         }
         return any;
@@ -199,42 +201,38 @@ public final class Series {
                     "The series " + Text.quote(template.name()) + " has " + MOST_WITH_EXTRAS
                             + " occurrences waiting, which is the limit. See why its destination takes none, or retry its parked ones.");
         }
-        MessageRow row = template.occurrence(new Nominal(nowMs, nowMs, 0), nowMs, template.expiresMs(), nowMs);
-        occurrences.add(extra(row, true));
+        Nominal now = new Nominal(nowMs, nowMs, 0);
+        MessageRow row = template.occurrence(now, nowMs, template.expiresMs(), nowMs);
+        occurrences.add(new Occurrence(new Progress(nowMs, 0, now, null), row, true));
         return row;
     }
 
-    /** An occurrence that has no place in the rule, so that only a cancel ends it. */
-    private static Occurrence extra(MessageRow row, boolean held) {
-        return new Occurrence(new Progress(0, 0, new Nominal(row.dueMs(), row.dueMs(), 0), null), row, held);
-    }
-
     /**
-     * Goes on with another message or rule. What the old rule has made due still leaves, and no time that the series
-     * has passed comes again.
+     * Goes on with another message or rule. Occurrences that are due stay as they are, the old rule keeps its times up to
+     * now, and no time that the series has passed comes again.
      *
      * @throws IllegalArgumentException if the new rule would never fire
      */
-    public void replace(MessageRow message, SeriesRow.Definition replacement) {
-        if (definition.hasTheTimesOf(replacement)) {
-            takeBack(one -> true);
-        } else {
-            keepUp();
-            takeBack(one -> one.progress().nominal().ms() > nowMs);
-            occurrences.replaceAll(one -> extra(one.row(), one.held()));
-        }
+    public void replace(MessageRow message, SeriesRow.Definition replacement, Repeat rule) {
+        keepUp();
+        takeBack(one -> one.row().dueMs() > nowMs);
+        boolean sameTimes = definition.hasTheTimesOf(replacement);
+        Progress oldest = occurrences.stream()
+                .filter(one -> one.held() && !one.isExtra())
+                .map(Occurrence::progress)
+                .findFirst()
+                .orElse(progress);
+        Timetable.Since since = sameTimes ? timetable.since() : timetable.handOver(rule, oldest, nowMs);
         template = message;
         definition = replacement;
-        timetable = replacement.timetable(message);
-        long fromMs =
-                progress.hasEnded() ? nowMs : Math.min(nowMs, progress.nominal().ms() - 1);
-        Progress next =
-                timetable.requireTimeLeft(timetable.after(Math.max(progress.passedMs(), fromMs), progress.count()));
-        progress = next.nominal().equals(progress.next()) ? next.movedTo(progress.movedMs()) : next;
+        timetable = replacement.timetable(message, SeriesRow.Past.of(since));
+        progress = timetable.takeOver(
+                progress,
+                sameTimes || (!progress.hasEnded() && progress.nominal().ms() <= since.ms()));
         keepUp();
     }
 
-    /** Takes back the latest occurrences, for as long as no time that is used up lies after them. */
+    /** Takes back the latest occurrences, for as long as no time that is used up lies after them, and nobody has moved one by its id. */
     private void takeBack(Predicate<Occurrence> wanted) {
         for (int i = occurrences.size() - 1; i >= 0; i--) {
             Occurrence last = occurrences.get(i);
@@ -242,12 +240,11 @@ public final class Series {
                 continue;
             }
             Progress made = last.progress();
-            if (!last.held() || !wanted.test(last) || !isJustBefore(made)) {
+            if (!last.held() || last.row().version() != 0 || !wanted.test(last) || !isJustBefore(made)) {
                 return;
             }
             occurrences.remove(i);
-            progress = timetable.again(
-                    last.row().version() == 0 ? made : made.movedTo(last.row().dueMs()));
+            progress = timetable.again(made);
         }
     }
 
@@ -299,6 +296,7 @@ public final class Series {
         return new SeriesRow(
                 template.id(),
                 definition,
+                SeriesRow.Past.of(timetable.since()),
                 template.bytes(),
                 paused,
                 progress,

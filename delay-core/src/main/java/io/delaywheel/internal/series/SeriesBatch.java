@@ -2,6 +2,9 @@ package io.delaywheel.internal.series;
 
 import io.delaywheel.internal.FirstTimes;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.ledger.Endings;
+import io.delaywheel.internal.ledger.Entry;
+import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.SeriesRow;
@@ -30,19 +33,20 @@ public final class SeriesBatch {
     /**
      * What a batch did.
      *
-     * @param cutShort whether series were left for the next, because of their size
+     * @param cutShort whether series were left for the next
      * @param wakeMs when the first of its series wants to be looked at again
      */
     public record Done(List<Pointer> added, boolean cutShort, long wakeMs) {
 
         public static final Done NOTHING = new Done(List.of(), false, Long.MAX_VALUE);
+        public static final Done FAILED = new Done(List.of(), true, Long.MAX_VALUE);
     }
 
     private final Session session;
     private final Store store;
     private final long nowMs;
     private final List<Series> open = new ArrayList<>();
-    private final List<UUID> orphans = new ArrayList<>();
+    private final List<SeriesRow> orphans = new ArrayList<>();
 
     public SeriesBatch(Session session, Store store, long nowMs) {
         this.session = session;
@@ -63,7 +67,7 @@ public final class SeriesBatch {
                 .keySet();
         List<Pointer> added = SeriesWrites.update(session, store, open, nowMs);
         SeriesWrites.forget(session, List.copyOf(over));
-        SeriesTable.delete(session, orphans);
+        endOrphans();
         long wakeMs = open.stream()
                 .filter(series -> !over.contains(series.template().id()))
                 .map(Series::wakeMs)
@@ -71,6 +75,18 @@ public final class SeriesBatch {
                 .min(Long::compare)
                 .orElse(Long.MAX_VALUE);
         return new Done(added, rows.size() < locked.size(), wakeMs);
+    }
+
+    private void endOrphans() {
+        Map<UUID, SeriesRow> byId = Messages.byId(orphans, SeriesRow::id);
+        Endings.end(
+                session,
+                Fate.CANCELLED,
+                Messages.lockFree(session, LockedSeries.outstanding(byId)).values().stream()
+                        .filter(MessageRow::isPending)
+                        .map(row -> Entry.of(row.pointer(store.shards())))
+                        .toList());
+        SeriesTable.delete(session, List.copyOf(byId.keySet()));
     }
 
     /** A series that catches up stores many occurrences at once. */
@@ -98,8 +114,11 @@ public final class SeriesBatch {
         for (SeriesRow row : rows) {
             MessageRow template = templates.get(row.id());
             if (template == null || !template.isSeries()) {
-                // Code that knows no series has deleted it with its tag.
-                orphans.add(row.id());
+
+                log.warn(
+                        "The message of the series {} is gone, so it ends. An instance without series has cancelled its tag, or discarded or retried it.",
+                        row.id());
+                orphans.add(row);
                 continue;
             }
             try {

@@ -7,6 +7,7 @@ import io.delaywheel.Repeat;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.calendar.Nominal;
 import io.delaywheel.internal.calendar.Progress;
+import io.delaywheel.internal.calendar.Stretch;
 import io.delaywheel.internal.calendar.Timetable;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Table;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public record SeriesRow(
         UUID id,
         Definition definition,
+        Past past,
         int bytes,
         boolean paused,
         Progress progress,
@@ -42,7 +45,8 @@ public record SeriesRow(
 
     /** All columns but the id, which is last in {@link #TABLE} so that an insert and an update take the same values. */
     static final String VALUES = """
-            rule TEXT, zone TEXT, until_ms BIGINT, times BIGINT, if_missed INT, spread_ms BIGINT, bytes INT, paused INT,
+            rule TEXT, zone TEXT, until_ms BIGINT, times BIGINT, if_missed INT, spread_ms BIGINT, since BIGINT,
+            former TEXT, bytes INT, paused INT,
             passed BIGINT, passed_count BIGINT, nominal BIGINT, wall BIGINT, occurrence BIGINT, moved BIGINT,
             outstanding BYTEA, due BIGINT, wake BIGINT""";
 
@@ -84,7 +88,7 @@ public record SeriesRow(
          *
          * @throws UnreadableRowException if this JVM does not know the zone, or the row is damaged
          */
-        public Timetable timetable(MessageRow template) {
+        public Timetable timetable(MessageRow template, Past past) {
             try {
                 Repeat repeat = new Repeat(
                         rule,
@@ -92,13 +96,44 @@ public record SeriesRow(
                         untilMs == null ? null : Instant.ofEpochMilli(untilMs),
                         times,
                         IF_MISSED.get(ifMissed));
-                return new Timetable(repeat, Hashes.share(template.keyHash(), spreadMs));
+                return new Timetable(repeat, Hashes.share(template.keyHash(), spreadMs), past.decode());
             } catch (RuntimeException e) {
                 throw new UnreadableRowException(
                         "The rule of the series " + Text.quote(template.name()) + " cannot be read (" + Text.reason(e)
                                 + "). Update this JVM's time zones, or cancel the series and send it anew.",
                         e);
             }
+        }
+    }
+
+    /**
+     * A {@link Timetable.Since} as it is stored.
+     *
+     * @param former a line for each rule: its three limits, its zone or a dash, and its text
+     */
+    public record Past(long sinceMs, String former) {
+
+        public static Past of(Timetable.Since since) {
+            return new Past(
+                    since.ms(),
+                    since.former().stream()
+                            .map(one -> one.afterMs() + " " + one.lastMs() + " " + one.lastNumber() + " "
+                                    + (one.zone() == null ? "-" : one.zone().getId()) + " " + one.rule())
+                            .collect(Collectors.joining("\n")));
+        }
+
+        private Timetable.Since decode() {
+            return new Timetable.Since(
+                    sinceMs,
+                    former.lines()
+                            .map(line -> line.split(" ", 5))
+                            .map(parts -> new Stretch(
+                                    parts[4],
+                                    parts[3].equals("-") ? null : ZoneId.of(parts[3]),
+                                    Long.parseLong(parts[0]),
+                                    Long.parseLong(parts[1]),
+                                    Long.parseLong(parts[2])))
+                            .toList());
         }
     }
 
@@ -117,6 +152,7 @@ public record SeriesRow(
                 row.nextLongOrNull(),
                 row.nextInt(),
                 row.nextLong());
+        Past past = new Past(row.nextLong(), row.nextText());
         int bytes = row.nextInt();
         boolean paused = row.nextInt() != 0;
         long passedMs = row.nextLong();
@@ -126,7 +162,7 @@ public record SeriesRow(
         List<Outstanding> outstanding = decode(row.nextBytes());
         Long dueMs = row.nextLongOrNull();
         Long wakeMs = row.nextLongOrNull();
-        return new SeriesRow(row.nextId(), definition, bytes, paused, progress, outstanding, dueMs, wakeMs);
+        return new SeriesRow(row.nextId(), definition, past, bytes, paused, progress, outstanding, dueMs, wakeMs);
     }
 
     Object[] values() {
@@ -138,6 +174,8 @@ public record SeriesRow(
             definition.times(),
             definition.ifMissed(),
             definition.spreadMs(),
+            past.sinceMs(),
+            past.former(),
             bytes,
             paused ? 1 : 0,
             progress.passedMs(),

@@ -43,7 +43,7 @@ final class SeriesViews {
         if (row == null) {
             return Optional.empty();
         }
-        Timetable timetable = row.definition().timetable(template);
+        Timetable timetable = row.definition().timetable(template, row.past());
         Stream<Instant> stored = row.outstandingIds().stream()
                 .map(occurrences::get)
                 .filter(occurrence -> occurrence != null && occurrence.isPending())

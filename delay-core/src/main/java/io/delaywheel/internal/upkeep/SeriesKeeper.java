@@ -1,5 +1,9 @@
 package io.delaywheel.internal.upkeep;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.delaywheel.internal.FirstTimes;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.series.Series;
 import io.delaywheel.internal.series.SeriesBatch;
@@ -10,17 +14,22 @@ import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.List;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Stores the coming occurrences of all series, a batch at a time. Every instance does, and each steps over the others. */
 public final class SeriesKeeper {
 
+    private static final Logger log = LoggerFactory.getLogger(SeriesKeeper.class);
     private static final int BATCH = 500;
     private static final long INTERVAL_MS = 1_000;
     private static final long FAILURE_WAIT_MS = 5_000;
+    private static final long LONGEST_FAILURE_WAIT_MS = 300_000;
 
     /** With more time in hand than this, it leaves half of its time to live traffic. */
     private static final long COMFORTABLE_LEAD_MS = 60_000;
 
+    private final FirstTimes warnings = new FirstTimes();
     private final Store store;
     private final Consumer<Pointer> onStored;
     private long nextMs = Long.MIN_VALUE;
@@ -92,13 +101,27 @@ public final class SeriesKeeper {
                     .forEach(onStored);
             return done;
         } catch (RuntimeException e) {
+            if (locked.isEmpty()) {
+                throw e;
+            }
             size = 1;
             if (locked.size() == 1) {
-                store.database()
-                        .runGuarded(session ->
-                                SeriesTable.postpone(session, locked.get(0).id(), nowMs + FAILURE_WAIT_MS));
+                putOff(locked.get(0), nowMs, e);
             }
-            throw e;
+            return SeriesBatch.Done.FAILED;
+        }
+    }
+
+    /** If this works, the database is up and refuses this series alone. The longer that has lasted, the longer it waits. */
+    private void putOff(SeriesRow series, long nowMs, RuntimeException failure) {
+        long owingMs = nowMs - requireNonNullElse(series.dueMs(), nowMs);
+        long waitMs = Math.min(LONGEST_FAILURE_WAIT_MS, Math.max(FAILURE_WAIT_MS, owingMs / 4));
+        store.database().runGuarded(session -> SeriesTable.postpone(session, series.id(), nowMs + waitMs));
+        if (warnings.isFirst(series.id())) {
+            log.warn(
+                    "The series {} cannot store its occurrences, and is tried again: {}",
+                    series.id(),
+                    Text.reason(failure));
         }
     }
 }

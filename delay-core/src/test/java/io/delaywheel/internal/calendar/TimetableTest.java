@@ -19,6 +19,7 @@ class TimetableTest {
             0 */20 * * * *        | Europe/Paris
             0 15,40 1-3 * * *     | Australia/Lord_Howe
             0 0,30 0,23 * * *     | America/Santiago
+            */20 10-40 1-3 * * *  | Europe/Paris
             0 0 9-17 * * MON-FRI  | America/New_York
             """)
     void aJumpOverManyDaysCountsAsAWalkDoes(String rule, ZoneId zone) {

@@ -37,7 +37,7 @@ class ArchitectureTest {
             entry("internal.schema", "internal.jdbc"),
             entry("internal.tables", "internal.wheel internal.jdbc internal.schema"),
             entry("internal.lease", "internal.jdbc internal.schema internal.tables"),
-            entry("internal.ledger", "internal.wheel internal.jdbc internal.tables internal.lease"),
+            entry("internal.ledger", "internal.wheel internal.jdbc internal.schema internal.tables internal.lease"),
             entry("internal.series", "internal.wheel internal.jdbc internal.tables internal.ledger"),
             entry(
                     "internal.scheduling",

@@ -37,6 +37,9 @@ public final class DraftRules {
                 given.contains(DraftField.CRON) && !given.contains(DraftField.ZONE),
                 "cron needs a zone, such as Europe/Paris or UTC; the server's is never assumed. Give zone.");
         refuse(
+                given.contains(DraftField.REPEAT) && given.contains(DraftField.ZONE),
+                "A Repeat has its own zone. Leave zone out.");
+        refuse(
                 given.contains(DraftField.EVERY) && !given.contains(DraftField.AT),
                 "every needs a first time, which stays the same when the series is sent again. Give at.");
         refuse(
@@ -75,7 +78,7 @@ public final class DraftRules {
         if (field.equals(DraftField.AT)) {
             return hasDueTime || (hasRule(own) && !own.contains(DraftField.EVERY));
         }
-        return RULES.contains(field) && hasRule(own);
+        return field.equals(DraftField.ZONE) ? own.contains(DraftField.REPEAT) : RULES.contains(field) && hasRule(own);
     }
 
     private static boolean hasRule(Set<DraftField<?>> given) {

@@ -78,7 +78,7 @@ final class Timing {
                     + " Give zone, or a ZonedDateTime as at.");
         }
         return calendar == null
-                ? Repeat.every(Duration.ofDays(period.getDays()), first)
+                ? Repeat.every(Times.duration(period), first)
                 : Repeat.every(period, first.atZone(calendar));
     }
 }

@@ -1,12 +1,11 @@
 package io.delaywheel.spring.internal.settings;
 
-import io.delaywheel.internal.Text;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.camel.DestinationResolver;
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -191,10 +190,11 @@ public record DelayProperties(
         Map<Destination, TopicProducer> labelled = new LinkedHashMap<>();
         destinations.forEach((key, producer) -> {
             String topic = requireNonNullElse(producer.topic(), key);
- // Boot drops a star from a key that is not in brackets.
+            // Boot drops a star from a key that is not in brackets.
             if (topic.contains("*") || (producer.topic() == null && topic.endsWith("-"))) {
-                throw new IllegalArgumentException("The name " + Text.quote(topic) + " under delay.destinations looks like a pattern,"
-                        + " and only whole names work there. Use delay.destination-defaults, and name the exceptions.");
+                throw new IllegalArgumentException(
+                        "The name " + Text.quote(topic) + " under delay.destinations looks like a pattern,"
+                                + " and only whole names work there. Use delay.destination-defaults, and name the exceptions.");
             }
             Destination to = resolver.resolve(topic);
             if ((producer.topic() == null ? keyed : labelled).put(to, producer) != null) {

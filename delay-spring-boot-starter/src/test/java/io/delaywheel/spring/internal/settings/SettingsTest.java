@@ -99,8 +99,8 @@ class SettingsTest {
         "delay.pulsar.namespace, shop, Write tenant/namespace",
         "delay.destinations.t.send-timeout, 1ms, Give a value from 1s to 1h",
         "delay.destinations.tenant-*.exactly-once, true, looks like a pattern",
-"delay.destinations[tenant-*].exactly-once, true, looks like a pattern",
-"delay.destinations[a b].exactly-once, true, is not a topic name"
+        "delay.destinations[tenant-*].exactly-once, true, looks like a pattern",
+        "delay.destinations[a b].exactly-once, true, is not a topic name"
     })
     void anInvalidSettingFailsTheStart(String name, String value, String cause) {
         assertThat(TestApp.of().set(name, value).failure()).hasStackTraceContaining(cause);

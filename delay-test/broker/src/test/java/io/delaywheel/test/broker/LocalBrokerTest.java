@@ -43,8 +43,14 @@ class LocalBrokerTest {
 
     @Test
     void storesAMessageOfTheLargestSize() throws Exception {
-        try (PulsarClient client = PulsarClient.builder().serviceUrl(LocalBroker.shared().serviceUrl()).build();
-                var producer = client.newProducer().topic("chunks").enableBatching(false).enableChunking(true).create()) {
+        try (PulsarClient client = PulsarClient.builder()
+                        .serviceUrl(LocalBroker.shared().serviceUrl())
+                        .build();
+                var producer = client.newProducer()
+                        .topic("chunks")
+                        .enableBatching(false)
+                        .enableChunking(true)
+                        .create()) {
             assertThat(producer.send(new byte[7_000_000])).isNotNull();
         }
     }

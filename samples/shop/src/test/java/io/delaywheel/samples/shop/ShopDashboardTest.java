@@ -19,9 +19,9 @@ class ShopDashboardTest {
             traffic.fillWheel(400);
             traffic.causeTrouble();
             // Some pay at once, and a topic with nothing stored is not listed.
- for (int i = 0; i < 10; i++) {
- traffic.serveCustomer();
- }
+            for (int i = 0; i < 10; i++) {
+                traffic.serveCustomer();
+            }
 
             String endpoint = ShopDashboard.endpoint(shop);
             TestRestTemplate http = new TestRestTemplate();
