@@ -107,6 +107,6 @@ final class EveryRule extends Rule {
     @Override
     Nominal again(Nominal stored) {
         Nominal again = byNumber.apply(stored.number());
- return again.wallMs() == stored.wallMs() ? again : stored;
+        return again.wallMs() == stored.wallMs() ? again : stored;
     }
 }
