@@ -11,9 +11,7 @@ import io.delaywheel.Metadata;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
-import io.delaywheel.Scheduler;
 import io.delaywheel.StoredMessage;
-import io.delaywheel.engine.Engine;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,46 +19,20 @@ import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.camel.CamelContext;
 import org.apache.camel.CatalogCamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.impl.DefaultCamelContext;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-class DelayEndpointTest {
+class DelayEndpointTest extends EndpointFixture {
 
     private static final Instant LATER = Instant.parse("2090-01-31T09:00:00Z");
 
-    private static CamelContext camel;
-    private static ProducerTemplate template;
-    private static Scheduler wheel;
-
     public record Order(String id) {}
-
-    @BeforeAll
-    static void start() {
-        wheel = Engine.builder(new DriverManagerDataSource("jdbc:h2:mem:endpoint;DB_CLOSE_DELAY=-1"))
-                .open()
-                .scheduler();
-        camel = new DefaultCamelContext();
-        camel.getRegistry().bind("wheel", wheel);
-        camel.start();
-        template = camel.createProducerTemplate();
-    }
-
-    @AfterAll
-    static void stop() {
-        camel.stop();
-    }
 
     private static Exchange exchange(String uri, Object body, Map<String, Object> headers) {
         return template.send(uri, exchange -> {

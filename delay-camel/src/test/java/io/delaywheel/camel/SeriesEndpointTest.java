@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.delaywheel.IfMissed;
 import io.delaywheel.Repeat;
-import io.delaywheel.Scheduler;
 import io.delaywheel.StoredSeries;
-import io.delaywheel.engine.Engine;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,42 +15,16 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Map;
 import java.util.TimeZone;
-import org.apache.camel.CamelContext;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.impl.DefaultCamelContext;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-class SeriesEndpointTest {
+class SeriesEndpointTest extends EndpointFixture {
 
     private static final ZoneId PARIS = ZoneId.of("Europe/Paris");
     private static final ZonedDateTime FIRST =
             LocalDateTime.parse("2090-01-31T09:00").atZone(PARIS);
     private static final String URI = "delay:t?name=s&ifPending=REPLACE";
-
-    private static CamelContext camel;
-    private static ProducerTemplate template;
-    private static Scheduler wheel;
-
-    @BeforeAll
-    static void start() {
-        wheel = Engine.builder(new DriverManagerDataSource("jdbc:h2:mem:series;DB_CLOSE_DELAY=-1"))
-                .open()
-                .scheduler();
-        camel = new DefaultCamelContext();
-        camel.getRegistry().bind("wheel", wheel);
-        camel.start();
-        template = camel.createProducerTemplate();
-    }
-
-    @AfterAll
-    static void stop() {
-        camel.stop();
-    }
 
     private static StoredSeries send(String options, Map<String, Object> headers) {
         wheel.cancel("s");

@@ -105,7 +105,9 @@ class GrantsTest {
         try (HikariDataSource admin = database.create()) {
             JdbcTemplate jdbc = new JdbcTemplate(admin);
             database.loadFirstFormat(admin);
-            TestDatabase.WORK_TABLES.stream().filter(table -> !table.equals("delay_series")).forEach(table -> jdbc.update("DELETE FROM " + table));
+            TestDatabase.WORK_TABLES.stream()
+                    .filter(table -> !table.equals("delay_series"))
+                    .forEach(table -> jdbc.update("DELETE FROM " + table));
             jdbc.execute("CREATE USER " + account);
             try {
                 jdbc.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON "

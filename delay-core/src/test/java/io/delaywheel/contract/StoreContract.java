@@ -74,6 +74,13 @@ abstract class StoreContract {
     }
 
     @Nested
+    class SeriesReplacements extends SeriesReplaceCases {
+        SeriesReplacements() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class SeriesFaults extends SeriesFaultCases {
         SeriesFaults() {
             super(tested);

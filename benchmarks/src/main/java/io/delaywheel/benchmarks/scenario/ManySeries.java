@@ -89,7 +89,7 @@ final class ManySeries {
             wheel.await(
                     "Deleting the delivered messages", () -> wheel.database().rows("delay_message") == count);
             wheel.call(new Hold(topic, true));
-            wheel.database().jdbc().update("UPDATE delay_series SET occurrence = 1, wake = 0");
+            wheel.database().jdbc().update("UPDATE delay_series SET occurrence = 1, wall = wall - 86400000, wake = 0");
             long start = System.nanoTime();
             wheel.await(
                     "Storing the occurrences",

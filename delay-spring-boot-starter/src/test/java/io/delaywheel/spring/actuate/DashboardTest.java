@@ -9,12 +9,14 @@ import com.sun.net.httpserver.HttpServer;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Repeat;
+import io.delaywheel.spring.internal.health.Diagnosis;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -235,5 +237,13 @@ class DashboardTest {
             assertThat(presses).as("presses of Tab to reach " + name).isLessThan(40);
             browser.press(Keys.TAB);
         }
+    }
+
+    @Test
+    void thePageHasALabelForEachKindOfFinding() {
+        assertThat(site.get("/delay/assets/overview.js").body().replace("'", ""))
+                .contains(Stream.of(Diagnosis.Kind.values())
+                        .map(kind -> " " + kind.label() + ": [")
+                        .toList());
     }
 }

@@ -36,6 +36,7 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +46,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
@@ -99,10 +101,22 @@ class CopiesTest {
         return Samples.PAIRS.stream()
                 .map(pair -> dynamicTest(
                         pair.full().getClass().getSimpleName(),
-                        () -> assertThat(partsOf(pair.full()))
+                        () -> assertThat(everyPartOf(pair.full()))
                                 .allSatisfy((name, value) -> assertThat(value)
                                         .as(name)
                                         .isNotEqualTo(partsOf(pair.plain()).get(name)))));
+    }
+
+    private static Map<String, Object> everyPartOf(Object full) {
+        Map<String, Object> parts = partsOf(full);
+        if (full instanceof DelayedMessage) {
+            parts.put("repeat", Samples.SERIES.repeat());
+        }
+        return parts;
+    }
+
+    static Stream<DelayedMessage> messages() {
+        return Stream.of(MESSAGE, Samples.SERIES);
     }
 
     @Test
@@ -155,30 +169,35 @@ class CopiesTest {
                 .isEqualTo(Samples.SETTINGS);
     }
 
-    @Test
-    void theBuilderOfAMessageSetsEveryComponent() {
-        DelayedMessage.Builder builder = DelayedMessage.builder(MESSAGE.to(), MESSAGE.due(), MESSAGE.payload());
+    @ParameterizedTest
+    @MethodSource("messages")
+    void theBuilderOfAMessageSetsEveryComponent(DelayedMessage message) {
+        DelayedMessage.Builder builder = DelayedMessage.builder(message.to(), message.due(), message.payload());
 
-        assertThat(fill(builder, optionalParts()).build()).isEqualTo(MESSAGE);
+        assertThat(fill(builder, optionalParts(message)).build()).isEqualTo(message);
     }
 
-    @Test
-    void theTemplatesBuilderSetsEveryComponent() {
+    @ParameterizedTest
+    @MethodSource("messages")
+    void theTemplatesBuilderSetsEveryComponent(DelayedMessage message) {
         DelayGateway unused = new DelayGateway(Mockito.mock(Scheduler.class));
         DelayedMessageBuilder builder = new DelayTemplate(
                         unused, new PayloadEncoder(), new DestinationResolver(Destination.DEFAULT_NAMESPACE))
-                .message(MESSAGE.payload().bytes())
-                .to(MESSAGE.to().topic())
-                .at(Samples.DUE);
+                .message(message.payload().bytes())
+                .to(message.to().topic());
+        if (message.repeat() == null) {
+            builder.at(Samples.DUE);
+        }
 
-        assertThat(fill(builder, optionalParts()).build()).isEqualTo(MESSAGE);
+        assertThat(fill(builder, optionalParts(message)).build()).isEqualTo(message);
     }
 
-    private static Map<String, Object> optionalParts() {
-        Map<String, Object> parts = partsOf(MESSAGE);
-        parts.putAll(partsOf(MESSAGE.metadata()));
+    private static Map<String, Object> optionalParts(DelayedMessage message) {
+        Map<String, Object> parts = partsOf(message);
+        parts.putAll(partsOf(message.metadata()));
         parts.keySet().removeAll(Set.of("to", "due", "payload", "metadata", "key", "binaryKey"));
-        parts.put("keyBytes", Base64.getDecoder().decode(MESSAGE.metadata().key()));
+        parts.values().removeIf(Objects::isNull);
+        parts.put("keyBytes", Base64.getDecoder().decode(message.metadata().key()));
         return parts;
     }
 
@@ -254,6 +273,8 @@ class CopiesTest {
     private static void assertCarriesTheMessage(Record form) {
         Map<String, Object> shared = partsOf(MESSAGE);
         shared.put("due", Samples.DUE);
+        // A delivery has the word for whether it was attempted before.
+        shared.remove("repeat");
         shared.keySet().retainAll(partsOf(form).keySet());
         assertThat(partsOf(form)).containsAllEntriesOf(shared);
     }

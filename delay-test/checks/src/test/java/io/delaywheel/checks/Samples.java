@@ -9,7 +9,9 @@ import io.delaywheel.IfPending;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Metadata;
 import io.delaywheel.Payload;
+import io.delaywheel.Repeat;
 import io.delaywheel.StoredMessage;
+import io.delaywheel.StoredSeries;
 import io.delaywheel.pulsar.CompactedOptions;
 import io.delaywheel.pulsar.payload.KeptOnRetry;
 import io.delaywheel.pulsar.publish.DestinationSettings;
@@ -17,6 +19,7 @@ import io.delaywheel.spi.Delivery;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +51,25 @@ final class Samples {
             "tag",
             IfPending.REPLACE,
             Duration.ofHours(6),
-            Duration.ofHours(7));
+            Duration.ofHours(7),
+            null,
+            Duration.ZERO);
+
+    static final Repeat RULE = Repeat.cron("@daily", ZoneOffset.UTC);
+
+    /** It has the one component that cannot go with the due time and the longest wait of {@link #MESSAGE}. */
+    static final DelayedMessage SERIES = new DelayedMessage(
+            TO,
+            Due.after(Duration.ZERO),
+            MESSAGE.payload(),
+            METADATA,
+            "name",
+            "tag",
+            IfPending.REPLACE,
+            null,
+            Duration.ofHours(7),
+            RULE,
+            Duration.ofHours(8));
 
     static final StoredMessage STORED = new StoredMessage(
             ID,
@@ -61,7 +82,8 @@ final class Samples {
             Duration.ofHours(7),
             DUE.minusSeconds(8),
             9,
-            "reason");
+            "reason",
+            new StoredSeries(RULE, Duration.ofHours(8), true, List.of(DUE), true));
 
     static final Delivery DELIVERY = new Delivery(
             ID, TO, DUE, "name", "tag", MESSAGE.payload(), METADATA, true, new Delivery.Stamp("producer", 1, 2, true));
@@ -79,7 +101,7 @@ final class Samples {
             Duration.ofSeconds(28));
 
     /** The forms of a message. */
-    static final List<Record> MESSAGES = List.of(METADATA, MESSAGE, STORED, DELIVERY);
+    static final List<Record> MESSAGES = List.of(METADATA, MESSAGE, SERIES, STORED, DELIVERY);
 
     /** A value with its defaults, and one that differs from it in every component. */
     record Pair(Object plain, Object full) {}

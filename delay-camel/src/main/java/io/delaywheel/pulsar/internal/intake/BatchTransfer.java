@@ -109,6 +109,8 @@ final class BatchTransfer {
                         null,
                         IfPending.KEEP_IF_EQUAL,
                         null,
+                        null,
+                        null,
                         null));
     }
 

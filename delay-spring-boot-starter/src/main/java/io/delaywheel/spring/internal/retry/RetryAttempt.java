@@ -61,7 +61,9 @@ public final class RetryAttempt {
                         kept.tagIn(metadata),
                         IfPending.KEEP,
                         null,
-                        kept.expiryIn(metadata)))
+                        kept.expiryIn(metadata),
+                        null,
+                        null))
                 .map(message -> MessageProperties.add(
                         message, Map.of(RetryResult.ATTEMPTS_PROPERTY, Integer.toString(attempts))));
     }

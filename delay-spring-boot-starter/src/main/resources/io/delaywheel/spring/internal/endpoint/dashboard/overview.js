@@ -10,7 +10,7 @@ const COLOURS = 6;
 const FINDINGS = {
   'unowned-shards': ['bad', 'No owner'], down: ['bad', 'Down'], stalled: ['bad', 'Stalled'], intake: ['bad', 'Intake'],
   schema: ['bad', 'Schema'], parked: ['warn', 'Parked'], paused: ['warn', 'Paused'], paced: ['info', 'Paced'],
-  'lost-topic': ['bad', 'Lost topic'], 'old-snapshot': ['warn', 'Old snapshot'],
+  'lost-topic': ['bad', 'Lost topic'], 'old-snapshot': ['warn', 'Old snapshot'], 'series-behind': ['bad', 'Series'],
 };
 const STATES = {
   DOWN: FINDINGS.down, STALLED: FINDINGS.stalled, PAUSED: FINDINGS.paused, PACED: FINDINGS.paced, OK: ['good', 'Flowing'],
