@@ -103,6 +103,7 @@ class SeriesEndpointTest extends EndpointFixture {
             &cron=@daily&zone=UTC&times=0        | false | a whole number from 1
             &every=1h                            | false | needs a first time
             &every=500ms                         | true  | one second or more
+            &every=monthly                       | true  | 1mo, 1y or P1M
             &every=1M                            | true  | minutes or months
             &every=P1M                           | true  | at has no zone
             &every=24h&zone=Europe/Paris         | true  | Write P1D

@@ -109,8 +109,9 @@ public final class Times {
         try {
             Period period = text.matches("(?i)P[^T]+") ? Period.parse(text) : calendarUnits(text);
             return period == null ? duration(text) : period;
-        } catch (DateTimeException | ArithmeticException | NumberFormatException e) {
-            throw notADuration(value);
+        } catch (DateTimeException | ArithmeticException | IllegalArgumentException e) {
+            throw new IllegalArgumentException(Text.quote(value)
+                    + " is no period. Write a whole number and a unit, as in 15min, 1h30m, 1d, 2w, 1mo, 1y or P1M.");
         }
     }
 

@@ -64,6 +64,15 @@ abstract class SeriesChangeCases extends WithSeries {
     }
 
     @Test
+    void aCancelJustAfterTheEndLeavesNothingBehind() {
+        send(series(HOURLY.times(1)));
+        runTo("11:00");
+
+        assertThat(scheduler.cancel("s")).isEqualTo(CancelOutcome.NOT_FOUND);
+        assertNoRowsLeft();
+    }
+
+    @Test
     void aCancelIsTooLateOnceTheLastOccurrenceIsAttempted() {
         send(series(HOURLY.times(1)));
         outbox.answered = new CompletableFuture<>();

@@ -108,11 +108,10 @@ final class SeriesSends {
 
     CancelOutcome cancel(Session session, MessageRow locked) {
         LockedSeries series = new LockedSeries(session, List.of(locked.id()));
-        if (series.isOver(locked.id())) {
-            return series.hasAttempted(locked.id()) ? CancelOutcome.TOO_LATE : CancelOutcome.NOT_FOUND;
+        if (end(session, series, List.of(locked), Fate.CANCELLED) > 0) {
+            return CancelOutcome.CANCELLED;
         }
-        end(session, series, List.of(locked), Fate.CANCELLED);
-        return CancelOutcome.CANCELLED;
+        return series.hasAttempted(locked.id()) ? CancelOutcome.TOO_LATE : CancelOutcome.NOT_FOUND;
     }
 
     /** Ends series, and tells how many of them were not over. */

@@ -93,6 +93,11 @@ class SeriesEndpointTest {
     }
 
     @Test
+    void aSkipWithoutASeriesSaysWhatIsMissing() {
+        assertThat(site.post("skip-next", Map.of()).text("/error")).contains("Give its name as series");
+    }
+
+    @Test
     void anUnknownNameIsNotFound() {
         assertThat(site.post("pause", Map.of("series", "nobody")).status()).isEqualTo(404);
     }

@@ -48,11 +48,12 @@ public final class EndpointWrites {
             case "discard" -> parked(request, operations::discardParked, operations::discardParked);
             case "pause" -> flow(request, operations::pause);
             case "resume" -> flow(request, operations::resume);
+            case "skip-next" -> throw new IllegalArgumentException("The series is missing. Give its name as series.");
             default ->
                 throw new RefusedRequestException(
                         404,
                         "There is no action " + Text.quote(action)
-                                + ". Use cancel, reschedule, send-now, retry, discard, pause or resume.");
+                                + ". Use cancel, reschedule, send-now, retry, discard, pause, resume or skip-next.");
         };
     }
 
@@ -98,7 +99,8 @@ public final class EndpointWrites {
     private JsonAnswer flow(Request request, Consumer<Destination> change) {
         Destination to = request.to();
         if (to == null) {
-            throw new IllegalArgumentException("The destination is missing. Give a topic name as to.");
+            throw new IllegalArgumentException(
+                    "The destination is missing. Give a topic name as to, or the name of a series as series.");
         }
         change.accept(to);
         return JsonAnswer.of("to", to).with("paused", operations.flow(to).paused());

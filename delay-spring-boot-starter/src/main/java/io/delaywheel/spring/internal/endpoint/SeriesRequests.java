@@ -48,7 +48,7 @@ public final class SeriesRequests {
                 throw new RefusedRequestException(
                         404,
                         "There is no action " + Text.quote(action)
-                                + " on a series. Use pause, resume, skip-next or send-now.");
+                                + " on a series. Use pause, resume, skip-next or send-now. To cancel or reschedule one, give its id.");
         };
     }
 
