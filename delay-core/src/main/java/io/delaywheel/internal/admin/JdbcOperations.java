@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Flow;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Checks an operator's input and picks the transactions. */
@@ -58,7 +57,7 @@ public final class JdbcOperations implements Operations {
     }
 
     private void setFlow(Destination to, String column, @Nullable Object value) {
-        joining(session -> {
+        store.joining(session -> {
             Flows.set(session, Topics.store(session, store.catalog(), to), column, value);
             return true;
         });
@@ -66,14 +65,14 @@ public final class JdbcOperations implements Operations {
 
     @Override
     public Flow flow(Destination to) {
-        return joining(session -> Flows.read(session, Topics.idOf(to)));
+        return store.joining(session -> Flows.read(session, Topics.idOf(to)));
     }
 
     @Override
     public Page listParked(@Nullable Destination to, @Nullable String cursor, int size) {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
-        return joining(
+        return store.joining(
                 session -> StoredMessages.page(session, store, ParkedMessages.ids(session, to, after, size + 1), size));
     }
 
@@ -98,7 +97,7 @@ public final class JdbcOperations implements Operations {
     }
 
     private ParkedCount changeParked(DelayId id, BiFunction<Session, List<MessageRow>, ParkedCount> change) {
-        return joining(session -> {
+        return store.joining(session -> {
             List<UUID> ids = Lookups.find(session, id).filter(MessageRow::isParked).map(MessageRow::id).stream()
                     .toList();
             return change.apply(session, ParkedMessages.lock(session, ids));
@@ -111,19 +110,14 @@ public final class JdbcOperations implements Operations {
         UUID cursor = Ids.ZERO;
         while (true) {
             UUID after = cursor;
-            List<UUID> ids = joining(session -> ParkedMessages.ids(session, to, after, BATCH));
+            List<UUID> ids = store.joining(session -> ParkedMessages.ids(session, to, after, BATCH));
             if (ids.isEmpty()) {
                 return new ParkedCount(changed, skipped);
             }
-            ParkedCount count = joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
+            ParkedCount count = store.joining(session -> change.apply(session, ParkedMessages.lock(session, ids)));
             changed += count.changed();
             skipped += count.skippedKeyed();
             cursor = ids.get(ids.size() - 1);
         }
-    }
-
-    private <T> T joining(Function<Session, T> work) {
-        store.compatibility().checkUsable();
-        return store.database().joining(work);
     }
 }

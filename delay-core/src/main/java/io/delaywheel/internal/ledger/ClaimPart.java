@@ -197,8 +197,7 @@ final class ClaimPart {
 
     /** A repeat with a key is never dropped, since the replay of an earlier value could then be the key's last. */
     private boolean isTooLate(MessageRow row, Delivery delivery) {
-        return row.expiresMs() != null
-                && nowMs - row.dueMs() > row.expiresMs()
+        return row.hasExpired(nowMs)
                 && (row.state() == StoredMessage.State.PENDING
                         || delivery.metadata().key() == null);
     }

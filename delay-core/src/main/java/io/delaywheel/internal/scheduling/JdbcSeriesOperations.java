@@ -65,7 +65,7 @@ public final class JdbcSeriesOperations implements SeriesOperations {
 
     private <T> Optional<T> change(String name, Function<Series, T> action) {
         Checks.label("name", name);
-        return joining(session -> {
+        return store.joining(session -> {
             long nowMs = store.clock().freshNowMs(session);
             return Lookups.lockByName(session, name)
                     .filter(MessageRow::isSeries)
@@ -97,12 +97,7 @@ public final class JdbcSeriesOperations implements SeriesOperations {
     }
 
     private Page page(int size, Function<Session, List<UUID>> ids) {
-        return joining(session -> StoredMessages.page(
+        return store.joining(session -> StoredMessages.page(
                 session, store, store.compatibility().has(Addition.SERIES) ? ids.apply(session) : List.of(), size));
-    }
-
-    private <T> T joining(Function<Session, T> work) {
-        store.compatibility().checkUsable();
-        return store.database().joining(work);
     }
 }

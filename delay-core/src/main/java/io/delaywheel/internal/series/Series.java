@@ -83,7 +83,8 @@ public final class Series {
     /** Stores the occurrences whose time is near, and drops those that a dead or paused destination has missed. */
     public void keepUp() {
         if (timetable.repeat().ifMissed() != IfMissed.ALL) {
-            occurrences.removeIf(one -> one.held() && !one.isExtra() && isMissed(one.row(), nowMs));
+            occurrences.removeIf(
+                    one -> one.held() && !one.isExtra() && one.row().hasExpired(nowMs));
         }
         while (!paused && !progress.hasEnded() && occurrences.size() < MOST_STORED && storeAtMs() <= nowMs) {
             storeNext();
@@ -103,17 +104,13 @@ public final class Series {
         keepUp();
     }
 
-    static boolean isMissed(MessageRow occurrence, long nowMs) {
-        return occurrence.expiresMs() != null && nowMs - occurrence.dueMs() > occurrence.expiresMs();
-    }
-
     private void storeNext() {
         IfMissed ifMissed = timetable.repeat().ifMissed();
         Progress next = ifMissed == IfMissed.ALL ? progress : timetable.latestDue(progress, nowMs);
         progress = timetable.following(next);
         MessageRow row =
                 template.occurrence(next.nominal(), timetable.dueMs(next), expiryMs(gapMs(next, progress)), nowMs);
-        if (ifMissed != IfMissed.SKIP || !isMissed(row, nowMs)) {
+        if (ifMissed != IfMissed.SKIP || !row.hasExpired(nowMs)) {
             occurrences.add(new Occurrence(next, row, true));
         }
     }

@@ -33,7 +33,7 @@ public final class SeriesBatch {
     /**
      * What a batch did.
      *
-     * @param cutShort whether series were left for the next
+     * @param cutShort whether series may be left for the next
      * @param wakeMs when the first of its series wants to be looked at again
      */
     public record Done(List<Pointer> added, boolean cutShort, long wakeMs) {
@@ -54,7 +54,12 @@ public final class SeriesBatch {
         this.nowMs = nowMs;
     }
 
-    public Done run(List<SeriesRow> locked, Consumer<Series> keepUp) {
+    /**
+     * Keeps as many of the series up as fit in one transaction.
+     *
+     * @param more whether further series may be waiting behind these
+     */
+    public Done run(List<SeriesRow> locked, boolean more, Consumer<Series> keepUp) {
         List<SeriesRow> rows = withinSize(locked);
         load(rows);
         open.forEach(keepUp);
@@ -74,7 +79,7 @@ public final class SeriesBatch {
                 .filter(Objects::nonNull)
                 .min(Long::compare)
                 .orElse(Long.MAX_VALUE);
-        return new Done(added, rows.size() < locked.size(), wakeMs);
+        return new Done(added, more || rows.size() < locked.size(), wakeMs);
     }
 
     private void endOrphans() {
@@ -107,7 +112,7 @@ public final class SeriesBatch {
         Map<UUID, MessageRow> missed = Messages.lockFree(
                 session,
                 stored.values().stream()
-                        .filter(row -> row.isPending() && Series.isMissed(row, nowMs))
+                        .filter(row -> row.isPending() && row.hasExpired(nowMs))
                         .map(MessageRow::id)
                         .toList());
         stored.putAll(missed);

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.UUID;
 
 /** When a series is looked at. Series with one rule wake at different times, so that their work comes evenly. */
-final class Waking {
+public final class Waking {
 
     private static final long LONGEST_LEAD_MS = Duration.ofMinutes(10).toMillis();
 
@@ -36,8 +36,8 @@ final class Waking {
         return storeAtMs - nowMs > ZONE_CHECK_LEAD_MS + LONGEST_LEAD_MS ? storeAtMs - ZONE_CHECK_LEAD_MS : storeAtMs;
     }
 
-    /** When a series that waits for its occurrences to leave looks again: the longer it has waited, the later. */
-    static long againAtMs(long waitingSinceMs, long nowMs) {
+    /** When a series that cannot go on is looked at again: the longer it has waited, the later. */
+    public static long againAtMs(long waitingSinceMs, long nowMs) {
         return Math.max(waitingSinceMs, nowMs)
                 + Math.min(LONGEST_RETRY_MS, Math.max(SHORTEST_RETRY_MS, (nowMs - waitingSinceMs) / 4));
     }

@@ -203,6 +203,11 @@ public record MessageRow(
         return isPending() || isSeries();
     }
 
+    /** Whether it is later than it allows. */
+    public boolean hasExpired(long nowMs) {
+        return expiresMs != null && nowMs - dueMs > expiresMs;
+    }
+
     public boolean isParked() {
         return state == StoredMessage.State.PARKED && !isSeries();
     }

@@ -4,9 +4,11 @@ import io.delaywheel.EngineSettings;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.DatabaseClock;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.schema.Compatibility;
 import java.time.Clock;
 import java.util.UUID;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.BadSqlGrammarException;
@@ -52,6 +54,12 @@ public record Store(
         compatibility.checkFormat(wheel.format());
         compatibility.findAdditions(settings.migrate());
         return new Store(database, databaseClock, new Catalog(), compatibility, settings, wheel.id(), wheel.shards());
+    }
+
+    /** Runs an operator's call in the caller's transaction if there is one, provided that the tables fit this code. */
+    public <T> T joining(Function<Session, T> work) {
+        compatibility.checkUsable();
+        return database.joining(work);
     }
 
     /** The longest wait between two polls, which grows to this while polls are slow. */

@@ -7,6 +7,7 @@ import io.delaywheel.internal.Text;
 import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.series.Series;
 import io.delaywheel.internal.series.SeriesBatch;
+import io.delaywheel.internal.series.Waking;
 import io.delaywheel.internal.tables.SeriesRow;
 import io.delaywheel.internal.tables.SeriesTable;
 import io.delaywheel.internal.tables.Store;
@@ -24,7 +25,6 @@ public final class SeriesKeeper {
     private static final int BATCH = 500;
     private static final long INTERVAL_MS = 1_000;
     private static final long FAILURE_WAIT_MS = 5_000;
-    private static final long LONGEST_FAILURE_WAIT_MS = 300_000;
 
     /** With more time in hand than this, it leaves half of its time to live traffic. */
     private static final long COMFORTABLE_LEAD_MS = 60_000;
@@ -50,11 +50,10 @@ public final class SeriesKeeper {
         long startedMs = store.clock().elapsedMs();
         if (startedMs >= nextMs) {
             nextMs = startedMs + INTERVAL_MS;
-            int asked = size;
             SeriesBatch.Done done = batch(false, false);
             long endedMs = store.clock().elapsedMs();
             long nowMs = store.clock().nowMs();
-            if (done.cutShort() || locked.size() == asked) {
+            if (done.cutShort()) {
                 boolean inHand = locked.stream()
                         .allMatch(row -> row.dueMs() == null || row.dueMs() > nowMs + COMFORTABLE_LEAD_MS);
                 nextMs = endedMs + (inHand ? Math.min(INTERVAL_MS, endedMs - startedMs) : 0);
@@ -69,8 +68,7 @@ public final class SeriesKeeper {
     public void catchUp(boolean onTime) {
         boolean more = true;
         while (more) {
-            int asked = size;
-            more = batch(false, onTime).cutShort() || locked.size() == asked;
+            more = batch(false, onTime).cutShort();
         }
     }
 
@@ -93,7 +91,7 @@ public final class SeriesKeeper {
                         ? SeriesTable.lockOwing(session, nowMs, size)
                         : SeriesTable.lockWaking(session, nowMs, size);
                 return new SeriesBatch(session, store, nowMs)
-                        .run(locked, onTime ? Series::keepUpAsIfOnTime : Series::keepUp);
+                        .run(locked, locked.size() == size, onTime ? Series::keepUpAsIfOnTime : Series::keepUp);
             });
             size = Math.min(BATCH, 2 * size);
             done.added().stream()
@@ -114,9 +112,9 @@ public final class SeriesKeeper {
 
     /** If this works, the database is up and refuses this series alone. The longer that has lasted, the longer it waits. */
     private void putOff(SeriesRow series, long nowMs, RuntimeException failure) {
-        long owingMs = nowMs - requireNonNullElse(series.dueMs(), nowMs);
-        long waitMs = Math.min(LONGEST_FAILURE_WAIT_MS, Math.max(FAILURE_WAIT_MS, owingMs / 4));
-        store.database().runGuarded(session -> SeriesTable.postpone(session, series.id(), nowMs + waitMs));
+        long owingSinceMs = Math.min(nowMs, requireNonNullElse(series.dueMs(), nowMs));
+        long wakeMs = Math.max(nowMs + FAILURE_WAIT_MS, Waking.againAtMs(owingSinceMs, nowMs));
+        store.database().runGuarded(session -> SeriesTable.postpone(session, series.id(), wakeMs));
         if (warnings.isFirst(series.id())) {
             log.warn(
                     "The series {} cannot store its occurrences, and is tried again: {}",
