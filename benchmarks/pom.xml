@@ -43,6 +43,7 @@
     <faults.database/>
     <faults.url/>
     <faults.binaries/>
+    <faults.setup/>
   </properties>
 
   <dependencyManagement>
@@ -216,6 +217,7 @@
                     <argument>-Dfaults.database=${faults.database}</argument>
                     <argument>-Dfaults.url=${faults.url}</argument>
                     <argument>-Dfaults.binaries=${faults.binaries}</argument>
+                    <argument>-Dfaults.setup=${faults.setup}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.delaywheel.benchmarks.faults.Faults</argument>

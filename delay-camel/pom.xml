@@ -193,6 +193,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These tests mostly wait for a broker, and each JVM has its own. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
           </systemPropertyVariables>

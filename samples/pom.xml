@@ -24,6 +24,7 @@
     <module>prices</module>
     <module>shop</module>
     <module>subscriptions</module>
+    <module>tenants</module>
   </modules>
 
   <properties>

@@ -2,6 +2,7 @@ package io.delaywheel;
 
 import io.delaywheel.internal.Checks;
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param firstBackoff the wait after a first failure, which doubles with each further one
  * @param maxBackoff the longest wait between attempts
  * @param shutdownTimeout how long a stop waits for publishes under way
+ * @param historyRetention how long the wheel keeps the endings of messages; zero turns history off. It is stored in the
+ *     tables at the start and holds for every instance. Null leaves it as it is, which for a new wheel is off.
+ * @param historyDestinations the destinations that have a history; empty for all. It goes with a retention.
  */
 public record EngineSettings(
         @Nullable String schema,
@@ -29,7 +33,9 @@ public record EngineSettings(
         long maxInFlightBytes,
         Duration firstBackoff,
         Duration maxBackoff,
-        Duration shutdownTimeout) {
+        Duration shutdownTimeout,
+        @Nullable Duration historyRetention,
+        Set<Destination> historyDestinations) {
 
     /** Every default. */
     public static final EngineSettings DEFAULTS = builder().build();
@@ -48,6 +54,45 @@ public record EngineSettings(
         within("first-backoff", firstBackoff, Duration.ofMillis(10), Duration.ofHours(1));
         within("max-backoff", maxBackoff, firstBackoff, Duration.ofHours(1));
         within("shutdown-timeout", shutdownTimeout, Duration.ZERO, Duration.ofMinutes(10));
+        historyDestinations = Set.copyOf(historyDestinations);
+        if (historyRetention != null && !historyRetention.isZero()) {
+            within("history.retention", historyRetention, Duration.ofSeconds(1), Limits.MAX_DELAY);
+        }
+        if (historyRetention == null && !historyDestinations.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The setting history.destinations has no effect alone. Set history.retention too, for example to 7d.");
+        }
+        if (historyDestinations.size() > 1_000) {
+            throw new IllegalArgumentException("The setting history.destinations has " + historyDestinations.size()
+                    + " topics; the limit is 1,000. Leave it out to keep a history of all.");
+        }
+    }
+
+    /** Settings that leave history as it is. */
+    public EngineSettings(
+            @Nullable String schema,
+            boolean migrate,
+            int maxMessageBytes,
+            Duration pollInterval,
+            Duration lease,
+            int batchSize,
+            long maxInFlightBytes,
+            Duration firstBackoff,
+            Duration maxBackoff,
+            Duration shutdownTimeout) {
+        this(
+                schema,
+                migrate,
+                maxMessageBytes,
+                pollInterval,
+                lease,
+                batchSize,
+                maxInFlightBytes,
+                firstBackoff,
+                maxBackoff,
+                shutdownTimeout,
+                null,
+                Set.of());
     }
 
     private static <T extends Comparable<T>> void within(String setting, T value, T least, T most) {
@@ -74,6 +119,8 @@ public record EngineSettings(
         private Duration firstBackoff = Duration.ofMillis(100);
         private Duration maxBackoff = Duration.ofSeconds(5);
         private Duration shutdownTimeout = Duration.ofSeconds(5);
+        private @Nullable Duration historyRetention;
+        private Set<Destination> historyDestinations = Set.of();
 
         private Builder() {}
 
@@ -127,6 +174,16 @@ public record EngineSettings(
             return this;
         }
 
+        public Builder historyRetention(@Nullable Duration historyRetention) {
+            this.historyRetention = historyRetention;
+            return this;
+        }
+
+        public Builder historyDestinations(Set<Destination> historyDestinations) {
+            this.historyDestinations = historyDestinations;
+            return this;
+        }
+
         /**
          * Checks the values and puts them together.
          *
@@ -143,7 +200,9 @@ public record EngineSettings(
                     maxInFlightBytes,
                     firstBackoff,
                     maxBackoff,
-                    shutdownTimeout);
+                    shutdownTimeout,
+                    historyRetention,
+                    historyDestinations);
         }
     }
 }

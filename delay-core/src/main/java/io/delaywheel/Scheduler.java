@@ -34,7 +34,7 @@ public interface Scheduler {
     /** As {@link #cancel(DelayId)}, for the pending message of a name. */
     CancelOutcome cancel(String name);
 
-    /** Deletes every message of a tag with its payload, in any state. */
+    /** Deletes every message of a tag with its payload, in any state, and erases the history of the tag. */
     TagCancellation cancelTag(String tag);
 
     /**
@@ -68,4 +68,15 @@ public interface Scheduler {
 
     /** A view whose every call commits on a connection of its own, whatever transaction the caller is in. */
     Scheduler independent();
+
+    /**
+     * Finds how messages ended, newest first. In a transaction, its own cancels are among them.
+     *
+     * @param query it must have an id, a name or a tag. With more parts, a page can be short or empty and still have a next.
+     * @param cursor {@link History#next()} of the page before, or null for the first
+     * @throws HistoryOffException if the wheel keeps no history
+     */
+    default History history(MessageQuery query, @Nullable String cursor, int size) {
+        throw new HistoryOffException();
+    }
 }

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the wheel knows of a message, apart from its payload.
  *
- * @param scheduledAt when it was scheduled; after replacements, when the first message under its name was
+ * @param scheduledAt when it was scheduled, or last given a due time that was already past; after replacements, when the
+ *     first message under its name was
  * @param payloadSize the payload's length in bytes
  * @param parkReason why it is parked; null in any other state
  * @param series null unless this stands for a series, whose next occurrence is then at {@code due}

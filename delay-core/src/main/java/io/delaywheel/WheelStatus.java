@@ -96,9 +96,11 @@ public record WheelStatus(
      * A destination and what waits for it.
      *
      * @param imminent whether it has messages on the finest level: overdue, or due within about two minutes
-     * @param oldestOverdue the due time of its oldest overdue message; null if none is overdue
+     * @param oldestOverdue since when its oldest overdue message could have left, which is its due time unless that was
+     *     past when it was set; null if none is overdue
      * @param topicLost whether its row in {@code delay_destination} is gone or unreadable, so that nothing can leave.
      *     {@code to} is then a stand-in, which searches and {@link Operations} take in place of the topic.
+     * @param downReason why some living instance cannot publish to it; null if none has said so
      */
     public record DestinationStatus(
             Destination to,
@@ -106,12 +108,24 @@ public record WheelStatus(
             boolean imminent,
             @Nullable Instant oldestOverdue,
             Count parked,
-            boolean topicLost) {
+            boolean topicLost,
+            @Nullable String downReason) {
+
+        /** A destination that no instance has reported down. */
+        public DestinationStatus(
+                Destination to,
+                Operations.Flow flow,
+                boolean imminent,
+                @Nullable Instant oldestOverdue,
+                Count parked,
+                boolean topicLost) {
+            this(to, flow, imminent, oldestOverdue, parked, topicLost, null);
+        }
 
         /** A destination whose topic is known. */
         public DestinationStatus(
                 Destination to, Operations.Flow flow, boolean imminent, @Nullable Instant oldestOverdue, Count parked) {
-            this(to, flow, imminent, oldestOverdue, parked, false);
+            this(to, flow, imminent, oldestOverdue, parked, false, null);
         }
     }
 

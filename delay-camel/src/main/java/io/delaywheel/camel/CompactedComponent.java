@@ -1,5 +1,6 @@
 package io.delaywheel.camel;
 
+import io.delaywheel.Checkpoints;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
@@ -25,6 +26,9 @@ public final class CompactedComponent extends DefaultComponent {
 
     @Metadata(description = "Chooses the schema of an endpoint's type, as it does for the delay component.")
     private PayloadEncoder encoder = new PayloadEncoder();
+
+    @Metadata(autowired = true, description = "Where the checkpoints of its endpoints lie.")
+    private @Nullable Checkpoints checkpoints;
 
     private volatile @Nullable PulsarClientSource ownClient;
 
@@ -84,5 +88,13 @@ public final class CompactedComponent extends DefaultComponent {
 
     public void setEncoder(PayloadEncoder encoder) {
         this.encoder = encoder;
+    }
+
+    public @Nullable Checkpoints getCheckpoints() {
+        return checkpoints;
+    }
+
+    public void setCheckpoints(@Nullable Checkpoints checkpoints) {
+        this.checkpoints = checkpoints;
     }
 }

@@ -2,12 +2,16 @@ package io.delaywheel.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.delaywheel.Checkpoints;
 import io.delaywheel.camel.internal.CompactedConsumer;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Times;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedOptions;
 import io.delaywheel.pulsar.internal.memory.Sizes;
+import io.delaywheel.spi.Checkpoint;
 import java.util.Collection;
+import java.util.Optional;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
 import org.apache.camel.Processor;
@@ -50,6 +54,11 @@ public final class CompactedEndpoint extends DefaultEndpoint {
                     "The keys that the route holds already, read at each start. Those that are gone come as deletes.")
     private @Nullable Collection<String> knownKeys;
 
+    @UriParam(
+            description =
+                    "The name of a checkpoint. Each exchange then commits with it, and a restart brings only what has changed.")
+    private @Nullable String checkpoint;
+
     @UriParam(description = "Whether to send one empty exchange when every key that was live at the start has come.")
     private boolean signalCaughtUp;
 
@@ -80,7 +89,8 @@ public final class CompactedEndpoint extends DefaultEndpoint {
 
     @Override
     public Consumer createConsumer(Processor processor) throws Exception {
-        CompactedConsumer<?> consumer = new CompactedConsumer<>(this, processor, schemaToReadWith(), this::newTemplate);
+        CompactedConsumer<?> consumer =
+                new CompactedConsumer<>(this, processor, schemaToReadWith(), this::newTemplate, this::checkpointToRun);
         configureConsumer(consumer);
         return consumer;
     }
@@ -92,6 +102,23 @@ public final class CompactedEndpoint extends DefaultEndpoint {
         return schema != null
                 ? schema
                 : getComponent().getEncoder().schemaFor(requireNonNullElse(type, byte[].class), schemaType);
+    }
+
+    private Optional<Checkpoint> checkpointToRun() {
+        if (checkpoint == null) {
+            return Optional.empty();
+        }
+        if (knownKeys != null) {
+            throw new IllegalArgumentException(
+                    "A checkpoint knows the keys that the route holds. Leave knownKeys out.");
+        }
+        Checkpoints checkpoints = getComponent().getCheckpoints();
+        if (checkpoints == null) {
+            throw new IllegalStateException("The checkpoint " + Text.quote(checkpoint)
+                    + " needs the wheel's database. With Spring Boot, leave delay.enabled on."
+                    + " Otherwise give the compacted component engine.checkpoints().");
+        }
+        return Optional.of(checkpoints.named(checkpoint));
     }
 
     /** A new one, which the caller closes. */
@@ -148,6 +175,14 @@ public final class CompactedEndpoint extends DefaultEndpoint {
 
     public void setKnownKeys(@Nullable Collection<String> knownKeys) {
         this.knownKeys = knownKeys;
+    }
+
+    public @Nullable String getCheckpoint() {
+        return checkpoint;
+    }
+
+    public void setCheckpoint(@Nullable String checkpoint) {
+        this.checkpoint = checkpoint;
     }
 
     public boolean isSignalCaughtUp() {

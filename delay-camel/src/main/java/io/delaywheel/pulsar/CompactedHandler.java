@@ -10,7 +10,7 @@ public interface CompactedHandler<T> {
      */
     void onUpdate(Update<T> update) throws Exception;
 
-    /** Called once, when every key that was live at the start has been handed over. */
+    /** Called once, when every key that was live at the start has been handed over; with a checkpoint, once after each takeover. */
     default void onCaughtUp() {}
 
     /**

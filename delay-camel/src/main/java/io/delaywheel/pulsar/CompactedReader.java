@@ -7,8 +7,8 @@ import io.delaywheel.pulsar.internal.compacted.CheckDeadline;
 import io.delaywheel.pulsar.internal.compacted.KeyState;
 import io.delaywheel.pulsar.internal.compacted.KeyTable;
 import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
+import io.delaywheel.pulsar.internal.compacted.Scan;
 import io.delaywheel.pulsar.internal.compacted.ScanException;
-import io.delaywheel.pulsar.internal.compacted.TopicScan;
 import io.delaywheel.pulsar.internal.compacted.ValueDecoder;
 import io.delaywheel.pulsar.internal.listener.HandlerThread;
 import io.delaywheel.pulsar.internal.listener.TimedDecoder;
@@ -43,18 +43,20 @@ public final class CompactedReader<T> implements AutoCloseable {
 
     private final ReaderSetup<T> setup;
     private final KeyTable<T> table;
-    private final TopicScan<T> scan;
+    private final Scan scan;
     private final Consumer<AutoCloseable> onClose;
     private final ReentrantLock turn = new ReentrantLock(true);
     private final Semaphore wakeUp = new Semaphore(0);
+    private boolean hasLostChanges;
     private volatile boolean closed;
     private volatile boolean caughtUp;
+    private volatile @Nullable Long checkedNanos;
 
     CompactedReader(ReaderSetup<T> setup, Collection<String> knownKeys, Consumer<AutoCloseable> onClose) {
         this(setup, knownKeys, onClose, null);
     }
 
-    /** @param calls the thread of the listener that is this reader's only caller, if it has one */
+    /** @param calls the thread of the listener or table that is this reader's only caller, if it has one */
     CompactedReader(
             ReaderSetup<T> setup,
             Collection<String> knownKeys,
@@ -69,7 +71,7 @@ public final class CompactedReader<T> implements AutoCloseable {
         } catch (ScanException e) {
             throw new CompactedReadException(e);
         }
-        this.scan = new TopicScan<>(setup, table);
+        this.scan = Scan.of(setup, table, calls != null);
         this.onClose = onClose;
     }
 
@@ -133,6 +135,55 @@ public final class CompactedReader<T> implements AutoCloseable {
         }
     }
 
+    /** Gives a table all changes after one check. If that breaks off, what was taken is lost, and no later check passes. */
+    void receiveChanges(Consumer<Update<T>> taker) {
+        turn.lock();
+        try {
+            if (hasLostChanges) {
+                throw new CompactedReadException(
+                        CompactedReadException.Reason.TOO_LARGE,
+                        "The table of " + Text.quote(setup.topic())
+                                + " has run out of memory, and lacks changes. Raise -Xmx, and make it anew.",
+                        null);
+            }
+            checkInTurn();
+            hasLostChanges = true;
+            take(Integer.MAX_VALUE).forEach(taker);
+            hasLostChanges = false;
+        } finally {
+            endTurn();
+        }
+    }
+
+    /** Runs a signal, the same each time, once there is a change. */
+    void whenChanged(Runnable signal) {
+        turn.lock();
+        try {
+            scan.whenReadable(signal);
+        } finally {
+            endTurn();
+        }
+    }
+
+    /** Before the first check, takes in a key that the caller holds, with the mark of its value. */
+    void know(String key, long mark) {
+        turn.lock();
+        try {
+            table.know(key, mark);
+        } catch (ScanException e) {
+            throw new CompactedReadException(e);
+        } finally {
+            endTurn();
+        }
+    }
+
+    /** The time since the last check that passed began. */
+    @Nullable
+    Duration age() {
+        Long startNanos = checkedNanos;
+        return startNanos == null ? null : Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
     void check() {
         turn.lock();
         try {
@@ -146,8 +197,10 @@ public final class CompactedReader<T> implements AutoCloseable {
         if (closed) {
             throw CheckDeadline.closed(setup);
         }
+        long startNanos = System.nanoTime();
         try {
             scan.check(() -> closed);
+            checkedNanos = startNanos;
         } catch (ScanException e) {
             throw new CompactedReadException(e);
         }

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.delaywheel.pulsar.CompactedReadException;
 import io.delaywheel.pulsar.CompactedTopic;
+import io.delaywheel.pulsar.DatabaseCopy;
 import io.delaywheel.test.broker.LocalBroker;
 import java.io.InputStream;
 import java.time.Instant;
@@ -94,6 +95,45 @@ class CompactedEndpointTest {
             }
         }));
         assertHeard("A=1", "A=1", "A=1", "A=2");
+    }
+
+    @Test
+    void withACheckpointAnExchangeCommitsWithItAndARestartGivesOnlyChanges() throws Exception {
+        try (DatabaseCopy copy = new DatabaseCopy()) {
+            camel.getComponent("compacted", CompactedComponent.class).setCheckpoints(copy.checkpoints());
+            topic.write("A=1", "B=1");
+            start(routes -> routes.from("direct:dead").stop());
+            start(routes -> routes.from(strings("checkpoint=copy&firstBackoff=10ms"))
+                    .id("copy")
+                    .errorHandler(routes.deadLetterChannel("direct:dead"))
+                    .delay(1)
+                    .asyncDelayed()
+                    .process(exchange -> {
+                        hear(exchange);
+                        copy.put(
+                                exchange.getMessage().getHeader("CamelCompactedKey", String.class),
+                                exchange.getMessage().getBody(String.class));
+                        exchange.setRollbackOnly(heard.size() == 2);
+                        if (heard.size() == 3) {
+                            throw new IllegalStateException("handled");
+                        }
+                    }));
+            await().untilAsserted(() -> assertThat(copy.applied()).containsExactly("A=1", "B=1"));
+            camel.getRouteController().stopRoute("copy");
+            topic.write("B=");
+
+            camel.getRouteController().startRoute("copy");
+
+            assertHeard("A=1", "B=1", "B=1", "B=1", "B deleted");
+            camel.stop();
+        }
+    }
+
+    @Test
+    void aCheckpointWithoutADatabaseFailsTheStart() {
+        assertThatThrownBy(() ->
+                        start(routes -> routes.from(strings("checkpoint=copy")).process(this::hear)))
+                .hasMessageContaining("needs the wheel's database");
     }
 
     @Test

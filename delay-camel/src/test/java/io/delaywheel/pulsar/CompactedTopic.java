@@ -45,17 +45,28 @@ public final class CompactedTopic implements AutoCloseable {
     private final List<String> partitions;
     private final Producer<String> producer;
 
+    final PulsarClient client;
+    final PulsarAdmin admin;
+
     private CompactedTopic(String namespace, int partitionCount, boolean batched) throws Exception {
+        this(CLIENT, ADMIN, namespace, partitionCount, batched);
+    }
+
+    /** On a broker of the caller's. */
+    CompactedTopic(PulsarClient client, PulsarAdmin admin, String namespace, int partitionCount, boolean batched)
+            throws Exception {
+        this.client = client;
+        this.admin = admin;
         name = namespace + "/t-" + UUID.randomUUID();
         if (partitionCount > 0) {
-            ADMIN.topics().createPartitionedTopic(name, partitionCount);
+            admin.topics().createPartitionedTopic(name, partitionCount);
         }
         partitions = partitionCount == 0
                 ? List.of(name)
                 : IntStream.range(0, partitionCount)
                         .mapToObj(i -> name + "-partition-" + i)
                         .toList();
-        producer = CLIENT.newProducer(Schema.STRING)
+        producer = client.newProducer(Schema.STRING)
                 .topic(name)
                 .enableBatching(batched)
                 .batchingMaxPublishDelay(1, SECONDS)
@@ -71,9 +82,14 @@ public final class CompactedTopic implements AutoCloseable {
         return new CompactedTopic(RETAINING, partitions, batched);
     }
 
+    /** With neither retention nor compaction. */
+    static CompactedTopic keepingNothing() throws Exception {
+        return new CompactedTopic("public/default", 0, false);
+    }
+
     /** With no retention: what has been compacted is trimmed from the log. */
     static CompactedTopic trimming() throws Exception {
-        CompactedTopic topic = new CompactedTopic("public/default", 0, false);
+        CompactedTopic topic = keepingNothing();
         topic.compact();
         return topic;
     }
@@ -96,12 +112,19 @@ public final class CompactedTopic implements AutoCloseable {
         }
     }
 
-    static Status compact(String partition) throws PulsarAdminException {
-        ADMIN.topics().triggerCompaction(partition);
+    Status compact(String partition) throws PulsarAdminException {
+        admin.topics().triggerCompaction(partition);
         return await().pollDelay(Duration.ZERO)
                 .pollInterval(20, MILLISECONDS)
                 .atMost(120, SECONDS)
-                .until(() -> ADMIN.topics().compactionStatus(partition).status, status -> status != Status.RUNNING);
+                .until(() -> admin.topics().compactionStatus(partition).status, status -> status != Status.RUNNING);
+    }
+
+    void trimToItsLastLedger() {
+        await().until(() -> {
+            admin.topics().trimTopic(name);
+            return admin.topics().getInternalStats(name).ledgers.size() == 1;
+        });
     }
 
     List<String> partitions() {
@@ -109,7 +132,7 @@ public final class CompactedTopic implements AutoCloseable {
     }
 
     public List<String> subscriptions() throws PulsarAdminException {
-        return ADMIN.topics().getSubscriptions(name).stream()
+        return admin.topics().getSubscriptions(name).stream()
                 .filter(subscription -> !subscription.equals("__compaction"))
                 .toList();
     }

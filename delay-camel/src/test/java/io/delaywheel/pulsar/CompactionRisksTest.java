@@ -11,6 +11,7 @@ import io.delaywheel.pulsar.internal.compacted.CompactionRisks;
 import java.util.List;
 import java.util.Map;
 import org.apache.pulsar.client.api.CryptoKeyReader;
+import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -80,6 +81,52 @@ class CompactionRisksTest {
         topic.compact();
 
         assertThat(snapshot()).containsEntry("B", "1");
+    }
+
+    @Test
+    void aTopicThatHasDroppedItsFirstMessagesIsWarnedOf() throws Exception {
+        try (CompactedTopic forgetful = CompactedTopic.keepingNothing()) {
+            CompactedTopic.ADMIN.topics().createSubscription(forgetful.name, "slow", MessageId.earliest);
+            forgetful.write("A=1", "B=1");
+            CompactedTopic.ADMIN.topics().skipAllMessages(forgetful.name, "slow");
+            CompactedTopic.ADMIN.topics().unload(forgetful.name);
+            forgetful.write("C=1");
+            CompactedTopic.ADMIN.topics().skipAllMessages(forgetful.name, "slow");
+            forgetful.trimToItsLastLedger();
+
+            assertThat(template.snapshot(forgetful.name, Schema.STRING)).containsOnlyKeys("C");
+            assertThat(warnings())
+                    .singleElement()
+                    .asString()
+                    .contains(forgetful.name, "has dropped messages", "Switch compaction on");
+        }
+    }
+
+    @Test
+    void aTopicThatCompactsIsNotSaidToHaveDroppedMessages() throws Exception {
+        try (CompactedTopic trimming = CompactedTopic.trimming()) {
+            trimming.write("A=1");
+            CompactedTopic.ADMIN.topics().unload(trimming.name);
+            trimming.write("B=1");
+            CompactedTopic.ADMIN.topics().unload(trimming.name);
+            trimming.write("A=2");
+            trimming.compact();
+            trimming.trimToItsLastLedger();
+
+            assertThat(template.snapshot(trimming.name, Schema.STRING)).containsOnlyKeys("A", "B");
+            assertThat(warnings()).isEmpty();
+        }
+    }
+
+    @Test
+    void allKnownKeysVanishingIsWarnedOf() throws Exception {
+        topic.write("C=1");
+
+        assertThat(template.snapshot(topic.name, Schema.STRING, List.of("A", "B"))
+                        .gone())
+                .hasSize(2);
+
+        assertThat(warnings()).singleElement().asString().contains("none of the keys that it had");
     }
 
     private ProducerBuilder<String> producer() {

@@ -1,32 +1,43 @@
 package io.delaywheel.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import io.delaywheel.BulkOperations;
+import io.delaywheel.Checkpoints;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Inspection;
+import io.delaywheel.NoWheelException;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SchemaVersionException;
 import io.delaywheel.SeriesOperations;
+import io.delaywheel.Tenant;
+import io.delaywheel.Tenants;
 import io.delaywheel.UnsupportedDatabaseException;
-import io.delaywheel.internal.admin.JdbcInspection;
-import io.delaywheel.internal.admin.JdbcOperations;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.TransactionWatch;
 import io.delaywheel.internal.runtime.Listeners;
 import io.delaywheel.internal.runtime.Supervisor;
-import io.delaywheel.internal.scheduling.JdbcAdopter;
-import io.delaywheel.internal.scheduling.JdbcScheduler;
-import io.delaywheel.internal.scheduling.JdbcSeriesOperations;
-import io.delaywheel.internal.tables.Store;
-import io.delaywheel.internal.wheel.Pointer;
+import io.delaywheel.internal.tenancy.EngineParts;
+import io.delaywheel.internal.tenancy.OnlyWheel;
+import io.delaywheel.internal.tenancy.OpenWheel;
+import io.delaywheel.internal.tenancy.RoutingTenants;
+import io.delaywheel.internal.tenancy.TenantWheels;
+import io.delaywheel.internal.tenancy.Wheels;
 import io.delaywheel.spi.Adopter;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 
 /**
  * One instance of a wheel. Any number of instances may share a database.
@@ -34,35 +45,41 @@ import org.springframework.transaction.ConfigurableTransactionManager;
  * <p>{@link #scheduler()} and {@link #operations()} work from {@link Builder#open()} on, whether or not the engine runs.
  * While it runs, it delivers its share of the messages on four threads and at most four connections. Each
  * listener gets one more thread while it has events to hear.
+ *
+ * <p>With {@link Tenants}, or on a data source that routes, it has a whole {@link Wheel} in each database. Each call then goes to
+ * the caller's, or throws {@link NoWheelException}. The wheels share threads, the publisher, the listeners and the limit of memory.
  */
 public final class Engine implements AutoCloseable {
 
-    private final Store store;
-    private final @Nullable Publisher publisher;
-    private final Listeners listener;
+    private final EngineParts parts;
+    private final Wheels wheels;
     private final Scheduler scheduler;
     private final Operations operations;
     private final SeriesOperations series;
+    private final BulkOperations bulk;
     private final Inspection inspection;
-    private volatile @Nullable Supervisor supervisor;
     private volatile boolean running;
 
-    private Engine(Builder builder) {
-        this.store = Store.open(builder.dataSource, builder.settings, builder.clock);
-        this.publisher = builder.publisher;
-        this.listener = new Listeners(builder.listeners);
-        this.scheduler = new JdbcScheduler(store, listener, this::hint, builder.requireTransaction);
-        this.operations = new JdbcOperations(store);
-        this.series = new JdbcSeriesOperations(store, listener, this::hint);
-        this.inspection = new JdbcInspection(store, () -> {
-            Supervisor current = supervisor;
-            return current == null ? null : current.self();
-        });
+    private Engine(EngineParts parts, Wheels wheels) {
+        this.parts = parts;
+        this.wheels = wheels;
+        this.scheduler = wheels.routed(Scheduler.class, OpenWheel::scheduler);
+        this.operations = wheels.routed(Operations.class, OpenWheel::operations);
+        this.series = wheels.routed(SeriesOperations.class, OpenWheel::series);
+        this.bulk = wheels.routed(BulkOperations.class, OpenWheel::bulk);
+        this.inspection = wheels.routed(Inspection.class, OpenWheel::inspection);
     }
 
-    /** Describes an engine on the application's database. */
+    /** Describes an engine on the application's database or, if that is an {@code AbstractRoutingDataSource}, on each of its targets. */
     public static Builder builder(DataSource dataSource) {
-        return new Builder(dataSource);
+        return RoutingTenants.routerIn(dataSource).isPresent()
+                ? forTenants(new RoutingTenants(Map.of("default", dataSource), dataSource))
+                : new Builder(dataSource, null);
+    }
+
+    /** Describes an engine with a wheel for each tenant. */
+    public static Builder forTenants(Tenants tenants) {
+        return new Builder(null, tenants);
     }
 
     /**
@@ -76,14 +93,51 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** Whether it has a wheel for each tenant, however many there are just now. */
+    public boolean hasTenants() {
+        return wheels instanceof TenantWheels;
+    }
+
+    /** Its wheels by name, open or not. A replica of another tenant, or a second way to its tables, is left out once it is open. */
+    public List<Wheel> wheels() {
+        return wheels.all().stream().map(tenant -> new Wheel(wheels, tenant)).toList();
+    }
+
+    /**
+     * The wheel of a tenant.
+     *
+     * @throws NoWheelException if there is no such tenant
+     */
+    public Wheel wheel(String name) {
+        return new Wheel(wheels, wheels.named(name));
+    }
+
+    /**
+     * The wheel that a call on this thread would go to.
+     *
+     * @throws NoWheelException if it fits none, or several
+     */
+    public Wheel currentWheel() {
+        return new Wheel(wheels, wheels.current());
+    }
+
+    /**
+     * The wheel of intake and checkpoints.
+     *
+     * @throws NoWheelException if there are tenants, and none is named as the home
+     */
+    public Wheel homeWheel() {
+        return new Wheel(wheels, wheels.home());
+    }
+
     /** The application's writes. */
     public Scheduler scheduler() {
         return scheduler;
     }
 
-    /** Intake's writes. */
+    /** Intake's writes, which go to the {@link #homeWheel}. */
     public Adopter adopter() {
-        return new JdbcAdopter(store, listener.forIntake(), this::hint);
+        return wheels.adopter();
     }
 
     /** The operator's queries and writes. */
@@ -96,6 +150,25 @@ public final class Engine implements AutoCloseable {
         return series;
     }
 
+    /** The operator's changes to many messages. */
+    public BulkOperations bulk() {
+        return bulk;
+    }
+
+    /** The checkpoints of listeners, whose handlers run in plain JDBC transactions on the data source. */
+    public Checkpoints checkpoints() {
+        return checkpoints(List::of);
+    }
+
+    /**
+     * As {@link #checkpoints()}, in transactions of the first of some managers that works on the data source, such as JPA's.
+     *
+     * @param managers is asked when a checkpoint is named
+     */
+    public Checkpoints checkpoints(Supplier<List<? extends PlatformTransactionManager>> managers) {
+        return wheels.checkpoints(managers);
+    }
+
     /** The operator's view of what is stored, what is late and who delivers. */
     public Inspection inspection() {
         return inspection;
@@ -103,15 +176,13 @@ public final class Engine implements AutoCloseable {
 
     /** The settings that it was opened with. */
     public EngineSettings settings() {
-        return store.settings();
+        return parts.settings();
     }
 
     /** Starts delivering, and returns at once. It needs no broker to be up. An engine without a publisher starts nothing. */
     public synchronized void start() {
-        listener.start();
-        if (!running && publisher != null) {
-            supervisor(publisher).start();
-        }
+        parts.listeners().start();
+        wheels.start();
         running = true;
     }
 
@@ -125,10 +196,17 @@ public final class Engine implements AutoCloseable {
      * newer format, so that it gives up its shards, or a listener is blocked. It is empty while all is well, and reads no table.
      */
     public List<String> faults() {
-        Supervisor current = supervisor;
-        Stream<String> stall = current == null ? Stream.empty() : current.stall().stream();
-        return Stream.of(store.compatibility().fault().stream(), stall, listener.faults())
-                .flatMap(faults -> faults)
+        Stream<String> ofWheels = wheels.all().stream()
+                .flatMap(tenant -> tenant.faults().stream()
+                        .map(fault -> hasTenants()
+                                ? "The wheel " + Text.quote(tenant.tenant().name()) + ": " + fault
+                                : fault));
+        return Stream.concat(ofWheels, sharedFaults().stream()).toList();
+    }
+
+    /** Those of the {@link #faults} that belong to no one wheel: a listener is blocked, or the tenants cannot be listed. */
+    public List<String> sharedFaults() {
+        return Stream.concat(wheels.faults().stream(), parts.listeners().faults())
                 .toList();
     }
 
@@ -150,11 +228,11 @@ public final class Engine implements AutoCloseable {
         stepped().step(true);
     }
 
-    private Supervisor stepped() {
-        if (running || publisher == null) {
+    private Wheels stepped() {
+        if (running || parts.publisher() == null) {
             throw new IllegalStateException("Only an engine that has a publisher and is not started can be stepped.");
         }
-        return supervisor(publisher);
+        return wheels;
     }
 
     /**
@@ -162,13 +240,9 @@ public final class Engine implements AutoCloseable {
      * the shutdown time-out for the publishes, and again for the listeners. It can start again.
      */
     public synchronized void stop() {
-        Supervisor stopping = supervisor;
-        supervisor = null;
         running = false;
-        if (stopping != null) {
-            stopping.stop();
-        }
-        listener.stop(Supervisor.threadWait(store.settings()));
+        wheels.stop();
+        parts.listeners().stop(Supervisor.threadWait(parts.settings()));
     }
 
     /** The same as {@link #stop()}. The data source and the publisher stay open. */
@@ -177,25 +251,10 @@ public final class Engine implements AutoCloseable {
         stop();
     }
 
-    private Supervisor supervisor(Publisher publisher) {
-        Supervisor current = supervisor;
-        if (current == null) {
-            current = new Supervisor(store, publisher, listener);
-            supervisor = current;
-        }
-        return current;
-    }
-
-    private void hint(Pointer pointer) {
-        Supervisor current = supervisor;
-        if (current != null) {
-            current.hint(pointer);
-        }
-    }
-
     /** Collects the parts of an engine. */
     public static final class Builder {
-        private final DataSource dataSource;
+        private final @Nullable DataSource dataSource;
+        private final @Nullable Tenants tenants;
         private final List<DeliveryListener> listeners = new ArrayList<>();
         private EngineSettings settings = EngineSettings.DEFAULTS;
         private @Nullable Publisher publisher;
@@ -203,8 +262,24 @@ public final class Engine implements AutoCloseable {
 
         private boolean requireTransaction;
 
-        private Builder(DataSource dataSource) {
+        private @Nullable String homeWheel;
+        private UnaryOperator<Tenant> adjustment = UnaryOperator.identity();
+
+        private Builder(@Nullable DataSource dataSource, @Nullable Tenants tenants) {
             this.dataSource = dataSource;
+            this.tenants = tenants;
+        }
+
+        /** Names the tenant whose wheel serves intake and checkpoints, in place of {@link Tenants#home()}. */
+        public Builder homeWheel(@Nullable String name) {
+            this.homeWheel = name;
+            return this;
+        }
+
+        /** Changes each tenant before its wheel opens, for example to another schema in a test. It must keep the name. */
+        public Builder adjustTenants(UnaryOperator<Tenant> adjustment) {
+            this.adjustment = adjustment;
+            return this;
         }
 
         /** Replaces the default settings. */
@@ -241,13 +316,19 @@ public final class Engine implements AutoCloseable {
         }
 
         /**
-         * Creates, upgrades or checks the tables.
+         * Creates, upgrades or checks the tables. With tenants it touches no database: each wheel opens at the start or at its first call.
          *
          * @throws UnsupportedDatabaseException if the database is of an unknown kind
          * @throws SchemaVersionException if the tables do not fit this code
          */
         public Engine open() {
-            return new Engine(this);
+            EngineParts parts =
+                    new EngineParts(settings, publisher, new Listeners(listeners), clock, requireTransaction);
+            return new Engine(
+                    parts,
+                    tenants == null
+                            ? new OnlyWheel(requireNonNull(dataSource), parts)
+                            : new TenantWheels(tenants, adjustment, homeWheel, parts));
         }
     }
 }

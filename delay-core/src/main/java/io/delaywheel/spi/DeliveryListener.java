@@ -22,7 +22,7 @@ public interface DeliveryListener {
     /**
      * The broker acknowledged a message.
      *
-     * @param lateness from the due time to the acknowledgement
+     * @param lateness to the acknowledgement, from the due time or, if that was past when it was set, from then
      */
     default void delivered(Delivery message, Duration lateness) {}
 
@@ -43,4 +43,12 @@ public interface DeliveryListener {
      * {@link #destinationDown} is followed by one such call.
      */
     default void destinationUp(Destination to) {}
+
+    /**
+     * Where there are {@link io.delaywheel.Tenants}, the listener that hears of one wheel's messages in this one's place. Outages
+     * of destinations come to this one, once for all wheels.
+     */
+    default DeliveryListener forWheel(String name) {
+        return this;
+    }
 }

@@ -37,9 +37,10 @@ final class Instance {
     final Operations operations;
     private final StepClock clock;
 
-    Instance(Version version, DataSource database, StepClock clock, boolean migrate) {
+    Instance(Version version, DataSource database, StepClock clock, boolean migrate, Duration history) {
         EngineSettings settings = EngineSettings.builder()
                 .migrate(migrate)
+                .historyRetention(history)
                 .shutdownTimeout(Duration.ZERO)
                 .build();
         this.clock = clock;

@@ -1,11 +1,18 @@
 package io.delaywheel.compatibility;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.zaxxer.hikari.HikariDataSource;
+import io.delaywheel.BulkChange;
 import io.delaywheel.contract.StepClock;
 import io.delaywheel.contract.TestDatabase;
+import io.delaywheel.engine.Engine;
+import io.delaywheel.engine.Wheel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** One test's database and clock, with a version to act first and the other to follow. JUnit closes it. */
@@ -17,6 +24,7 @@ final class SharedWheel implements AutoCloseable {
     private final List<Instance> instances = new ArrayList<>();
     private HikariDataSource pool;
     private boolean ownDatabase;
+    private Duration history;
     private Instance first;
     private Instance second;
 
@@ -37,6 +45,11 @@ final class SharedWheel implements AutoCloseable {
     void withoutTables() {
         pool = database.create();
         ownDatabase = true;
+    }
+
+    /** Has the checkout's instances turn history on. Call it first. */
+    void withHistory() {
+        history = Duration.ofDays(7);
     }
 
     /** The instance of the version that acts first. */
@@ -75,9 +88,27 @@ final class SharedWheel implements AutoCloseable {
         if (pool == null) {
             pool = database.emptyWheel();
         }
-        Instance instance = new Instance(version, pool, clock, migrate);
+        Instance instance = new Instance(version, pool, clock, migrate, history);
         instances.add(instance);
         return instance;
+    }
+
+    /** Runs a bulk change from an instance of the checkout that does not deliver. */
+    void change(BulkChange change) {
+        try (Engine engine = Engine.builder(pool).clock(clock).open()) {
+            engine.bulk().run(engine.bulk().prepare(change).id(), progress -> {});
+        }
+    }
+
+    /** Begins to move the messages to another database, and breaks off. Running the result finishes the move. */
+    Runnable breakOffAMove(DataSource elsewhere) {
+        Wheel from = Engine.builder(pool).clock(clock).open().homeWheel();
+        Wheel to = Engine.builder(elsewhere).clock(clock).open().homeWheel();
+        assertThatThrownBy(() -> from.moveTo(to, moved -> {
+                    throw new ArithmeticException();
+                }))
+                .isInstanceOf(ArithmeticException.class);
+        return () -> from.moveTo(to, moved -> {});
     }
 
     /** The rows of all messages and their pointers. */

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.delaywheel.BulkChange;
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
@@ -259,5 +260,25 @@ class SideBySideTest {
                 .collect(Collectors.groupingBy(
                         message -> message.metadata().key(),
                         Collectors.mapping(Delivery::payload, Collectors.toList())));
+    }
+
+    @EachWay
+    void aRedirectTakesAMessageWhosePublishIsUnderWayInExactlyOnceMode(SharedWheel wheel) {
+        Instance deliverer = wheel.first();
+        DelayId id = deliverer.send(Instance.message(Instance.ONCE, "under way", Duration.ZERO));
+        deliverer.send(Instance.message(Instance.ONCE, "pending", Duration.ofHours(1)));
+        deliverer.publishUnanswered();
+
+        wheel.change(new BulkChange.Redirect(Instance.ONCE, Instance.ORDERS));
+        deliverer.outbox.answered.complete(null);
+        deliverer.advance(Duration.ofMinutes(1));
+        deliverer.advance(Duration.ofHours(1));
+        deliverer.advance(Duration.ofMinutes(1));
+
+        assertThat(deliverer.outbox.texts()).containsExactly("under way", "under way", "pending");
+        assertThat(deliverer.outbox.published.get(1))
+                .extracting(Delivery::id, Delivery::to)
+                .containsExactly(id, Instance.ORDERS);
+        assertThat(wheel.rows()).isZero();
     }
 }

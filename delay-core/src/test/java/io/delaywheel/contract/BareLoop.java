@@ -15,7 +15,8 @@ final class BareLoop {
     BareLoop(Store store, Outbox outbox, Heard heard) {
         leases = new LeaseKeeper(store, () -> {});
         ledger = new Ledger(store);
-        loop = new DeliveryLoop(ledger, leases, outbox, heard, new DeliveryLoop.Calls(() -> {}, () -> {}, () -> {}));
+        loop = new DeliveryLoop(
+                ledger, leases, outbox, heard, new DeliveryLoop.Calls(() -> {}, () -> {}, () -> {}), null);
         leases.tick();
         turn();
     }

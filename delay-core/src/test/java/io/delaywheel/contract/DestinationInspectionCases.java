@@ -54,7 +54,7 @@ abstract class DestinationInspectionCases extends Cases {
                 .hasSize(topics)
                 .filteredOn(destination -> destination.oldestOverdue() != null)
                 .hasSize(topics / 2);
-        assertThat(inFewStatements(tap, inspection::overdue)).hasSize(topics);
+        assertThat(inFewStatements(tap, inspection::overdue)).hasSize(topics / 2);
         assertThat(inFewStatements(tap, () -> inspection.timeline(clock.instant(), MINUTE, 1))
                         .counts())
                 .containsExactly((long) topics);
@@ -87,7 +87,7 @@ abstract class DestinationInspectionCases extends Cases {
             pending.addAll(sent.subList(cancelled, sent.size()));
             expected.add(new DestinationStatus(
                     to, Flow.FREE, true, sent.get(cancelled).due(), exactly(0)));
-            overdue.put(to, exactly(late));
+            overdue.put(to, exactly(late - cancelled));
         }
         clock.advance(SECOND);
         Inspection inspection = SmallBudget.inspection(pool, clock);

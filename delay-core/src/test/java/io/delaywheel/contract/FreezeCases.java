@@ -1,18 +1,26 @@
 package io.delaywheel.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.tables.Store;
+import io.delaywheel.spi.Checkpoint;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What needs a server that can end a silent transaction. */
 abstract class FreezeCases extends Cases {
@@ -67,5 +75,49 @@ abstract class FreezeCases extends Cases {
                             .has(Addition.INSTANCE_REVISION))
                     .isTrue();
         }
+    }
+
+    @Test
+    void aListenerThatFreezesJustBeforeItsCommitKeepsNobodyFromItsCheckpoint() {
+        Checkpoint checkpoint = stepped(pool, settings().lease(Duration.ofSeconds(2)))
+                .checkpoints()
+                .named("index");
+        try (Checkpoint.Hold frozen = checkpoint.acquire("pages").orElseThrow()) {
+            assertThatThrownBy(() -> frozen.commit(
+                            Map.of("a", OptionalLong.of(1)),
+                            () -> TransactionSynchronizationManager.registerSynchronization(
+                                    new TransactionSynchronization() {
+                                        @Override
+                                        public void beforeCommit(boolean readOnly) {
+                                            frozen.close();
+                                            soon().until(() -> checkpoint.acquire("pages"), Optional::isPresent)
+                                                    .orElseThrow()
+                                                    .close();
+                                        }
+                                    })))
+                    .isInstanceOf(RuntimeException.class)
+                    .isNotInstanceOf(org.awaitility.core.ConditionTimeoutException.class);
+        }
+
+        assertThat(count("delay_checkpoint_key")).isZero();
+    }
+
+    @Test
+    void aHandlerDoesNotWaitLongForARowThatAFrozenOneHasLocked() {
+        Checkpoint checkpoint = stepped(pool, settings().lease(Duration.ofSeconds(2)))
+                .checkpoints()
+                .named("index");
+        operations.pause(ORDERS);
+        try (OpenTransaction frozen = new OpenTransaction(pool);
+                Checkpoint.Hold next = checkpoint.acquire("pages").orElseThrow()) {
+            frozen.call(() -> jdbc.update("UPDATE delay_flow SET paused = FALSE"));
+
+            assertThatThrownBy(() ->
+                            next.commit(Map.of("a", OptionalLong.of(1)), () -> jdbc.update("DELETE FROM delay_flow")))
+                    .isInstanceOf(DataAccessException.class);
+
+            next.commit(Map.of("b", OptionalLong.of(1)), () -> {});
+        }
+        assertThat(count("delay_checkpoint_key")).isOne();
     }
 }

@@ -4,6 +4,8 @@ import io.delaywheel.Destination;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,6 +16,7 @@ final class Heard implements DeliveryListener {
     final List<Delivery> parked = new CopyOnWriteArrayList<>();
     final List<String> outages = new CopyOnWriteArrayList<>();
     final List<String> reasons = new CopyOnWriteArrayList<>();
+    final List<Duration> lateness = Collections.synchronizedList(new ArrayList<>());
     final AtomicInteger scheduled = new AtomicInteger();
     final AtomicInteger cancelled = new AtomicInteger();
 
@@ -25,6 +28,11 @@ final class Heard implements DeliveryListener {
     @Override
     public void cancelled(int count) {
         cancelled.addAndGet(count);
+    }
+
+    @Override
+    public void delivered(Delivery message, Duration late) {
+        lateness.add(late);
     }
 
     @Override

@@ -70,7 +70,14 @@ abstract class InspectionCases extends Cases {
         assertThat(status.destinations())
                 .containsExactly(
                         new DestinationStatus(broken, Flow.FREE, false, null, exactly(1)),
-                        new DestinationStatus(ORDERS, new Flow(false, 5.0), true, stuck.due(), exactly(0)),
+                        new DestinationStatus(
+                                ORDERS,
+                                new Flow(false, 5.0),
+                                true,
+                                stuck.due(),
+                                exactly(0),
+                                false,
+                                "IllegalStateException: Connection refused"),
                         new DestinationStatus(OTHER, new Flow(true, null), true, held.due(), exactly(0)));
         assertThat(status.overdueAge(Flow::paused)).hasSeconds(8);
         assertThat(status.overdueAge(Flow.FREE::equals)).isZero();

@@ -144,6 +144,34 @@ abstract class StoreContract {
     }
 
     @Nested
+    class Histories extends HistoryCases {
+        Histories() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Bulk extends BulkCases {
+        Bulk() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Overdue extends OverdueCases {
+        Overdue() {
+            super(tested);
+        }
+    }
+
+    @Nested
+    class Checkpoints extends CheckpointCases {
+        Checkpoints() {
+            super(tested);
+        }
+    }
+
+    @Nested
     class Live extends LiveCases {
         Live() {
             super(tested);

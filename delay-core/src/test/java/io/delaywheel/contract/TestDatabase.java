@@ -86,9 +86,17 @@ public enum TestDatabase {
                                 "delay_schema",
                                 "delay_flow",
                                 "delay_stream",
-                                "delay_adopted"))
+                                "delay_adopted",
+                                "delay_history",
+                                "delay_ending",
+                                "delay_outage",
+                                "delay_bulk",
+                                "delay_bulk_part",
+                                "delay_checkpoint",
+                                "delay_checkpoint_lease",
+                                "delay_checkpoint_key"))
                 .forEach(table -> jdbc.update("DELETE FROM " + table));
-        jdbc.update("UPDATE delay_lease SET owner = NULL");
+        jdbc.update("UPDATE delay_lease SET owner = NULL, recorded = epoch");
         return pool;
     }
 

@@ -7,7 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.springframework.beans.factory.annotation.Qualifier;
 
-/** Marks the {@code DataSource} bean that holds the wheel, where an application has several. */
+/** Marks the {@code DataSource} bean that holds the wheel, where an application has several. Each that is marked gets one. */
 @Documented
 @Qualifier
 @Retention(RetentionPolicy.RUNTIME)

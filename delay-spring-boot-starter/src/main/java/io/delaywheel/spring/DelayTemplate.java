@@ -5,7 +5,11 @@ import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
+import io.delaywheel.History;
+import io.delaywheel.HistoryOffException;
 import io.delaywheel.IfPending;
+import io.delaywheel.Limits;
+import io.delaywheel.MessageQuery;
 import io.delaywheel.NameInUseException;
 import io.delaywheel.Operations;
 import io.delaywheel.Page;
@@ -106,7 +110,7 @@ public class DelayTemplate {
         return cancel(adopted(id));
     }
 
-    /** Deletes every message of a tag with its payload, parked ones included. */
+    /** Deletes every message of a tag with its payload, parked ones included, and erases the history of the tag. */
     public TagCancellation cancelTag(String tag) {
         return gateway.cancelTag(tag);
     }
@@ -163,6 +167,35 @@ public class DelayTemplate {
      */
     public Page listTag(String tag, @Nullable String cursor, int size) {
         return gateway.scheduler().listTag(tag, cursor, size);
+    }
+
+    /**
+     * How the latest 1,000 messages of a name ended, newest first. A stored message has not ended; {@link #find} has it.
+     *
+     * @throws HistoryOffException unless {@code delay.history.retention} is set
+     */
+    public History history(String name) {
+        return history(MessageQuery.ALL.withName(name), null, Limits.MAX_PAGE_SIZE);
+    }
+
+    /** As {@link #history(String)}, for the message of an id. */
+    public History history(DelayId id) {
+        return history(MessageQuery.ALL.withId(id), null, Limits.MAX_PAGE_SIZE);
+    }
+
+    /** As {@link #history(String)}, for a message that intake took from a topic, by the id that its producer was given. */
+    public History history(MessageId id) {
+        return history(adopted(id));
+    }
+
+    /** As {@link #history(String)}, for the messages of a tag. */
+    public History historyOfTag(String tag) {
+        return history(MessageQuery.ALL.withTag(tag), null, Limits.MAX_PAGE_SIZE);
+    }
+
+    /** One page of endings, as {@link Scheduler#history} describes. */
+    public History history(MessageQuery query, @Nullable String cursor, int size) {
+        return gateway.scheduler().history(query, cursor, size);
     }
 
     /**

@@ -54,9 +54,13 @@ public enum Contender {
     public static void main(String[] args) {
         String broker = args[1];
         String database = args[2];
+        List<String> settings = List.of(args).subList(3, args.length);
         JobServer.<Subject>serve(() -> switch (valueOf(args[0])) {
-            case DELAYWHEEL, DELAYWHEEL_ACROSS_KEYS, RELEASE ->
-                new DelaywheelSubject(broker, database, List.of(args).subList(3, args.length));
+            case DELAYWHEEL ->
+                TenantsSubject.isWanted(settings)
+                        ? new TenantsSubject(broker, database, settings)
+                        : new DelaywheelSubject(broker, database, settings);
+            case DELAYWHEEL_ACROSS_KEYS, RELEASE -> new DelaywheelSubject(broker, database, settings);
             case DB_SCHEDULER -> new DbSchedulerSubject(broker, database);
             case PULSAR_DIRECT -> new PulsarSubject(broker, false);
             case PULSAR_NATIVE, PULSAR_NATIVE_BUCKET -> new PulsarSubject(broker, true);

@@ -43,8 +43,9 @@ public final class DelaywheelSubject implements Subject {
     private final DelayTemplate template;
     private final Service service;
 
-    DelaywheelSubject(String broker, String database, List<String> settings) {
-        context = new SpringApplicationBuilder(Host.class)
+    DelaywheelSubject(String broker, String database, List<String> settings, Class<?>... further) {
+        context = new SpringApplicationBuilder(further)
+                .sources(Host.class)
                 .bannerMode(Banner.Mode.OFF)
                 .properties(Map.of(
                         "spring.datasource.url",

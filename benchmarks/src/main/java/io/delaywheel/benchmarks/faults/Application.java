@@ -2,11 +2,14 @@ package io.delaywheel.benchmarks.faults;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.delaywheel.Destination;
+import io.delaywheel.EngineSettings;
 import io.delaywheel.Metadata;
 import io.delaywheel.Scheduler;
 import io.delaywheel.benchmarks.rig.JobServer;
 import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.TenantRouting;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.intake.Intake;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
@@ -14,16 +17,21 @@ import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.Publisher;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionCallback;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** One process of the cluster: the engine with its default settings, on a pool and a Pulsar client of its own. */
+/** One process of the cluster: the engine with its default settings and history, on a pool and a Pulsar client of its own. */
 final class Application implements AutoCloseable {
 
     /** The property by which the checker knows who published a copy. */
@@ -31,26 +39,40 @@ final class Application implements AutoCloseable {
 
     private static final int OPEN_ATTEMPTS = 60;
 
-    private final HikariDataSource pool = new HikariDataSource();
-    private final TransactionTemplate transactions = new TransactionTemplate(new JdbcTransactionManager(pool));
+    private final List<HikariDataSource> pools = new ArrayList<>();
+    private final DataSource dataSource;
+    private final TransactionTemplate transactions;
+    private final @Nullable Intake intake;
     private final PulsarClient client;
     private final PulsarPublisher publisher;
     private final Engine engine;
 
-    private Application(String name, String jdbcUrl, String serviceUrl, String listener) throws PulsarClientException {
-        pool.setJdbcUrl(jdbcUrl);
+    private Application(String name, String jdbcUrls, String serviceUrl, String listener, boolean history)
+            throws PulsarClientException {
+        for (String url : jdbcUrls.split(" ", -1)) {
+            HikariDataSource pool = new HikariDataSource();
+            pool.setJdbcUrl(url);
+            pools.add(pool);
+        }
+        dataSource = pools.size() == 1 ? pools.get(0) : new TenantRouting(pools);
+        transactions = new TransactionTemplate(new JdbcTransactionManager(dataSource));
         client = PulsarClient.builder()
                 .serviceUrl(serviceUrl)
                 .listenerName(listener)
                 .build();
         publisher = new PulsarPublisher(() -> client, Application::settings, ProducerCustomizer.NONE);
-        engine = open(signing(publisher, name));
+        EngineSettings settings = history
+                ? EngineSettings.builder().historyRetention(Duration.ofDays(1)).build()
+                : EngineSettings.DEFAULTS;
+        engine = open(signing(publisher, name), settings);
         engine.start();
+        // Several brokers mean a cluster.
+        intake = serviceUrl.contains(",") ? IntakeWorkload.intake(client, engine) : null;
     }
 
-    /** Arguments: the instance's name, the JDBC URL, the broker's address, and the name of its listener. */
+    /** Arguments: the instance's name, the JDBC URLs with spaces between, the brokers' address, the name of its listener, and whether it knows history. */
     public static void main(String[] args) {
-        JobServer.serve(() -> new Application(args[0], args[1], args[2], args[3]));
+        JobServer.serve(() -> new Application(args[0], args[1], args[2], args[3], Boolean.parseBoolean(args[4])));
     }
 
     private static DestinationSettings settings(Destination to) {
@@ -60,10 +82,13 @@ final class Application implements AutoCloseable {
     }
 
     /** A start during an outage fails, and is tried again as a supervisor would. */
-    private Engine open(Publisher signing) {
+    private Engine open(Publisher signing, EngineSettings settings) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return Engine.builder(pool).publisher(signing).open();
+                return Engine.builder(dataSource)
+                        .settings(settings)
+                        .publisher(signing)
+                        .open();
             } catch (RuntimeException e) {
                 if (attempt == OPEN_ATTEMPTS) {
                     throw e;
@@ -112,19 +137,26 @@ final class Application implements AutoCloseable {
         return engine;
     }
 
+    int tenants() {
+        return pools.size();
+    }
+
     Scheduler scheduler() {
         return engine.scheduler();
     }
 
-    TransactionTemplate transactions() {
-        return transactions;
+    <T> @Nullable T inTransaction(int tenant, TransactionCallback<T> work) {
+        return TenantRouting.as(tenant, () -> transactions.execute(work));
     }
 
     @Override
     public void close() throws PulsarClientException {
+        if (intake != null) {
+            intake.close();
+        }
         engine.close();
         publisher.close();
         client.shutdown();
-        pool.close();
+        pools.forEach(HikariDataSource::close);
     }
 }

@@ -4,55 +4,48 @@ import io.delaywheel.benchmarks.app.Parallel;
 import io.delaywheel.benchmarks.rig.BrokerAdmin;
 import io.delaywheel.benchmarks.rig.Database;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
-import io.delaywheel.test.broker.LocalBroker;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import org.jspecify.annotations.Nullable;
 
-/** Three applications, a database and a broker with a synced journal. */
+/** Three applications, with their databases and brokers. */
 final class Cluster implements AutoCloseable {
-
     static final String EXACTLY_ONCE_NAMESPACE = "public/once";
 
     private static final int NODES = 3;
 
-    final DatabaseServer server;
-    final Database database;
+    final List<DatabaseServer> servers;
+    final List<Database> databases;
+    final Brokers brokers;
     final List<Node> nodes = new ArrayList<>();
+    private final SetUp setUp;
     private final Rollout rollout;
     private final Path logs;
-    private @Nullable LocalBroker broker;
 
-    Cluster(DatabaseServer server, Rollout rollout, Path logs) {
-        this.server = server;
-        this.database = server.create();
+    Cluster(SetUp setUp, List<DatabaseServer> servers, Rollout rollout, Path logs) {
+        this.setUp = setUp;
+        this.servers = servers;
+        this.databases = servers.stream().map(DatabaseServer::create).toList();
+        this.brokers = new Brokers(setUp == SetUp.CLUSTER);
         this.rollout = rollout;
         this.logs = logs;
     }
 
     void start(Topics topics) throws IOException, InterruptedException, ExecutionException {
-        LocalBroker.Builder builder = LocalBroker.builder();
-        // A look-up answers with the address of the client's listener, so each client stays on its own link.
-        StringBuilder listeners = new StringBuilder("direct:pulsar://127.0.0.1:" + builder.servicePort());
         for (int i = 1; i <= NODES; i++) {
-            Node node = new Node("node" + i, database.url(), builder.servicePort(), rollout, logs);
-            nodes.add(node);
-            listeners.append("," + node.name + ":pulsar://" + node.toBroker.address());
+            nodes.add(new Node(
+                    "node" + i, databases.stream().map(Database::url).toList(), brokers.servicePorts(), rollout, logs));
         }
-        broker = builder.setting("advertisedListeners", listeners)
-                .setting("internalListenerName", "direct")
-                .setting("journalSyncData", true)
-                .setting("brokerDeleteInactiveTopicsEnabled", false)
-                .start();
-        BrokerAdmin admin = new BrokerAdmin(broker);
+        brokers.start(nodes);
+        BrokerAdmin admin = brokers.admin();
         admin.createDeduplicatedNamespace(EXACTLY_ONCE_NAMESPACE);
         for (String topic : topics.busy()) {
             admin.createPartitioned(topic, Topics.PARTITIONS);
+        }
+        if (setUp == SetUp.CLUSTER) {
+            IntakeWorkload.createTopics(admin);
         }
         // As in an upgrade, the release makes the tables and is at work when the checkout migrates them.
         int early = rollout.isMixed() ? 1 : 0;
@@ -62,30 +55,33 @@ final class Cluster implements AutoCloseable {
         Parallel.run(NODES, NODES - early, index -> nodes.get(early + index).start());
     }
 
+    /** The first database, which no outage of a tenant's strikes. */
+    Database database() {
+        return databases.get(0);
+    }
+
+    long storedMessages() {
+        return databases.stream()
+                .mapToLong(database -> database.rows("delay_message"))
+                .sum();
+    }
+
     /** Their topics keep what is published before the consumers have subscribed. */
     void revive(Topics topics) throws IOException {
         for (String namespace : topics.deadNamespaces()) {
-            new BrokerAdmin(broker()).createRetainingNamespace(namespace, Topics.isExactlyOnce(namespace));
+            brokers.admin().createRetainingNamespace(namespace, Topics.isExactlyOnce(namespace));
         }
-    }
-
-    LocalBroker broker() {
-        if (broker == null) {
-            throw new IllegalStateException("The cluster is not started.");
-        }
-        return broker;
     }
 
     @Override
     public void close() throws IOException {
-        try (database;
-                LocalBroker started = broker) {
+        try (brokers) {
             for (Node node : nodes) {
                 node.close();
             }
-            if (started != null) {
-                Files.copy(started.logFile(), logs.resolve("broker.log"), StandardCopyOption.REPLACE_EXISTING);
-            }
+            brokers.saveLogs(logs);
+        } finally {
+            databases.forEach(Database::close);
         }
     }
 }

@@ -101,7 +101,8 @@ final class Consumers implements AutoCloseable {
                 Long.parseLong(Objects.toString(message.getProperty(Due.PROPERTY), "-1")),
                 message.getPublishTime(),
                 System.currentTimeMillis(),
-                Objects.toString(message.getProperty(Application.INSTANCE)).intern());
+                Objects.toString(message.getProperty(Application.INSTANCE)).intern(),
+                message.getMessageId().toString());
     }
 
     int count() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param whole whether the payload was that of its number
  * @param publishedMillis when the instance handed it to its Pulsar client, which is before any consumer could see it
  * @param instance who published it
+ * @param brokerId its message id, as text
  */
 record Copy(
         int number,
@@ -18,4 +19,5 @@ record Copy(
         long dueMillis,
         long publishedMillis,
         long arrivedMillis,
-        String instance) {}
+        String instance,
+        String brokerId) {}

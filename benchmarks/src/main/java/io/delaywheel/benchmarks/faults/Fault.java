@@ -14,6 +14,10 @@ enum Fault {
     DATABASE_RESTART(5),
     BROKER_KILL(4),
     UNLOAD(14),
+    BUNDLE_MOVE(20),
+    /** It strikes once. */
+    PROMOTE(1),
+    DATABASE_OUTAGE(5),
     CUT(17),
     STALL(12),
     DELAY(15);
@@ -33,11 +37,11 @@ enum Fault {
         List<Fault> pile = new ArrayList<>();
         kinds.forEach(kind -> pile.addAll(Collections.nCopies(kind.weight - 1, kind)));
         List<Fault> dealt = new ArrayList<>(kinds);
-        while (dealt.size() < count) {
+        while (dealt.size() < count && !pile.isEmpty()) {
             Collections.shuffle(pile, random);
             dealt.addAll(pile);
         }
-        List<Fault> hand = dealt.subList(0, count);
+        List<Fault> hand = dealt.subList(0, Math.min(count, dealt.size()));
         Collections.shuffle(hand, random);
         return List.copyOf(hand);
     }

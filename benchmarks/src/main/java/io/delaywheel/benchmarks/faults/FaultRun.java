@@ -2,8 +2,10 @@ package io.delaywheel.benchmarks.faults;
 
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.benchmarks.app.Parallel;
 import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Processes;
+import io.delaywheel.benchmarks.rig.Sample;
 import io.delaywheel.benchmarks.rig.Version;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +21,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -31,6 +36,7 @@ import org.springframework.util.FileSystemUtils;
  * @param versions one, or the release and then the checkout
  */
 record FaultRun(
+        SetUp setUp,
         Mode mode,
         int messages,
         int destinations,
@@ -66,7 +72,7 @@ record FaultRun(
         }
     }
 
-    Outcome run(DatabaseServer server) throws Exception {
+    Outcome run(List<DatabaseServer> servers) throws Exception {
         Topics topics = Topics.of(mode.namespaces(), destinations, dead);
         FileSystemUtils.deleteRecursively(logs);
         Files.createDirectories(logs);
@@ -76,32 +82,51 @@ record FaultRun(
         }
         Rollout rollout = new Rollout(versions);
         ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
-        try (Cluster cluster = new Cluster(server, rollout, logs)) {
+        try (Cluster cluster = new Cluster(setUp, servers, rollout, logs)) {
             cluster.start(topics);
-            try (Consumers consumers = new Consumers(cluster.broker().serviceUrl(), topics)) {
+            boolean clustered = setUp == SetUp.CLUSTER;
+            try (Consumers consumers = new Consumers(cluster.brokers.serviceUrl(), topics);
+                    IntakeWorkload intake = clustered ? new IntakeWorkload(cluster.brokers.serviceUrl()) : null;
+                    TableWorkload table = clustered ? new TableWorkload(cluster.brokers) : null) {
                 SeriesWorkload repeating = new SeriesWorkload(cluster.nodes, seed);
                 repeating.start(series, topics.live());
                 long start = System.currentTimeMillis();
                 Random random = new Random(seed);
-                Workload workload =
-                        new Workload(cluster.nodes, new Script(seed, topics.all(), start + seconds * 1000L));
+                int tenants = servers.size();
+                List<Workload> workloads = IntStream.range(0, tenants)
+                        .mapToObj(tenant -> new Workload(
+                                cluster.nodes,
+                                new Script(seed, topics.all(), start + seconds * 1000L, tenant, tenants)))
+                        .toList();
+                LongSupplier committed = () ->
+                        workloads.stream().mapToLong(Workload::committedSends).sum();
                 var unused = progress.scheduleAtFixedRate(
-                        () -> say(workload.committedSends() + " committed, " + consumers.count() + " arrived"),
+                        () -> say(committed.getAsLong() + " committed, " + consumers.count() + " arrived"),
                         10,
                         10,
                         TimeUnit.SECONDS);
-                Nemesis nemesis = new Nemesis(cluster, topics.live(), consumers::count, this::say);
+                Nemesis nemesis = new Nemesis(cluster, topics, consumers::count, this::say);
                 CompletableFuture<Void> over = nemesis.start(
-                        Fault.deal(kinds, faults, random), () -> (double) workload.committedSends() / messages, random);
-                workload.run(messages, (double) messages / seconds, () -> {
-                    over.getNow(null); // throws if a fault could not be healed
-                    return over.isDone();
-                });
+                        Fault.deal(kinds, faults, random), () -> (double) committed.getAsLong() / messages, random);
+                int each = (messages + tenants - 1) / tenants;
+                Parallel.run(
+                        tenants,
+                        tenants,
+                        tenant -> workloads.get(tenant).run(each, (double) each / seconds, () -> {
+                            over.getNow(null); // throws if a fault could not be healed
+                            return over.isDone();
+                        }));
+                if (intake != null) {
+                    intake.stopSending();
+                }
                 repeating.finish();
                 say("the faults are healed; waiting for the last messages");
-                DeadSpell spell = dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workload, consumers);
+                DeadSpell spell =
+                        dead == 0 ? DeadSpell.NONE : endDeadSpell(cluster, topics, workloads.get(0), consumers);
                 long left = awaitEmpty(cluster, consumers, 0);
-                List<Call> calls = workload.calls();
+                List<Call> calls = workloads.stream()
+                        .flatMap(workload -> workload.calls().stream())
+                        .toList();
                 Map<Boolean, List<Copy>> arrived =
                         consumers.finish().stream().collect(Collectors.partitioningBy(SeriesPlan::sent));
                 List<Copy> copies = requireNonNull(arrived.get(false));
@@ -110,11 +135,27 @@ record FaultRun(
                 say("checking");
                 Verdict verdict = Checker.check(calls, copies, withoutRepeats(topics), nemesis.holdups, spell);
                 repeating.judge(occurrences, withoutRepeats(topics), verdict);
+                Map<String, Long> figures = figures(copies, spell, occurrences, rollout);
+                if (intake != null && table != null) {
+                    intake.judge(verdict, figures);
+                    table.judge(verdict, figures);
+                    figures.put("bundles that went to the other broker", (long) nemesis.bundlesMoved.get());
+                }
+                if (tenants > 1) {
+                    figures.putAll(besideOutages(nemesis.strikes, calls, copies, tenants));
+                }
+                judgeHistory(
+                        cluster,
+                        rollout,
+                        calls,
+                        Stream.concat(copies.stream(), occurrences.stream()).toList(),
+                        verdict,
+                        figures);
                 return new Outcome(
                         verdict,
                         calls,
                         copies.size(),
-                        figures(copies, spell, occurrences, rollout),
+                        figures,
                         left,
                         nemesis.strikes,
                         duringDelivery(nemesis.strikes, copies),
@@ -129,10 +170,38 @@ record FaultRun(
         }
     }
 
+    /** Without the release, no ending may be missing, whatever the wheel says of itself. */
+    private static void judgeHistory(
+            Cluster cluster,
+            Rollout rollout,
+            List<Call> calls,
+            List<Copy> copies,
+            Verdict verdict,
+            Map<String, Long> figures) {
+        List<HistoryChecker.Recorded> history = cluster.databases.stream()
+                .flatMap(database -> HistoryChecker.read(database).stream())
+                .toList();
+        long sinceMillis = HistoryChecker.completeSinceMillis(cluster.database());
+        Map<String, Version> instances = rollout.instances();
+        HistoryChecker.check(
+                history,
+                rollout.isMixed() ? sinceMillis : 0,
+                calls,
+                copies,
+                instance -> instances.get(instance) == Version.CHECKOUT,
+                verdict);
+        figures.put("endings in history", (long) history.size());
+        figures.put(
+                "arrivals from the time that history claims to be complete",
+                copies.stream()
+                        .filter(copy -> copy.publishedMillis() >= sinceMillis)
+                        .count());
+    }
+
     /** The live topics must empty and then deliver on time, while the dead ones' messages wait and can be cancelled. */
     private DeadSpell endDeadSpell(Cluster cluster, Topics topics, Workload workload, Consumers consumers)
             throws IOException {
-        long stranded = topics.stranded(cluster.database);
+        long stranded = topics.stranded(cluster.database());
         awaitEmpty(cluster, consumers, stranded);
         long calm = System.currentTimeMillis();
         workload.sendOneEach(topics.live());
@@ -140,7 +209,7 @@ record FaultRun(
         Set<String> refused = Set.copyOf(topics.dead());
         workload.cancelSome(refused);
         DeadSpell spell = new DeadSpell(refused, calm, System.currentTimeMillis());
-        say("the dead topics come alive, with " + topics.stranded(cluster.database) + " of " + stranded
+        say("the dead topics come alive, with " + topics.stranded(cluster.database()) + " of " + stranded
                 + " not cancelled");
         cluster.revive(topics);
         consumers.subscribe(topics.dead());
@@ -177,6 +246,34 @@ record FaultRun(
         return figures;
     }
 
+    /** What the other tenants' messages met that fell due while the last database was down. */
+    private static Map<String, Long> besideOutages(
+            List<Nemesis.Strike> strikes, List<Call> calls, List<Copy> copies, int tenants) {
+        List<Nemesis.Strike> outages = strikes.stream()
+                .filter(strike -> strike.fault() == Fault.DATABASE_OUTAGE)
+                .toList();
+        Map<Integer, Long> settledMillis = calls.stream()
+                .collect(Collectors.toMap(
+                        call -> call.operation().number(),
+                        call -> call.attempt().endMillis(),
+                        Math::max));
+        List<Long> lateness = copies.stream()
+                .filter(copy -> copy.number() % tenants < tenants - 1)
+                .filter(copy -> outages.stream()
+                        .anyMatch(outage ->
+                                copy.dueMillis() >= outage.startMillis() && copy.dueMillis() < outage.endMillis()))
+                .map(copy -> copy.arrivedMillis()
+                        - Math.max(copy.dueMillis(), settledMillis.getOrDefault(copy.number(), 0L)))
+                .toList();
+        return lateness.isEmpty()
+                ? Map.of()
+                : Map.of(
+                        "arrivals from the other databases while one was down",
+                        (long) lateness.size(),
+                        "their median lateness, in ms",
+                        (long) Sample.of(lateness).median());
+    }
+
     /** How many faults struck within a second of an arrival, and so could meet a publish under way. */
     private static long duringDelivery(List<Nemesis.Strike> strikes, List<Copy> copies) {
         NavigableSet<Long> arrivals =
@@ -200,7 +297,7 @@ record FaultRun(
         long fewest = Long.MAX_VALUE;
         long deadline = 0;
         while (true) {
-            long left = cluster.database.rows("delay_message") - waiting;
+            long left = cluster.storedMessages() - waiting;
             if (left < fewest) {
                 fewest = left;
                 deadline = System.currentTimeMillis() + STUCK_MILLIS;

@@ -5,10 +5,13 @@ import io.delaywheel.benchmarks.rig.DatabaseServer;
 import io.delaywheel.benchmarks.rig.Options;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.Version;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 
 /** Runs the fault harness once for each chosen mode. The options are described in {@code docs/fault-testing.md}. */
 public final class Faults {
@@ -30,16 +33,28 @@ public final class Faults {
         int count = (int) Options.number("faults.count", 100, 0, 2_000);
         int seconds = (int) Options.number("faults.seconds", 300, 1, 86_400);
         long seed = (long) Options.number("faults.seed", 1, 0, Integer.MAX_VALUE);
-        List<Fault> kinds = kinds();
+        SetUp setUp = SetUp.valueOf(Options.choice(
+                        "faults.setup",
+                        Arrays.stream(SetUp.values()).map(SetUp::label).toList())
+                .toUpperCase(Locale.ROOT));
+        List<Fault> kinds = kinds(setUp);
         boolean both =
                 Options.choice("faults.versions", List.of("checkout", "both")).equals("both");
         List<Version> versions = both ? List.of(Version.RELEASE, Version.CHECKOUT) : List.of(Version.CHECKOUT);
+        if (setUp != SetUp.SINGLE
+                && (both || dead > 0 || Options.text("faults.url").isPresent())) {
+            throw new IllegalArgumentException(
+                    "-Dfaults.setup=" + setUp.label() + " takes no faults.versions, faults.dead or faults.url.");
+        }
         boolean passed = true;
         List<Mode> modes = modes();
-        try (DatabaseServer server = DatabaseServer.fromOptions("faults")) {
-            for (Mode mode : modes) {
-                String name = "faults-" + server.vendor().label() + "-" + mode.label + (both ? "-both" : "");
+        for (Mode mode : modes) {
+            List<DatabaseServer> servers = start(setUp);
+            try {
+                String name = "faults-" + servers.get(0).vendor().label() + "-" + mode.label + (both ? "-both" : "")
+                        + (setUp == SetUp.SINGLE ? "" : "-" + setUp.label());
                 Outcome outcome = new FaultRun(
+                                setUp,
                                 mode,
                                 messages,
                                 destinations,
@@ -51,15 +66,26 @@ public final class Faults {
                                 kinds,
                                 versions,
                                 TARGET.resolve(name))
-                        .run(server);
+                        .run(servers);
                 String report = "%s %s, seed %d%n%n%s"
                         .formatted(outcome.passed() ? "PASSED" : "FAILED", name, seed, outcome.report());
                 Files.writeString(TARGET.resolve(name + ".md"), report);
                 System.out.println("\n" + report);
                 passed &= outcome.passed();
+            } finally {
+                servers.forEach(DatabaseServer::close);
             }
         }
         return passed;
+    }
+
+    private static List<DatabaseServer> start(SetUp setUp) throws IOException {
+        List<DatabaseServer> servers = new ArrayList<>();
+        while (servers.size() < setUp.databases()) {
+            DatabaseServer server = DatabaseServer.fromOptions("faults");
+            servers.add(setUp == SetUp.STANDBY ? server.withStandby() : server);
+        }
+        return servers;
     }
 
     private static List<Mode> modes() {
@@ -75,8 +101,8 @@ public final class Faults {
     }
 
     /** A server that the user runs is never restarted. */
-    private static List<Fault> kinds() {
-        List<Fault> possible = Arrays.stream(Fault.values())
+    private static List<Fault> kinds(SetUp setUp) {
+        List<Fault> possible = setUp.kinds().stream()
                 .filter(fault -> fault != Fault.DATABASE_RESTART
                         || Options.text("faults.url").isEmpty())
                 .toList();

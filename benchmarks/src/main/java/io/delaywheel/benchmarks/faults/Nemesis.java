@@ -1,7 +1,6 @@
 package io.delaywheel.benchmarks.faults;
 
 import io.delaywheel.EngineSettings;
-import io.delaywheel.benchmarks.rig.BrokerAdmin;
 import io.delaywheel.benchmarks.rig.Link;
 import io.delaywheel.benchmarks.rig.Processes;
 import io.delaywheel.benchmarks.rig.ServerProcess;
@@ -19,11 +18,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 
 /**
  * Strikes with a sequence of faults at even intervals of the workload's progress. Faults overlap: one waits only until its own target is healed,
@@ -33,6 +34,7 @@ final class Nemesis {
 
     private static final long LEASE_MILLIS = EngineSettings.DEFAULTS.lease().toMillis();
     private static final long WATCH_MILLIS = 60_000;
+    private static final long OUTAGE_MILLIS = 30_000;
     private static final long FLOW_WAIT_MILLIS = 20_000;
     private static final Executor OWN_THREAD = work -> Processes.daemon("fault", work);
 
@@ -58,15 +60,17 @@ final class Nemesis {
     final List<Takeover> takeovers = new CopyOnWriteArrayList<>();
     final List<Holdup> holdups = new CopyOnWriteArrayList<>();
 
+    final AtomicInteger bundlesMoved = new AtomicInteger();
+
     private final Cluster cluster;
-    private final List<String> topics;
+    private final Topics topics;
     private final IntSupplier arrivals;
     private final Consumer<String> log;
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean frozeBefore = new AtomicBoolean();
     private final Semaphore processes;
 
-    Nemesis(Cluster cluster, List<String> topics, IntSupplier arrivals, Consumer<String> log) {
+    Nemesis(Cluster cluster, Topics topics, IntSupplier arrivals, Consumer<String> log) {
         this.arrivals = arrivals;
         this.cluster = cluster;
         this.topics = topics;
@@ -106,7 +110,15 @@ final class Nemesis {
                 case KILL, FREEZE, RESTART -> hitProcess(fault, random);
                 case CUT, STALL, DELAY -> hitLinks(fault, random);
                 case DATABASE_RESTART -> hitServer(fault, "database", () -> restartDatabase(random));
-                case BROKER_KILL -> hitServer(fault, "broker", this::killBroker);
+                case PROMOTE -> hitServer(fault, "database", cluster.servers.get(0)::promoteStandby);
+                case DATABASE_OUTAGE -> hitServer(fault, "last database", this::stopLastDatabase);
+                case BROKER_KILL ->
+                    hitServer(fault, "broker", () -> cluster.brokers.killOwnerOf(busyPartition(random)));
+                case BUNDLE_MOVE ->
+                    hitServer(
+                            fault,
+                            "broker",
+                            () -> bundlesMoved.addAndGet(cluster.brokers.moveBundleOf(busyPartition(random)) ? 1 : 0));
                 case UNLOAD -> hitServer(fault, "broker", () -> unload(random));
             }
         } catch (IOException e) {
@@ -127,26 +139,38 @@ final class Nemesis {
     }
 
     private void restartDatabase(Random random) throws IOException {
-        ServerProcess server = cluster.server.process().orElseThrow();
+        ServerProcess server = cluster.servers.get(0).process().orElseThrow();
         server.crash();
         Processes.sleep(random.nextLong(2_000));
         server.start();
     }
 
-    private void killBroker() {
-        cluster.broker().kill();
-        cluster.broker().start();
+    private void stopLastDatabase() throws IOException {
+        ServerProcess server =
+                cluster.servers.get(cluster.servers.size() - 1).process().orElseThrow();
+        server.crash();
+        Processes.sleep(OUTAGE_MILLIS);
+        server.start();
+    }
+
+    private String busyPartition(Random random) {
+        return topics.partitions(topics.busy().get(random.nextInt(Topics.BUSY))).get(random.nextInt(Topics.PARTITIONS));
     }
 
     private void unload(Random random) throws IOException {
-        new BrokerAdmin(cluster.broker()).unload(topics.get(random.nextInt(topics.size())));
+        cluster.brokers
+                .admin()
+                .unload(topics.live().get(random.nextInt(topics.live().size())));
     }
 
     private void hitLinks(Fault fault, Random random) throws IOException {
         Node node = reserve(shuffledNodes(random), candidate -> candidate.name + " links");
         int which = random.nextInt(3);
         List<Link> links = List.of(
-                        List.of(node.toDatabase), List.of(node.toBroker), List.of(node.toDatabase, node.toBroker))
+                        node.toDatabases,
+                        node.toBrokers,
+                        Stream.concat(node.toDatabases.stream(), node.toBrokers.stream())
+                                .toList())
                 .get(which);
         String target = node.name + " to "
                 + List.of("database", "broker", "database and broker").get(which);
@@ -159,7 +183,7 @@ final class Nemesis {
                 }
             }
             Processes.sleep(length(random, random.nextInt(4) == 0));
-            if (fault == Fault.STALL && links.contains(node.toBroker)) {
+            if (fault == Fault.STALL && links.containsAll(node.toBrokers)) {
                 holdups.add(Holdup.stall(node.name, System.currentTimeMillis()));
             }
             links.forEach(Link::heal);
@@ -176,7 +200,7 @@ final class Nemesis {
         Node node = reserve(shuffledNodes(random), candidate -> candidate.name);
         Node.Instance instance = Objects.requireNonNull(node.instance());
         try (Leases leases =
-                new Leases(cluster.database.url(), instance.process().handle().pid())) {
+                new Leases(cluster.database().url(), instance.process().handle().pid())) {
             CompletableFuture<Long> watchEnd = new CompletableFuture<>();
             CompletableFuture<Void> watch =
                     CompletableFuture.runAsync(() -> watch(fault, instance, leases, watchEnd), OWN_THREAD);

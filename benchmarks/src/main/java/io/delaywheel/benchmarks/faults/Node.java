@@ -5,8 +5,10 @@ import io.delaywheel.benchmarks.rig.Link;
 import io.delaywheel.benchmarks.rig.Version;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A place in the cluster, with its own links to the servers, where one application process after another runs. */
@@ -22,26 +24,31 @@ final class Node implements AutoCloseable {
     /**
      * One process.
      *
-     * @param slots a permit for each transaction that it may still be given
+     * @param slots for each database, a permit for each transaction that it may still be given
      */
-    record Instance(String name, Version version, Child<Application> process, Semaphore slots) {}
+    record Instance(String name, Version version, Child<Application> process, List<Semaphore> slots) {}
 
     final String name;
-    final Link toDatabase;
-    final Link toBroker;
-    private final String databaseUrl;
+    final List<Link> toDatabases = new ArrayList<>();
+    final List<Link> toBrokers = new ArrayList<>();
+    private final List<String> databaseUrls = new ArrayList<>();
     private final Rollout rollout;
     private final Path logs;
     private volatile @Nullable Instance instance;
     private int starts;
 
-    Node(String name, String jdbcUrl, int brokerPort, Rollout rollout, Path logs) throws IOException {
+    Node(String name, List<String> jdbcUrls, List<Integer> brokerPorts, Rollout rollout, Path logs) throws IOException {
         this.name = name;
         this.rollout = rollout;
         this.logs = logs;
-        toDatabase = Link.toDatabase(jdbcUrl);
-        toBroker = new Link("127.0.0.1", brokerPort);
-        databaseUrl = toDatabase.reroute(jdbcUrl);
+        for (String url : jdbcUrls) {
+            Link link = Link.toDatabase(url);
+            toDatabases.add(link);
+            databaseUrls.add(link.reroute(url));
+        }
+        for (int port : brokerPorts) {
+            toBrokers.add(new Link("127.0.0.1", port));
+        }
         // A frozen process would not notice that this one has ended.
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
@@ -49,12 +56,23 @@ final class Node implements AutoCloseable {
     /** Returns when the new process delivers, for which it needs the database. */
     void start() throws IOException {
         String label = name + "." + ++starts;
-        List<String> arguments = List.of(label, databaseUrl, "pulsar://" + toBroker.address(), name);
         Version version = rollout.next(name, label);
+        List<String> arguments = List.of(
+                label,
+                String.join(" ", databaseUrls),
+                toBrokers.stream().map(Link::address).collect(Collectors.joining(",", "pulsar://", "")),
+                name,
+                String.valueOf(version == Version.CHECKOUT));
         Path log = logs.resolve(label + "-" + version.label() + ".log");
         Child<Application> process = new Child<>(version, Application.class, JVM_OPTIONS, arguments, log);
         version.confirm(process);
-        instance = new Instance(label, version, process, new Semaphore(OPEN_TRANSACTIONS));
+        instance = new Instance(
+                label,
+                version,
+                process,
+                databaseUrls.stream()
+                        .map(url -> new Semaphore(OPEN_TRANSACTIONS))
+                        .toList());
     }
 
     /** The running process, or null between two. */
@@ -79,7 +97,10 @@ final class Node implements AutoCloseable {
     @Override
     public void close() throws IOException {
         kill();
-        toDatabase.close();
-        toBroker.close();
+        for (List<Link> links : List.of(toDatabases, toBrokers)) {
+            for (Link link : links) {
+                link.close();
+            }
+        }
     }
 }

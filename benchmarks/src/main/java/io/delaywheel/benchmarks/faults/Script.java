@@ -36,12 +36,21 @@ final class Script {
     /** The messages that may still be due long after the run. They all have names. */
     private final Map<Integer, Operation> far = new LinkedHashMap<>();
 
+    private final int tenant;
+    private final int tenants;
     private int numbers;
 
-    Script(long seed, List<String> topics, long endMillis) {
-        this.random = new SplittableRandom(seed);
+    /** Each tenant has numbers and keys of its own, since a key keeps its order within one wheel. */
+    Script(long seed, List<String> topics, long endMillis, int tenant, int tenants) {
+        this.tenant = tenant;
+        this.tenants = tenants;
+        this.random = new SplittableRandom(seed + tenant);
         this.topics = topics;
         this.endMillis = endMillis;
+    }
+
+    int tenant() {
+        return tenant;
     }
 
     Transaction sends(long now) {
@@ -62,7 +71,7 @@ final class Script {
         String topic = topics.get(small ? random.nextInt(Topics.BUSY, topics.size()) : random.nextInt(Topics.BUSY));
         String key = random.nextInt(5) == 0
                 ? null
-                : ("key-" + random.nextInt(small ? KEYS_OF_A_SMALL_TOPIC : KEYS)).intern();
+                : ("key-" + (tenant + tenants * random.nextInt(small ? KEYS_OF_A_SMALL_TOPIC : KEYS))).intern();
         long due = due(now);
         if (previous != null && random.nextInt(10) == 0) {
             // Close neighbours and ties on one key are where order is most easily lost.
@@ -71,7 +80,8 @@ final class Script {
             due = previous.dueMillis() + random.nextInt(-1, 2);
         }
         boolean isFar = due > now + HOUR / 2;
-        Operation send = new Operation(Verb.SEND, numbers++, topic, key, due, isFar || random.nextInt(10) == 0, null);
+        Operation send = new Operation(
+                Verb.SEND, tenant + tenants * numbers++, topic, key, due, isFar || random.nextInt(10) == 0, null);
         if (isFar) {
             far.put(send.number(), send);
         }
@@ -120,7 +130,8 @@ final class Script {
     /** One message for each of these topics, due in a second. */
     Transaction oneEach(List<String> some, long now) {
         List<Operation> sends = some.stream()
-                .map(topic -> new Operation(Verb.SEND, numbers++, topic, null, now + 1_000, false, null))
+                .map(topic ->
+                        new Operation(Verb.SEND, tenant + tenants * numbers++, topic, null, now + 1_000, false, null))
                 .toList();
         return new Transaction(sends, true, 0, true);
     }

@@ -25,12 +25,13 @@ record SeriesCall(Verb verb, SeriesPlan plan, int edition) implements Job<Applic
     @Override
     public String run(Application application) {
         Engine engine = application.engine();
-        return String.valueOf(application.transactions().<Object>execute(status -> switch (verb) {
-            case SEND -> engine.scheduler().schedule(message()).outcome();
-            case PAUSE -> engine.series().pause(plan.label());
-            case RESUME -> engine.series().resume(plan.label());
-            case CANCEL -> engine.scheduler().cancel(plan.label());
-        }));
+        return String.valueOf(application.<Object>inTransaction(
+                plan.index() % application.tenants(), status -> switch (verb) {
+                    case SEND -> engine.scheduler().schedule(message()).outcome();
+                    case PAUSE -> engine.series().pause(plan.label());
+                    case RESUME -> engine.series().resume(plan.label());
+                    case CANCEL -> engine.scheduler().cancel(plan.label());
+                }));
     }
 
     private DelayedMessage message() {

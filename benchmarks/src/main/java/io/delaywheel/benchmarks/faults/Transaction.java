@@ -17,7 +17,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.LoggerFactory;
 
 /**
- * Operations that an application makes in one transaction: all sends, or all cancels and reschedules.
+ * Operations that an application makes in one transaction: all sends, or all cancels and reschedules. A message's
+ * number tells its tenant.
  *
  * @param bulk whether sends go in one call
  * @param lingerMillis how long it stays open after the last call, holding its locks
@@ -33,13 +34,14 @@ record Transaction(List<Operation> operations, boolean bulk, long lingerMillis, 
         List<String> answers = new ArrayList<>();
         AtomicBoolean committing = new AtomicBoolean();
         try {
-            application.transactions().executeWithoutResult(status -> {
+            application.inTransaction(operations.get(0).number() % application.tenants(), status -> {
                 call(application.scheduler(), answers);
                 Processes.sleep(lingerMillis);
                 committing.set(commit);
                 if (!commit) {
                     status.setRollbackOnly();
                 }
+                return true;
             });
             return new Result(commit ? Fate.COMMITTED : Fate.ROLLED_BACK, answers);
         } catch (RuntimeException e) {

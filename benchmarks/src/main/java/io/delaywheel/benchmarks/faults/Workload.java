@@ -120,7 +120,7 @@ final class Workload {
         synchronized (this) {
             transaction = source.next(start);
             if (transaction == null) {
-                instance.slots().release();
+                instance.slots().get(script.tenant()).release();
                 return false;
             }
             open++;
@@ -137,7 +137,7 @@ final class Workload {
     private Node.@Nullable Instance withRoom() {
         for (int tried = 0; tried < nodes.size(); tried++) {
             Node.Instance instance = nodes.get((turn + tried) % nodes.size()).instance();
-            if (instance != null && instance.slots().tryAcquire()) {
+            if (instance != null && instance.slots().get(script.tenant()).tryAcquire()) {
                 return instance;
             }
         }
@@ -164,7 +164,7 @@ final class Workload {
         // A call that failed at once must not be followed by thousands more.
         long rest = result.fate() == Fate.COMMITTED || !transaction.commit() ? 0 : 200;
         CompletableFuture.delayedExecutor(rest, TimeUnit.MILLISECONDS, Runnable::run)
-                .execute(instance.slots()::release);
+                .execute(instance.slots().get(script.tenant())::release);
     }
 
     private static int sends(Transaction transaction) {

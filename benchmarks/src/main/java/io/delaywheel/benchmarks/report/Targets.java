@@ -32,6 +32,13 @@ final class Targets {
             ours("drain", "consumer_cpu_us").against(DIRECT),
             ours("drain-keyed", "per_second").againstControl(),
             ours("drain-exactly-once", "per_second").againstControl().atLeast(0.5),
+            ours("drain-history", "per_second").againstControl().atLeast(0.7),
+            ours("drain-history-named", "per_second").againstControl().atLeast(0.7),
+            ours("history-lookup", "slowest_by_id_ms").alone().atMost(50),
+            ours("history-lookup", "slowest_by_name_ms").alone().atMost(50),
+            ours("history-lookup", "slowest_by_tag_ms").alone().atMost(50),
+            ours("soak-history", "table_mb_10").againstOwn("table_mb_5").atMost(1.2),
+            ours("soak-history", "index_mb_10").againstOwn("index_mb_5").atMost(1.2),
             ours("drain-observed", "cpu_us").againstControl().atMost(1.05),
             ours("drain-metered", "cpu_us").againstControl(),
             ours("lateness-named", "p99_error_ms").against(NATIVE).atMost(1 / 20.0),
@@ -70,6 +77,16 @@ final class Targets {
             ours("inspect-topics", "status_ms").alone().atMost(1_000),
             ours("inspect-topics", "overdue_ms").alone().atMost(1_000),
             ours("inspect-topics", "timeline_ms").alone().atMost(1_000),
+            ours("tenants", "statements_per_tenant").alone().atMost(10),
+            ours("tenants", "threads").againstControl().atMost(1.2),
+            ours("tenants", "heap_mb").againstControl().atMost(1.2),
+            level("tenants", "p99_ms"),
+            ours("database-servers", "busiest_of_2_cpu_us")
+                    .againstOwn("busiest_of_1_cpu_us")
+                    .atMost(1.2 / 2),
+            ours("database-servers", "busiest_of_4_cpu_us")
+                    .againstOwn("busiest_of_1_cpu_us")
+                    .atMost(1.2 / 4),
             ours("reload", "wait_ms").against(NATIVE).atMost(1 / 40.0),
             ours("intake", "per_second").alone().atLeast(20_000),
             ours("intake-pending", "wait_ms").against(NATIVE).atMost(1 / 40.0),
@@ -88,6 +105,14 @@ final class Targets {
             ours("dead-destination", "p99_ms").alone().atMost(100),
             ours("cancel", "p50_ms").againstControl().atMost(1.5),
             ours("compacted", "snapshot_ms").againstOwn("table_view_ms").atMost(1.2),
+            ours("compacted", "table_ms").againstOwn("table_view_ms").atMost(1.1),
+            ours("compacted", "peek_per_second")
+                    .againstOwn("table_view_get_per_second")
+                    .atLeast(1),
+            ours("compacted", "get_per_second")
+                    .againstOwn("refresh_and_get_per_second")
+                    .atLeast(5),
+            ours("compacted", "restart_calls").alone().atMost(100),
             ours("compacted", "uncompacted_snapshot_ms").againstOwn("uncompacted_table_view_ms"),
             ours("soak", "table_mb_10").againstOwn("table_mb_5").atMost(1.2),
             ours("soak", "index_mb_10").againstOwn("index_mb_5").atMost(1.2),

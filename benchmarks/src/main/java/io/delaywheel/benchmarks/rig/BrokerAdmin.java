@@ -16,12 +16,41 @@ public final class BrokerAdmin {
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private final HttpClient http =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final LocalBroker broker;
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .followRedirects(HttpClient.Redirect.NORMAL)
+            .build();
+    private final String adminUrl;
 
     public BrokerAdmin(LocalBroker broker) {
-        this.broker = broker;
+        this(broker.adminUrl());
+    }
+
+    public BrokerAdmin(String adminUrl) {
+        this.adminUrl = adminUrl;
+    }
+
+    /** The admin address of the broker that owns a topic or partition. */
+    public String ownerOf(String topic) throws IOException {
+        return JSON.readTree(request("GET", "/lookup/v2/topic/" + path(topic), ""))
+                .required("httpUrl")
+                .asText();
+    }
+
+    /** Hands the bundle that holds a topic or partition to the broker of an admin address. */
+    public void moveBundle(String topic, String toAdminUrl) throws IOException {
+        String bundle = request("GET", "/lookup/v2/topic/" + path(topic) + "/bundle", "");
+        String namespace = topic.substring(0, topic.lastIndexOf('/'));
+        call(
+                "PUT",
+                "namespaces/" + namespace + "/" + bundle + "/unload?destinationBroker="
+                        + URI.create(toAdminUrl).getAuthority(),
+                "");
+    }
+
+    /** Has a topic compacted in the background. */
+    public void startCompaction(String topic) throws IOException {
+        call("PUT", path(topic) + "/compaction", "");
     }
 
     public void createNamespace(String namespace) throws IOException {
@@ -60,7 +89,7 @@ public final class BrokerAdmin {
     /** Compacts a topic, and returns when that has succeeded. */
     public void compact(String topic) throws IOException, InterruptedException {
         String status;
-        call("PUT", path(topic) + "/compaction", "");
+        startCompaction(topic);
         do {
             Thread.sleep(200);
             status = call("GET", path(topic) + "/compaction", "");
@@ -110,7 +139,11 @@ public final class BrokerAdmin {
     }
 
     private String call(String method, String path, String body) throws IOException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(broker.adminUrl() + "/admin/v2/" + path))
+        return request(method, "/admin/v2/" + path, body);
+    }
+
+    private String request(String method, String path, String body) throws IOException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(adminUrl + path))
                 .header("Content-Type", "application/json")
                 .timeout(Duration.ofSeconds(90))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))

@@ -24,7 +24,9 @@ public final class DatabaseServer implements AutoCloseable {
     private final String options;
     private final Vendor vendor;
     private final JdbcTemplate admin;
-    private final @Nullable ServerProcess process;
+    private volatile @Nullable ServerProcess process;
+    private @Nullable ServerProcess standby;
+    private @Nullable Link address;
 
     private DatabaseServer(String url, @Nullable ServerProcess process) {
         Matcher parts = URL.matcher(url);
@@ -50,6 +52,26 @@ public final class DatabaseServer implements AutoCloseable {
                 vendor(Options.choice(prefix + ".database", labels)),
                 Options.text(prefix + ".binaries").map(Path::of).orElse(null));
         return new DatabaseServer(process.url(), process);
+    }
+
+    /** This server with a synchronous standby, behind one address. Close that in this one's place. */
+    public DatabaseServer withStandby() throws IOException {
+        ServerProcess primary = process().orElseThrow();
+        Link link = Link.toDatabase(primary.url());
+        DatabaseServer pair = new DatabaseServer(link.reroute(primary.url()), primary);
+        pair.address = link;
+        pair.standby = primary.addSynchronousStandby();
+        return pair;
+    }
+
+    /** Ends the primary for good, with no checkpoint. The standby then takes its place and its address. */
+    public void promoteStandby() {
+        ServerProcess next = Objects.requireNonNull(standby, "There is no standby.");
+        process().orElseThrow().close();
+        new JdbcTemplate(new DriverManagerDataSource(next.url())).execute("SELECT pg_promote()");
+        Objects.requireNonNull(address).leadTo(next.port());
+        process = next;
+        standby = null;
     }
 
     private static Vendor vendor(String label) {
@@ -97,5 +119,6 @@ public final class DatabaseServer implements AutoCloseable {
     @Override
     public void close() {
         process().ifPresent(ServerProcess::close);
+        Optional.ofNullable(standby).ifPresent(ServerProcess::close);
     }
 }

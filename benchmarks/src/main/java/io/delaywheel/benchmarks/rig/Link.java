@@ -24,7 +24,7 @@ public final class Link implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final String host;
-    private final int port;
+    private volatile int port;
     private volatile boolean cut;
     private volatile boolean stalled;
     private volatile long delayMillis;
@@ -58,6 +58,11 @@ public final class Link implements AutoCloseable {
     public void cut() {
         cut = true;
         sockets.forEach(this::drop);
+    }
+
+    /** Leads new connections to another port, as an address does that is moved in a failover. */
+    void leadTo(int otherPort) {
+        port = otherPort;
     }
 
     /** Passes nothing, and tells neither side. What was sent meanwhile arrives after the healing. */

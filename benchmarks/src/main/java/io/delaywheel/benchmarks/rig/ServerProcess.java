@@ -10,6 +10,8 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.FileSystemUtils;
 
 /** A database server of our own on a loopback port, with its data in a temporary directory. */
@@ -27,6 +29,11 @@ public final class ServerProcess implements AutoCloseable {
     private volatile boolean closed;
 
     ServerProcess(Vendor vendor, @Nullable Path binaries) throws IOException {
+        this(vendor, binaries, null);
+    }
+
+    /** @param primary the server that this one is a standby of */
+    private ServerProcess(Vendor vendor, @Nullable Path binaries, @Nullable ServerProcess primary) throws IOException {
         this.vendor = vendor;
         this.binaries = binaries;
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
@@ -35,7 +42,10 @@ public final class ServerProcess implements AutoCloseable {
                     directory,
                     directory.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
         }
-        Process initialising = Processes.start(vendor.initialise(binaries, data), directory, log);
+        Process initialising = Processes.start(
+                primary == null ? vendor.initialise(binaries, data) : vendor.copy(binaries, data, primary.port),
+                directory,
+                log);
         process = initialising;
         if (initialising.onExit().join().exitValue() != 0) {
             throw new IOException("Cannot set up " + vendor.label() + ":\n" + Files.readString(log));
@@ -55,6 +65,27 @@ public final class ServerProcess implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** Starts a standby, without which this server then confirms no commit. */
+    ServerProcess addSynchronousStandby() throws IOException {
+        ServerProcess standby = new ServerProcess(vendor, binaries, this);
+        JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url()));
+        jdbc.execute("ALTER SYSTEM SET synchronous_standby_names = '*'");
+        jdbc.execute("SELECT pg_reload_conf()");
+        long deadline = System.currentTimeMillis() + START_LIMIT_MILLIS;
+        while (jdbc.queryForList("SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'")
+                .isEmpty()) {
+            if (System.currentTimeMillis() > deadline) {
+                throw new IOException("The standby does not follow:\n" + Files.readString(standby.log));
+            }
+            Processes.sleep(100);
+        }
+        return standby;
+    }
+
+    int port() {
+        return port;
     }
 
     String url() {

@@ -38,6 +38,27 @@ public enum Vendor {
         };
     }
 
+    /** Makes the data of a standby. */
+    List<String> copy(@Nullable Path binaries, Path data, int primaryPort) {
+        if (this != POSTGRESQL) {
+            throw new IllegalArgumentException("A standby needs -Dfaults.database=postgresql.");
+        }
+        return command(
+                binaries,
+                "pg_basebackup",
+                "-D",
+                data,
+                "-h",
+                "127.0.0.1",
+                "-p",
+                primaryPort,
+                "-U",
+                "delay",
+                "-R",
+                "-N",
+                "--checkpoint=fast");
+    }
+
     List<String> serve(@Nullable Path binaries, Path data, int port) {
         if (this == POSTGRESQL) {
             return command(

@@ -3,9 +3,13 @@ package io.delaywheel.benchmarks.scenario;
 import io.delaywheel.Destination;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedReader;
+import io.delaywheel.pulsar.CompactedTable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +19,7 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.TableView;
 
 /**
- * A snapshot of 1,000,000 messages over 100,000 keys beside Pulsar's {@code TableView}, before and after compaction, and
+ * A snapshot and a table of 1,000,000 messages over 100,000 keys beside Pulsar's {@code TableView}, before and after compaction, and
  * the rates of single and batch receive. Both sides share one client, take turns to go first, and must give every key's
  * last value.
  */
@@ -39,9 +43,11 @@ final class Compacted {
     static void run(Bench bench) throws Exception {
         Compacted compacted = new Compacted(bench);
         compacted.compare();
+        TableLookUps.run(bench, compacted.template, compacted.topic, compacted.expected);
         compacted.receive("receive_per_second", 1);
         compacted.receive("receive_100_per_second", 100);
         compacted.receive("receive_1000_per_second", 1_000);
+        Resume.run(bench, compacted.template, compacted.topic, compacted.expected.size());
     }
 
     private void compare() throws Exception {
@@ -81,16 +87,28 @@ final class Compacted {
         long start = System.nanoTime();
         do {
             snapshotMillis();
+            tableMillis();
             tableViewMillis();
         } while (System.nanoTime() - start < WARM_UP_NANOS);
-        for (int run = 0; run < 2 * runs; run++) {
-            // Ours, theirs, theirs, ours, and so on.
-            if ((run + 1) / 2 % 2 == 0) {
-                bench.record(prefix + "snapshot_ms", snapshotMillis());
-            } else {
-                bench.record(prefix + "table_view_ms", tableViewMillis());
+        List<Bench.Step> loads = new ArrayList<>(List.of(
+                () -> bench.record(prefix + "snapshot_ms", snapshotMillis()),
+                () -> bench.record(prefix + "table_ms", tableMillis()),
+                () -> bench.record(prefix + "table_view_ms", tableViewMillis())));
+        for (int run = 0; run < runs; run++) {
+            for (Bench.Step load : loads) {
+                load.run();
             }
+            Collections.rotate(loads, 1);
         }
+    }
+
+    private double tableMillis() {
+        long start = System.nanoTime();
+        CompactedTable<String> table = template.table(topic, Schema.STRING);
+        table.close();
+        double millis = (System.nanoTime() - start) / 1e6;
+        check("The table", table.size(), table.asMap()::get);
+        return millis;
     }
 
     private double snapshotMillis() {

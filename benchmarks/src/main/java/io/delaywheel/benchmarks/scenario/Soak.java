@@ -19,11 +19,21 @@ final class Soak {
     private Soak() {}
 
     static void run(Bench bench) throws IOException {
+        run(bench, false);
+    }
+
+    /** Endings are kept for a tenth of the run. */
+    static void withHistory(Bench bench) throws IOException {
+        run(bench, true);
+    }
+
+    private static void run(Bench bench, boolean history) throws IOException {
         // Tables that other scenarios have swollen would hide any growth.
         bench.discardWarm();
         long part = bench.scaled(120_000, 1_000);
         try (Database database = bench.databases().create();
-                var app = bench.start(database, List.of(), List.of())) {
+                var app = bench.start(
+                        database, List.of(), history ? List.of("delay.history.retention=" + part + "ms") : List.of())) {
             bench.warmUp(app, 0);
             long start = System.currentTimeMillis() + Lateness.LEAD_MILLIS;
             long end = start + PARTS * part;
@@ -39,6 +49,7 @@ final class Soak {
                     Database.Size size = database.size();
                     bench.record("table_mb_" + i, size.tables() / MIB);
                     bench.record("index_mb_" + i, size.indexes() / MIB);
+                    bench.record("endings_" + i, (double) database.rows("delay_ending"));
                 }
                 Lateness.requireFullLoad(sent.join());
                 arrivals.await(sent.join().count());

@@ -106,7 +106,7 @@ class CheckerTest {
     @Test
     void findsAChangedId() {
         Operation sent = send(1_000, COMMITTED);
-        copies.add(new Copy(sent.number(), "topic", "key", true, "other", 1_000, 1_000, 1_000, "a"));
+        copies.add(new Copy(sent.number(), "topic", "key", true, "other", 1_000, 1_000, 1_000, "a", ""));
         assertThat(found()).containsOnly(entry(Finding.CHANGED_ID, 1L));
     }
 
@@ -114,9 +114,9 @@ class CheckerTest {
     void findsADamagedPayloadAWrongKeyAndAStranger() {
         send(1_000, COMMITTED);
         send(1_000, COMMITTED);
-        copies.add(new Copy(0, "topic", "key", false, "id-0", 1_000, 1_000, 1_000, "a"));
-        copies.add(new Copy(1, "topic", null, true, "id-1", 1_000, 1_000, 1_000, "a"));
-        copies.add(new Copy(7, "topic", null, true, "id-7", 1_000, 1_000, 1_000, "a"));
+        copies.add(new Copy(0, "topic", "key", false, "id-0", 1_000, 1_000, 1_000, "a", ""));
+        copies.add(new Copy(1, "topic", null, true, "id-1", 1_000, 1_000, 1_000, "a", ""));
+        copies.add(new Copy(7, "topic", null, true, "id-7", 1_000, 1_000, 1_000, "a", ""));
         assertThat(found()).containsOnly(entry(Finding.DAMAGED, 3L));
     }
 
@@ -194,7 +194,7 @@ class CheckerTest {
     void excusesALateRepeatFromAStalledLinkOnlyIfItWasSentBeforeTheHealing() {
         Operation first = send(1_000, COMMITTED);
         arrive(first, send(2_000, COMMITTED));
-        copies.add(new Copy(first.number(), "topic", "key", true, "id-0", 1_000, 1_500, 9_010, "node.1"));
+        copies.add(new Copy(first.number(), "topic", "key", true, "id-0", 1_000, 1_500, 9_010, "node.1", ""));
 
         holdups.add(Holdup.stall("other", 9_000));
         holdups.add(Holdup.stall("node", 1_400));
@@ -263,7 +263,7 @@ class CheckerTest {
 
     private void arrive(Operation message, String instance, long at) {
         int number = message.number();
-        copies.add(new Copy(number, "topic", "key", true, "id-" + number, message.dueMillis(), at, at, instance));
+        copies.add(new Copy(number, "topic", "key", true, "id-" + number, message.dueMillis(), at, at, instance, ""));
     }
 
     private Verdict check() {

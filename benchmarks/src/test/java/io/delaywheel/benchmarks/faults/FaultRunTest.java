@@ -16,8 +16,9 @@ class FaultRunTest {
     @Test
     @Timeout(value = 420, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void keepsThePromisesUnderOneFaultOfEachKindInBothModes() throws Exception {
-        List<Fault> kinds = List.of(Fault.values());
+        List<Fault> kinds = SetUp.SINGLE.kinds();
         FaultRun run = new FaultRun(
+                SetUp.SINGLE,
                 FaultRun.Mode.MIXED,
                 20_000,
                 6,
@@ -30,7 +31,7 @@ class FaultRunTest {
                 List.of(Version.CHECKOUT),
                 Path.of("target", "faults-ci"));
         try (DatabaseServer server = DatabaseServer.fromOptions("faults")) {
-            Outcome outcome = run.run(server);
+            Outcome outcome = run.run(List.of(server));
             System.out.println(outcome.report());
 
             assertThat(outcome.passed()).as(outcome.report()).isTrue();

@@ -39,7 +39,8 @@ class SeriesCheckerTest {
                         1_000 * Long.parseLong(parts[1]),
                         1_000 * Long.parseLong(parts[2]),
                         9_000,
-                        "node"))
+                        "node",
+                        ""))
                 .toList();
         Verdict verdict = new Verdict();
 

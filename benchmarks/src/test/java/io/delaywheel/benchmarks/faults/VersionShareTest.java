@@ -54,6 +54,6 @@ class VersionShareTest {
     }
 
     private static Copy copy(int number, String instance) {
-        return new Copy(number, "topic", null, true, "id", 0, 0, 0, instance);
+        return new Copy(number, "topic", null, true, "id", 0, 0, 0, instance, "");
     }
 }

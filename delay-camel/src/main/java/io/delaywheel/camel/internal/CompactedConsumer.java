@@ -7,7 +7,9 @@ import io.delaywheel.camel.CompactedHeaders;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedHandler;
 import io.delaywheel.pulsar.Update;
+import io.delaywheel.spi.Checkpoint;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.camel.CamelExchangeException;
 import org.apache.camel.Exchange;
@@ -23,6 +25,7 @@ public final class CompactedConsumer<T> extends DefaultConsumer {
     private final CompactedEndpoint endpoint;
     private final Schema<T> schema;
     private final Supplier<CompactedConsumerTemplate> newTemplate;
+    private final Supplier<Optional<Checkpoint>> checkpoint;
     private @Nullable CompactedConsumerTemplate template;
 
     /** @param newTemplate makes a template at each start, which this consumer closes */
@@ -30,8 +33,10 @@ public final class CompactedConsumer<T> extends DefaultConsumer {
             CompactedEndpoint endpoint,
             Processor processor,
             Schema<T> schema,
-            Supplier<CompactedConsumerTemplate> newTemplate) {
+            Supplier<CompactedConsumerTemplate> newTemplate,
+            Supplier<Optional<Checkpoint>> checkpoint) {
         super(endpoint, processor);
+        this.checkpoint = checkpoint;
         this.endpoint = endpoint;
         this.schema = schema;
         this.newTemplate = newTemplate;
@@ -40,12 +45,17 @@ public final class CompactedConsumer<T> extends DefaultConsumer {
     @Override
     protected void doStart() throws Exception {
         super.doStart();
+        Optional<Checkpoint> resumed = checkpoint.get();
         template = newTemplate.get();
-        template.listen(
-                endpoint.getTopic(),
-                schema,
-                requireNonNullElse(endpoint.getKnownKeys(), List.of()),
-                new RouteHandler());
+        if (resumed.isPresent()) {
+            template.resume(endpoint.getTopic(), schema, resumed.get(), new RouteHandler());
+        } else {
+            template.listen(
+                    endpoint.getTopic(),
+                    schema,
+                    requireNonNullElse(endpoint.getKnownKeys(), List.of()),
+                    new RouteHandler());
+        }
     }
 
     @Override
@@ -58,13 +68,22 @@ public final class CompactedConsumer<T> extends DefaultConsumer {
     }
 
     private final class RouteHandler implements CompactedHandler<T> {
+        private final boolean checkpointed = endpoint.getCheckpoint() != null;
 
         @Override
         public void onUpdate(Update<T> update) throws Exception {
             Exchange exchange = exchangeFor(update);
             try {
                 exchange.getIn().setBody(update.value());
+                // This keeps the route on the thread of the checkpoint's transaction.
+                exchange.getExchangeExtension().setTransacted(checkpointed);
                 getProcessor().process(exchange);
+                if (checkpointed
+                        && exchange.getExchangeExtension().isErrorHandlerHandledSet()
+                        && exchange.getExchangeExtension().isErrorHandlerHandled()) {
+                    throw new CamelExchangeException(
+                            "The route failed, and its checkpoint does not pass the key", exchange);
+                }
                 if (exchange.getException() != null) {
                     throw exchange.getException();
                 }

@@ -145,6 +145,12 @@ public final class PayloadEncoder {
         return schemas.computeIfAbsent(new Choice(type, kind), this::derive);
     }
 
+    /** As {@link #schemaFor(Class, SchemaType)}, with the kind inferred. */
+    @SuppressWarnings("unchecked") // it is derived from that class
+    public <T> Schema<T> schemaFor(Class<T> type) {
+        return (Schema<T>) schemaFor(type, SchemaType.NONE);
+    }
+
     private @Nullable PayloadSchema describe(Schema<?> schema) {
         return requireNonNull(stored.get(schema, key -> Optional.ofNullable(PayloadSchemas.of(key.getSchemaInfo()))))
                 .orElse(null);

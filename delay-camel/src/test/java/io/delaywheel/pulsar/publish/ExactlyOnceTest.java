@@ -226,6 +226,27 @@ class ExactlyOnceTest {
         }
     }
 
+    @Test
+    void anAcknowledgementNamesTheIdThatAConsumerOfThePartitionSees() throws Exception {
+        try (Wheel split = new Wheel(LocalBroker.shared(), NAMESPACE + "/t-" + UUID.randomUUID())) {
+            split.admin.topics().createPartitionedTopic(split.to.topic(), 3);
+            List<String> told = new CopyOnWriteArrayList<>();
+            split.interception = (messages, real) -> real.apply(messages).thenApply(results -> {
+                results.forEach(result -> told.add(String.valueOf(result.brokerId())));
+                return results;
+            });
+            split.retain();
+            split.publishWith(true);
+
+            split.sendNumbers(0, 30, 10);
+
+            List<String> seen = split.published().stream()
+                    .map(message -> message.getMessageId().toString())
+                    .toList();
+            assertThat(told).hasSize(30).containsExactlyInAnyOrderElementsOf(seen);
+        }
+    }
+
     private void limitProducers(int most) throws Exception {
         wheel.admin.topicPolicies().setMaxProducers(wheel.to.topic(), most);
         await().atMost(Wheel.PATIENCE)

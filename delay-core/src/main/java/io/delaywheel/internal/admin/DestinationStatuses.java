@@ -1,5 +1,7 @@
 package io.delaywheel.internal.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.Inspection.Accuracy;
 import io.delaywheel.Inspection.Count;
 import io.delaywheel.Operations.Flow;
@@ -46,6 +48,9 @@ final class DestinationStatuses {
 
         Count parked = NONE;
 
+        @Nullable
+        String downReason;
+
         Found(Topic topic) {
             this.topic = topic;
         }
@@ -63,16 +68,17 @@ final class DestinationStatuses {
         }
     }
 
-    /** The earliest pointer is seldom stale. Only where it is are the messages of the others looked up. */
+    /** The earliest pointer is seldom stale, or set to a past time. Only where it is are the messages of the others looked up. */
     private void addImminent(Range range, long nowMs) {
-        String live = "(SELECT m.due FROM delay_message m WHERE m.id = p.id AND m.state <> %s) = p.due"
-                .formatted(MessageRow.codeOf(StoredMessage.State.PARKED));
+        String ready = """
+                (SELECT GREATEST(m.due, m.scheduled) FROM delay_message m
+                 WHERE m.id = p.id AND m.due = p.due AND m.destination = p.destination AND m.state <> %s)""".formatted(MessageRow.codeOf(StoredMessage.State.PARKED));
         String sql = """
                 SELECT %1$s, CASE WHEN h.due < ? THEN COALESCE(
-                    (SELECT p.due FROM %2$s WHERE p.destination = h.destination AND p.due = h.due AND %3$s LIMIT 1),
-                    (SELECT MIN(p.due) FROM %2$s WHERE p.destination = h.destination AND p.due < ? AND %3$s)) END
+                    (SELECT p.due FROM %2$s WHERE p.destination = h.destination AND p.due = h.due AND %3$s = p.due LIMIT 1),
+                    (SELECT MIN(%3$s) FROM %2$s WHERE p.destination = h.destination AND p.due < ?)) END
                 FROM (SELECT p.destination, MIN(p.due) AS due FROM %2$s
-                      WHERE p.destination BETWEEN ? AND ? GROUP BY p.destination) h""".formatted(Topics.columns("h.destination"), DestinationRanges.finestTable(session), live);
+                      WHERE p.destination BETWEEN ? AND ? GROUP BY p.destination) h""".formatted(Topics.columns("h.destination"), DestinationRanges.finestTable(session), ready);
         session.query(
                         sql,
                         row -> Map.entry(Topic.read(row), Optional.ofNullable(row.nextLongOrNull())),
@@ -82,13 +88,32 @@ final class DestinationStatuses {
                         range.last())
                 .forEach(head -> addImminent(
                         head.getKey(),
-                        head.getValue().map(Instant::ofEpochMilli).orElse(null)));
+                        head.getValue()
+                                .map(readyMs -> Instant.ofEpochMilli(Math.min(readyMs, nowMs)))
+                                .orElse(null)));
     }
 
     private void addImminent(Topic topic, @Nullable Instant oldestOverdue) {
         Found one = add(topic);
         one.imminent = true;
         one.oldestOverdue = oldestOverdue;
+    }
+
+    /** Adds the destinations of overdue messages that are still on a coarse level. */
+    void addUncascaded(List<MessageRow> overdue) {
+        Map<Long, Long> oldest =
+                overdue.stream().collect(Collectors.toMap(MessageRow::destination, MessageRow::readyMs, Math::min));
+        for (Topic topic : Topics.read(session, oldest.keySet()).values()) {
+            Found one = add(topic);
+            Instant since = Instant.ofEpochMilli(requireNonNull(oldest.get(topic.id())));
+            one.oldestOverdue =
+                    one.oldestOverdue == null || since.isBefore(one.oldestOverdue) ? since : one.oldestOverdue;
+        }
+    }
+
+    /** Notes why destinations are down. Nobody tries one with nothing imminent, so its reason is out of date. */
+    void addReasons(Map<Long, String> reasons) {
+        found.forEach((id, one) -> one.downReason = one.imminent ? reasons.get(id) : null);
     }
 
     /** Adds the destinations that are paused or have a rate. */
@@ -176,7 +201,13 @@ final class DestinationStatuses {
     List<DestinationStatus> list() {
         return found.values().stream()
                 .map(one -> new DestinationStatus(
-                        one.topic.to(), one.flow, one.imminent, one.oldestOverdue, one.parked, one.topic.lost()))
+                        one.topic.to(),
+                        one.flow,
+                        one.imminent,
+                        one.oldestOverdue,
+                        one.parked,
+                        one.topic.lost(),
+                        one.downReason))
                 .sorted(Comparator.comparing(status -> status.to().topic()))
                 .toList();
     }

@@ -1,6 +1,7 @@
 package io.delaywheel.internal.admin;
 
 import io.delaywheel.StoredMessage;
+import io.delaywheel.internal.Text;
 import io.delaywheel.internal.admin.DestinationRanges.Range;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Session;
@@ -12,11 +13,14 @@ import io.delaywheel.internal.wheel.Pointer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,26 @@ final class DueScan {
 
     /** A place in the order of due time and id. */
     record Position(long dueMs, UUID id) {
+        private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})_(.*)");
+
+        /** The order of the indexes, in which ids go by their bytes. */
+        static final Comparator<Position> ORDER = Comparator.comparingLong(Position::dueMs)
+                .thenComparing(place -> place.id().getMostSignificantBits(), Long::compareUnsigned)
+                .thenComparing(place -> place.id().getLeastSignificantBits(), Long::compareUnsigned);
+
+        static Position of(String cursor) {
+            Matcher parts = CURSOR.matcher(cursor);
+            if (!parts.matches()) {
+                throw new IllegalArgumentException(Text.quote(cursor)
+                        + " is not a cursor of this search. Pass the one that the page before gave.");
+            }
+            return new Position(Long.parseLong(parts.group(1)), Ids.ofCursor(parts.group(2)));
+        }
+
+        String cursor() {
+            return dueMs + "_" + id;
+        }
+
         static Position of(Pointer pointer) {
             return new Position(pointer.dueMs(), pointer.id());
         }
@@ -35,8 +59,10 @@ final class DueScan {
         }
     }
 
+    private static final int CLOSER_LOOK = 32;
+
     /** How deep to look in each shard for a pointer that is not stale: first a glance, then a closer look. */
-    private static final List<Integer> DEPTHS = List.of(1, 32);
+    private static final List<Integer> DEPTHS = List.of(1, CLOSER_LOOK);
 
     private final Session session;
     private final List<Integer> shards;
@@ -97,15 +123,21 @@ final class DueScan {
         return horizon == null ? null : Position.of(horizon);
     }
 
-    /** A paused destination keeps the pointers of its cancelled messages, and those are not late. */
+    /** Since when the earliest overdue messages of an index could have left. A stale pointer is not late. */
     static @Nullable Instant oldestOverdue(Session session, int shards, DueIndex index, long nowMs) {
         Position after = Position.before(0);
         for (int depth : DEPTHS) {
             DueScan scan = new DueScan(session, shards, after, nowMs).read(index, depth);
             for (List<Pointer> some : Chunks.of(scan.pointers(), 200)) {
-                List<MessageRow> live = live(session, some);
+                List<MessageRow> live = live(session, some, true);
                 if (!live.isEmpty()) {
-                    return Instant.ofEpochMilli(live.get(0).dueMs());
+                    MessageRow first = live.get(0);
+                    // One that was given a past time may stand before others that have waited longer.
+                    List<MessageRow> others =
+                            first.readyMs() == first.dueMs() ? List.of() : firstOverdue(session, shards, index, nowMs);
+                    return Instant.ofEpochMilli(others.stream()
+                            .mapToLong(MessageRow::readyMs)
+                            .reduce(Math.min(nowMs, first.readyMs()), Math::min));
                 }
             }
             Position end = scan.end();
@@ -118,15 +150,30 @@ final class DueScan {
         return Instant.ofEpochMilli(after.dueMs());
     }
 
-    /** The messages that pointers still lead to, once for each pointer and in their order. */
-    static List<MessageRow> live(Session session, List<Pointer> pointers) {
+    /** The first overdue messages of each shard of an index. */
+    static List<MessageRow> firstOverdue(Session session, int shards, DueIndex index, long nowMs) {
+        return live(
+                session,
+                List.copyOf(new DueScan(session, shards, Position.before(0), nowMs).read(index, CLOSER_LOOK).seen),
+                true);
+    }
+
+    /**
+     * The messages that pointers still lead to, once for each pointer and in their order.
+     *
+     * @param sameDestination whether to leave out those that were redirected
+     */
+    static List<MessageRow> live(Session session, List<Pointer> pointers, boolean sameDestination) {
         Map<UUID, MessageRow> rows = Messages.describe(
                 session, pointers.stream().map(Pointer::id).distinct().toList());
         List<MessageRow> live = new ArrayList<>();
         for (Pointer pointer : pointers) {
             MessageRow row = rows.get(pointer.id());
             // By due time, not version: a stride may end between two versions that have the same due time.
-            if (row != null && row.dueMs() == pointer.dueMs() && row.state() != StoredMessage.State.PARKED) {
+            if (row != null
+                    && row.dueMs() == pointer.dueMs()
+                    && (!sameDestination || row.destination() == pointer.destination())
+                    && row.state() != StoredMessage.State.PARKED) {
                 live.add(row);
             }
         }

@@ -1,17 +1,19 @@
 package io.delaywheel.internal.admin;
 
 import io.delaywheel.Destination;
+import io.delaywheel.History;
 import io.delaywheel.Inspection;
 import io.delaywheel.Limits;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.WheelStatus;
 import io.delaywheel.internal.Checks;
+import io.delaywheel.internal.tables.EndingSearch;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.Topics;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks an operator's input, and reads under the engine's guards, which keep every statement on its index. */
 public final class JdbcInspection implements Inspection {
 
+    private static final int MOST_DESTINATIONS = 200_000;
     private static final Instant LATEST_START = Instant.parse("9999-12-31T23:59:59Z");
 
     private final Store store;
@@ -57,27 +60,47 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public Map<Destination, Count> overdue() {
+        return store.database()
+                .guarded(session -> new DueCounts(
+                                session,
+                                store.shards(),
+                                thresholds,
+                                0,
+                                Math.max(1, store.clock().read(session)))
+                        .read());
+    }
+
+    @Override
+    public Map<Destination, Count> fallingDue(Instant from, Instant before) {
+        if (from.isBefore(Instant.EPOCH) || before.isAfter(LATEST_START) || !from.isBefore(before)) {
+            throw new IllegalArgumentException("The period is from " + from + " to " + before
+                    + ". Give an end after the start, both in the years 1970 to 9999.");
+        }
         return store.database().guarded(session -> {
-            long nowMs = store.clock().read(session);
-            DestinationRanges finest = DestinationRanges.ofFinest(session, thresholds.largeRows());
-            Map<Destination, Count> counts = new HashMap<>();
-            for (DestinationRanges.Range range : finest.ranges()) {
-                DestinationStatuses.countByTopic(
-                                session, DestinationRanges.finestTable(session), range, "AND p.due < ?", nowMs)
-                        .forEach((topic, count) -> counts.put(topic.to(), new Count(count, Accuracy.EXACT)));
-            }
-            for (Topics.Topic topic : Topics.read(session, finest.large()).values()) {
-                DueHistogram histogram = new DueHistogram(session, store.shards(), 0, Math.max(1, nowMs), 1);
-                histogram.add(
-                        DueIndex.finest(topic.id()),
-                        thresholds.budget() / 2,
-                        finest.large().size());
-                if (histogram.counts().get(0) > 0) {
-                    counts.put(topic.to(), new Count(histogram.counts().get(0), histogram.accuracy()));
-                }
-            }
-            return counts;
+            long fromMs = Math.max(from.toEpochMilli(), store.clock().read(session));
+            return fromMs >= before.toEpochMilli()
+                    ? Map.of()
+                    : new DueCounts(session, store.shards(), thresholds, fromMs, before.toEpochMilli()).read();
         });
+    }
+
+    @Override
+    public List<Destination> destinations() {
+        return store
+                .database()
+                .guarded(session -> session.query(
+                        "SELECT id, topic FROM delay_destination LIMIT ?", Topics.Topic::read, MOST_DESTINATIONS))
+                .stream()
+                .filter(topic -> !topic.lost())
+                .map(Topics.Topic::to)
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public History history(MessageQuery query, @Nullable String cursor, int size) {
+        EndingSearch search = new EndingSearch(query, cursor, size);
+        return store.database().guarded(session -> search.run(session, store));
     }
 
     @Override

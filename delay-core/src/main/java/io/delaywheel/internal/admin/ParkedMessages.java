@@ -1,13 +1,13 @@
 package io.delaywheel.internal.admin;
 
 import io.delaywheel.Destination;
+import io.delaywheel.Fate;
 import io.delaywheel.Operations;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
@@ -72,6 +72,7 @@ final class ParkedMessages {
     static Operations.ParkedCount discard(Session session, Store store, List<MessageRow> rows) {
         Endings.end(
                 session,
+                store,
                 Fate.DISCARDED,
                 rows.stream()
                         .map(row -> Entry.parked(row.pointer(store.shards())))

@@ -3,13 +3,11 @@ package io.delaywheel.internal.admin;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.StoredMessage;
-import io.delaywheel.internal.Text;
 import io.delaywheel.internal.admin.DueScan.Position;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.scheduling.Lookups;
-import io.delaywheel.internal.scheduling.Tags;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
@@ -24,8 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One page of a search. It follows the most selective index that the query allows, for a bounded number of strides. */
@@ -39,7 +35,6 @@ final class Search {
     private static final int POINTERS_PER_SHARD_FILTERED = 200;
 
     private static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE / 2);
-    private static final Pattern PLACE = Pattern.compile("(\\d{1,18})_(.*)");
 
     private final Session session;
     private final Store store;
@@ -50,10 +45,13 @@ final class Search {
 
     private final MessageQuery query;
     private final int size;
-    private final List<StoredMessage> found = new ArrayList<>();
+    private final List<Hit> found = new ArrayList<>();
 
     /** The cursor after the last message of a full page. */
     private @Nullable String afterFull;
+
+    /** A message that matches, with its row. */
+    record Hit(MessageRow row, StoredMessage message) {}
 
     Search(Session session, Store store, int largeRows, MessageQuery query, int size) {
         this.session = session;
@@ -64,6 +62,11 @@ final class Search {
         this.size = size;
     }
 
+    /** What {@link #page} has found. */
+    List<Hit> hits() {
+        return found;
+    }
+
     Page page(@Nullable String cursor) {
         String next;
         if (query.id() != null) {
@@ -72,11 +75,11 @@ final class Search {
         } else if (query.name() != null) {
             next = byName(query.name(), cursor);
         } else if (query.tag() != null) {
-            next = byTag(query.tag(), Ids.ofCursor(cursor));
+            next = byTag(new TagOrder(session, store, query.tag(), cursor));
         } else {
-            next = byDue(cursor == null ? null : place(cursor));
+            next = byDue(cursor == null ? null : Position.of(cursor));
         }
-        return new Page(found, next);
+        return new Page(found.stream().map(Hit::message).toList(), next);
     }
 
     /** The holder of the name comes first, then the attempted and parked messages that once held it. */
@@ -90,19 +93,14 @@ final class Search {
         return ids.size() < MESSAGES_PER_READ ? null : ids.get(ids.size() - 1).toString();
     }
 
-    private @Nullable String byTag(String tag, UUID start) {
-        UUID after = start;
-        for (int stride = 0; stride < 2 * STRIDES; stride++) {
-            List<UUID> ids = Tags.listed(session, tag, after, MESSAGES_PER_READ);
-            if (take(rows(ids), row -> row.id().toString())) {
+    private @Nullable String byTag(TagOrder order) {
+        for (List<UUID> ids :
+                Chunks.of(order.next(Math.max(size + 1, 2 * STRIDES * MESSAGES_PER_READ)), MESSAGES_PER_READ)) {
+            if (take(rows(ids), row -> order.cursorAfter(row.id()))) {
                 return afterFull;
             }
-            if (ids.size() < MESSAGES_PER_READ) {
-                return null;
-            }
-            after = ids.get(ids.size() - 1);
         }
-        return after.toString();
+        return order.cursorAfterAll();
     }
 
     private @Nullable String byDue(@Nullable Position start) {
@@ -110,7 +108,7 @@ final class Search {
         for (int stride = 0; stride < STRIDES; stride++) {
             DueScan scan = new DueScan(session, store.shards(), after, millis(query.dueBefore(), LATEST));
             for (List<Pointer> some : Chunks.of(read(scan), MESSAGES_PER_READ)) {
-                if (take(DueScan.live(session, some), row -> cursor(new Position(row.dueMs(), row.id())))) {
+                if (take(DueScan.live(session, some, false), row -> new Position(row.dueMs(), row.id()).cursor())) {
                     return afterFull;
                 }
             }
@@ -120,15 +118,18 @@ final class Search {
             }
             after = end;
         }
-        return cursor(after);
+        return after.cursor();
     }
 
     private List<Pointer> read(DueScan scan) {
         if (destination != null) {
             long id = destination;
             DueIndex.COARSE.forEach(index -> scan.read(index, POINTERS_PER_SHARD_FILTERED));
-            return scan.read(DueIndex.finest(id), POINTERS_PER_SHARD).pointers().stream()
-                    .filter(pointer -> pointer.destination() == id)
+            scan.read(DueIndex.finest(id), POINTERS_PER_SHARD);
+            // The stride may end at the old pointer of a message that was redirected here.
+            return scan.pointers().stream()
+                    .filter(pointer ->
+                            pointer.destination() == id || Position.of(pointer).equals(scan.end()))
                     .toList();
         }
         DueIndex.COARSE.forEach(index -> scan.read(index, POINTERS_PER_SHARD));
@@ -149,13 +150,13 @@ final class Search {
                 continue;
             }
             boolean repeated =
-                    !found.isEmpty() && found.get(found.size() - 1).id().equals(message.id());
+                    !found.isEmpty() && found.get(found.size() - 1).row().id().equals(row.id());
             boolean elsewhere = destination != null && destination != row.destination();
             if (query.matches(message) && !elsewhere && !repeated) {
                 if (found.size() == size) {
                     return true;
                 }
-                found.add(message);
+                found.add(new Hit(row, message));
                 afterFull = cursor.apply(row);
             }
         }
@@ -174,18 +175,5 @@ final class Search {
             return LATEST.toEpochMilli();
         }
         return given.isBefore(Instant.EPOCH) ? 0 : given.plusNanos(999_999).toEpochMilli();
-    }
-
-    private static String cursor(Position place) {
-        return place.dueMs() + "_" + place.id();
-    }
-
-    private static Position place(String cursor) {
-        Matcher parts = PLACE.matcher(cursor);
-        if (!parts.matches()) {
-            throw new IllegalArgumentException(
-                    Text.quote(cursor) + " is not a cursor of this search. Pass the one that the page before gave.");
-        }
-        return new Position(Long.parseLong(parts.group(1)), Ids.ofCursor(parts.group(2)));
     }
 }

@@ -9,6 +9,7 @@ import io.delaywheel.WheelStatus.LevelStatus;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.tables.Leases;
+import io.delaywheel.internal.tables.OutageTable;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.tables.SeriesTable;
 import io.delaywheel.internal.tables.Store;
@@ -16,9 +17,11 @@ import io.delaywheel.internal.wheel.Level;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -56,6 +59,13 @@ final class StatusReader {
                 .toList());
         Function<Level, Count> pending = level -> sizes.get(Level.ALL.indexOf(level));
         Count parked = sizes.get(Level.ALL.size());
+        Map<DueIndex, Instant> uncascaded = new HashMap<>();
+        for (DueIndex index : DueIndex.COARSE) {
+            if (pending.apply(index.level()).value() > 0) {
+                Optional.ofNullable(DueScan.oldestOverdue(session, store.shards(), index, nowMs))
+                        .ifPresent(oldest -> uncascaded.put(index, oldest));
+            }
+        }
         return new WheelStatus(
                 Instant.ofEpochMilli(nowMs),
                 Level.ALL.stream()
@@ -63,13 +73,8 @@ final class StatusReader {
                                 new LevelStatus(LevelStatus.NAMES.get(Level.ALL.indexOf(level)), pending.apply(level)))
                         .toList(),
                 parked,
-                destinations(pending, parked),
-                DueIndex.COARSE.stream()
-                        .filter(index -> pending.apply(index.level()).value() > 0)
-                        .map(index -> DueScan.oldestOverdue(session, store.shards(), index, nowMs))
-                        .filter(Objects::nonNull)
-                        .min(Instant::compareTo)
-                        .orElse(null),
+                destinations(pending, parked, uncascaded.keySet()),
+                uncascaded.values().stream().min(Instant::compareTo).orElse(null),
                 store.shards(),
                 instances(self),
                 null,
@@ -113,7 +118,8 @@ final class StatusReader {
                 : new Count(Math.max(counted, session.dialect().estimateRows(session, table)), Accuracy.ESTIMATED);
     }
 
-    private List<DestinationStatus> destinations(Function<Level, Count> pending, Count parked) {
+    private List<DestinationStatus> destinations(
+            Function<Level, Count> pending, Count parked, Set<DueIndex> uncascaded) {
         DestinationStatuses destinations = new DestinationStatuses(session);
         // Each pass over the finest level also crosses the dead rows that an old snapshot keeps, so none is spent idly.
         long finest = pending.apply(Level.SECONDS).value();
@@ -123,6 +129,11 @@ final class StatusReader {
                     store.shards(),
                     nowMs);
         }
+        if (finest > 0 && store.compatibility().has(Addition.OPERATORS)) {
+            destinations.addReasons(OutageTable.reasons(session, nowMs));
+        }
+        uncascaded.forEach(
+                index -> destinations.addUncascaded(DueScan.firstOverdue(session, store.shards(), index, nowMs)));
         destinations.addControlled();
         if (parked.value() > 0) {
             destinations.addParked();

@@ -60,6 +60,11 @@ final class Agenda {
         }
     }
 
+    /** From when on somebody waits for a poll. The highest number stands for never. */
+    long pollWantedMs() {
+        return atPoll.first();
+    }
+
     void polled() {
         for (DestinationState destination : atPoll.take(Integer.MAX_VALUE, clock.elapsedMs())) {
             destination.polled();

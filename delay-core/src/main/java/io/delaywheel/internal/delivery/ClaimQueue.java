@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -49,9 +50,28 @@ final class ClaimQueue {
         }
     }
 
-    /** The plans of one turn. Each is to be carried out before the next is made. */
-    List<Supplier<Plan>> plans() {
-        return List.of(this::planFresh, this::planBacklogs, this::planPastBacklogs);
+    boolean isEmpty() {
+        return fresh.isEmpty() && backlogs.isEmpty();
+    }
+
+    /** Gives out the plans of one turn. Each is to be carried out before the next is made. */
+    void forEachPlan(Consumer<Supplier<Plan>> action) {
+        if (isEmpty()) {
+            contended = false;
+            return;
+        }
+        memory.beginTurn(
+                !backlogs.isEmpty(),
+                backlogs.stream()
+                        .limit(1)
+                        .mapToLong(DestinationState::refusedBytes)
+                        .sum());
+        try {
+            List.<Supplier<Plan>>of(this::planFresh, this::planBacklogs, this::planPastBacklogs)
+                    .forEach(action);
+        } finally {
+            memory.report();
+        }
     }
 
     private Plan planFresh() {

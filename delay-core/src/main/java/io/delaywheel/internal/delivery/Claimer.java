@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the claims that the queue plans, and hands their messages to the publisher. */
@@ -45,7 +45,8 @@ final class Claimer {
             DeliveryListener listener,
             Streams streams,
             Settler settler,
-            Agenda agenda) {
+            Agenda agenda,
+            Memory memory) {
         this.ledger = ledger;
         this.publisher = publisher;
         this.listener = listener;
@@ -54,10 +55,7 @@ final class Claimer {
         this.agenda = agenda;
         this.isolation = new Isolation(ledger);
         this.gate = new Gate(ledger.settings(), ledger.clock(), this::withProducer);
-        this.queue = new ClaimQueue(
-                new Memory(ledger.settings().maxInFlightBytes()),
-                ledger.settings().batchSize(),
-                this::admit);
+        this.queue = new ClaimQueue(memory, ledger.settings().batchSize(), this::admit);
     }
 
     /**
@@ -79,16 +77,20 @@ final class Claimer {
      */
     boolean claim(Poll.@Nullable Mark mark, BooleanSupplier goOn) {
         turnStartedMs = ledger.clock().elapsedMs();
-        boolean any = false;
-        for (Supplier<ClaimQueue.Plan> next : queue.plans()) {
+        AtomicBoolean any = new AtomicBoolean();
+        queue.forEachPlan(next -> {
             if (goOn.getAsBoolean()) {
                 ClaimQueue.Plan plan = next.get();
                 carryOut(plan, mark);
-                any |= !plan.passes().isEmpty();
+                any.compareAndSet(false, !plan.passes().isEmpty());
             }
-        }
+        });
         connectedNow.clear();
-        return any;
+        return any.get();
+    }
+
+    boolean hasWaiting() {
+        return !queue.isEmpty();
     }
 
     private Optional<Gate.Pass> admit(DestinationState destination) {

@@ -92,6 +92,10 @@ final class Connector {
         }
     }
 
+    boolean hasWaiting() {
+        return urgent.size() + early.waiting.size() + retries.waiting.size() > 0;
+    }
+
     /** Starts the connections whose turn it is. */
     void start() {
         long elapsedMs = ledger.clock().elapsedMs();

@@ -11,6 +11,7 @@ import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gate, claim, publish, settle, notify. One thread at a time turns it, and it never waits for the broker. A turn looks
@@ -26,6 +27,7 @@ public final class DeliveryLoop {
     private final Publisher publisher;
     private final Runnable wake;
     private final Outages outages;
+    private final Memory memory;
     private final Agenda agenda;
     private final LookAhead lookAhead;
     private final Streams streams;
@@ -45,7 +47,13 @@ public final class DeliveryLoop {
     public record Calls(Runnable turn, Runnable write, Runnable survey) {}
 
     public DeliveryLoop(
-            Ledger ledger, LeaseKeeper leases, Publisher publisher, DeliveryListener listener, Calls calls) {
+            Ledger ledger,
+            LeaseKeeper leases,
+            Publisher publisher,
+            DeliveryListener listener,
+            Calls calls,
+            @Nullable SharedMemory shared) {
+        this.memory = new Memory(ledger.settings().maxInFlightBytes(), shared);
         this.ledger = ledger;
         this.leases = leases;
         this.publisher = publisher;
@@ -57,7 +65,7 @@ public final class DeliveryLoop {
         this.connector = new Connector(ledger, publisher, agenda);
         this.writer = new SettlementWriter(ledger, calls.write());
         this.settler = new Settler(ledger, writer, streams, listener, agenda);
-        this.claimer = new Claimer(ledger, publisher, listener, streams, settler, agenda);
+        this.claimer = new Claimer(ledger, publisher, listener, streams, settler, agenda, memory);
     }
 
     /**
@@ -76,6 +84,9 @@ public final class DeliveryLoop {
             agenda.take().stream().filter(lookAhead::knows).forEach(this::look);
             boolean claimed = claimer.claim(lookAhead.mark(), goOn);
             connector.start();
+            if (settler.hasLeftovers() || claimer.hasWaiting() || connector.hasWaiting()) {
+                lookAhead.keepPace();
+            }
             return claimed ? 0 : agenda.idleMs(lookAhead.msUntilPoll());
         } catch (RuntimeException | Error e) {
             lookAhead.startOver();
@@ -109,8 +120,9 @@ public final class DeliveryLoop {
         streams.releaseLost();
     }
 
-    /** Ends the outages of a loop that will not turn again. Any thread may call it. */
-    public void endOutages() {
+    /** Ends the outages of a loop that will not turn again, and frees its memory. Any thread may call it. */
+    public void end() {
+        memory.leave();
         outages.endAll();
     }
 

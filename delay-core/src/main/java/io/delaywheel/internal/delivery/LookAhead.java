@@ -27,6 +27,9 @@ final class LookAhead {
 
     private static final int FLOWS_PER_POLL = 1_000;
 
+    /** After a poll has found a message that was nearly due, more are expected for this long. */
+    private static final long ALERT_MS = 30_000;
+
     private final Ledger ledger;
     private final LeaseKeeper leases;
     private final Outages outages;
@@ -37,7 +40,9 @@ final class LookAhead {
     private final AtomicBoolean pollWanted = new AtomicBoolean(true);
     private Map<Lane, Long> hints = new HashMap<>();
     private Poll.@Nullable Mark mark;
-    private long nextPollMs;
+    private long usualPollMs;
+    private long quietPollMs;
+    private long alertUntilMs = Long.MIN_VALUE;
 
     LookAhead(Ledger ledger, LeaseKeeper leases, Outages outages, Agenda agenda, Runnable hurrySurvey) {
         this.ledger = ledger;
@@ -59,7 +64,7 @@ final class LookAhead {
 
     /** Takes in the hints, and polls if it is time. Tells whether it polled. */
     boolean refresh() {
-        boolean polls = pollWanted.getAndSet(false) || ledger.clock().elapsedMs() >= nextPollMs;
+        boolean polls = pollWanted.getAndSet(false) || msUntilPoll() <= 0;
         if (polls) {
             poll();
         }
@@ -73,7 +78,13 @@ final class LookAhead {
     }
 
     long msUntilPoll() {
-        return nextPollMs - ledger.clock().elapsedMs();
+        return Math.max(usualPollMs, Math.min(quietPollMs, agenda.pollWantedMs()))
+                - ledger.clock().elapsedMs();
+    }
+
+    /** Keeps the next poll from waiting longer than usual, since something is tried again then. */
+    void keepPace() {
+        quietPollMs = usualPollMs;
     }
 
     /** Takes in that something may have been missed. The next poll then has everything read anew. */
@@ -110,13 +121,19 @@ final class LookAhead {
             lookAtAll();
             hurrySurvey.run();
         }
-        takeIn(poll.arrived(), true);
+        // What this instance has written itself is no news.
+        takeIn(takeHints(), false);
+        long firstNewsMs = takeIn(poll.arrived(), true);
         mark = poll.mark();
         asked.forEach(
                 destination -> takeIn(destination, requireNonNull(poll.flows().get(destination.id()))));
         agenda.polled();
         long tookMs = ledger.clock().elapsedMs() - startedMs;
-        nextPollMs = startedMs + tookMs + ledger.pollWaitMs(tookMs);
+        if (firstNewsMs < ledger.clock().nowMs() + ledger.quietPollWaitMs()) {
+            alertUntilMs = startedMs + ALERT_MS;
+        }
+        usualPollMs = startedMs + tookMs + ledger.pollWaitMs(tookMs);
+        quietPollMs = startedMs < alertUntilMs ? usualPollMs : startedMs + tookMs + ledger.quietPollWaitMs();
     }
 
     private synchronized List<Heads.Fine> takeHints() {
@@ -129,8 +146,8 @@ final class LookAhead {
         return taken;
     }
 
-    /** A destination without a readable row is passed over, until the survey next finds its pointers. */
-    private void takeIn(List<Heads.Fine> heads, boolean areNew) {
+    /** Returns the earliest head that was not known. A destination without a readable row is passed over, until the survey next finds its pointers. */
+    private long takeIn(List<Heads.Fine> heads, boolean areNew) {
         List<Long> unknown = heads.stream()
                 .map(Heads.Fine::lane)
                 .filter(lane -> !destinations.containsKey(lane.destination()) && leases.of(lane.shard()) != null)
@@ -144,13 +161,16 @@ final class LookAhead {
                 agenda.now(destination);
             }
         }
+        long firstMs = Long.MAX_VALUE;
         for (Heads.Fine head : heads) {
             Lease lease = leases.of(head.lane().shard());
             DestinationState destination = destinations.get(head.lane().destination());
             if (lease != null && destination != null && destination.dueAt(lease, head.dueMs(), areNew)) {
                 agenda.now(destination);
+                firstMs = Math.min(firstMs, head.dueMs());
             }
         }
+        return firstMs;
     }
 
     /** One that is still paused goes to the back, so that each has its turn in a poll. */

@@ -2,6 +2,7 @@ package io.delaywheel.internal.delivery;
 
 import io.delaywheel.internal.ledger.Budget;
 import io.delaywheel.internal.ledger.ClaimRequest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The limit on what is under way, over all destinations. Three quarters are shared, and go to destinations in turn. The
@@ -15,11 +16,16 @@ final class Memory {
     /** Each claim takes a part of what is left of the reserve, which so lasts for many destinations that hang. */
     private static final int RESERVE_PARTS = 16;
 
+    /** What a turn with no backlog asks of the memory of several wheels. */
+    private static final long FRESH_BYTES = 1024 * 1024;
+
     private static final ClaimRequest.Room NO_ROOM = new ClaimRequest.Room(0, 0);
 
     final Pool shared;
     final Pool reserve;
     private final long limit;
+    private final @Nullable SharedMemory among;
+    private volatile boolean left;
 
     /** A part of the memory. */
     final class Pool {
@@ -27,12 +33,15 @@ final class Memory {
         private final long size;
         private long used;
 
+        /** What is left to other wheels. */
+        private long withheld;
+
         private Pool(long size) {
             this.size = size;
         }
 
         long free() {
-            return size - used;
+            return Math.max(0, size - used - withheld);
         }
 
         /** What one claim may take. It leaves half of the reserve to the next. */
@@ -49,6 +58,7 @@ final class Memory {
 
         void give(long bytes) {
             used -= bytes;
+            report();
         }
 
         /** What a destination may claim from it, were nobody else to. */
@@ -57,10 +67,35 @@ final class Memory {
         }
     }
 
-    Memory(long limit) {
+    /** @param among the memory of all wheels, if there are several */
+    Memory(long limit, @Nullable SharedMemory among) {
+        this.among = among;
         this.limit = limit;
         this.reserve = new Pool(limit / 4);
         this.shared = new Pool(limit - limit / 4);
+    }
+
+    /** Among several wheels, gets leave for the claims of one turn. It lasts until {@link #report}. */
+    void beginTurn(boolean backlog, long largestBytes) {
+        if (among != null) {
+            long neededBytes = Math.min(shared.size, Math.max(largestBytes, worthwhileBytes()));
+            shared.withheld = shared.size
+                    - shared.used
+                    - among.grant(this, shared.size, shared.used, backlog ? shared.size : FRESH_BYTES, neededBytes);
+            reserve.withheld = reserve.size - reserve.size / among.wheels();
+        }
+    }
+
+    void report() {
+        if (among != null) {
+            among.holds(this, left ? 0 : shared.used);
+        }
+    }
+
+    /** Frees the part of a loop that will not turn again. Any thread may call it. */
+    void leave() {
+        left = true;
+        report();
     }
 
     boolean isSharedShort() {

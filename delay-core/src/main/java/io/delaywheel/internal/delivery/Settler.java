@@ -54,6 +54,10 @@ final class Settler {
                 .exceptionally(error -> null);
     }
 
+    boolean hasLeftovers() {
+        return !leftovers.isEmpty();
+    }
+
     boolean isIdle() {
         return batchesUnderWay == 0 && leftovers.isEmpty();
     }
@@ -128,7 +132,7 @@ final class Settler {
             listener.delivered(
                     message,
                     Duration.ofMillis(
-                            Math.max(0, answer.atMs() - answer.pointer().dueMs())));
+                            Math.max(0, answer.atMs() - answer.message().readyMs())));
         }
     }
 

@@ -6,6 +6,7 @@ import io.delaywheel.internal.jdbc.Loan.Use;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,8 +14,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.InfrastructureProxy;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -33,7 +36,11 @@ public final class ConnectionSource {
 
     private final DataSource dataSource;
 
-    ConnectionSource(DataSource given) {
+    private final @Nullable Predicate<HeldConnection> leadsHere;
+
+    /** @param leadsHere for a wheel among several, whether a connection that a thread holds is to its database */
+    ConnectionSource(DataSource given, @Nullable Predicate<HeldConnection> leadsHere) {
+        this.leadsHere = leadsHere;
         this.dataSource = given instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
                 : given;
@@ -81,12 +88,21 @@ public final class ConnectionSource {
     }
 
     private Optional<Loan> held() {
-        if (!(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)
-                || holder.getConnectionHandle() == null) {
-            return Optional.empty();
+        if (leadsHere != null) {
+            return HeldConnection.ofThisThread().stream()
+                    .filter(leadsHere)
+                    .flatMap(held -> loan(held.dataSource(), held.holder()).stream())
+                    .max(Comparator.comparing(Loan::isJoinable));
         }
+        return TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder
+                        && holder.getConnectionHandle() != null
+                ? loan(dataSource, holder)
+                : Optional.empty();
+    }
+
+    private static Optional<Loan> loan(DataSource source, ConnectionHolder holder) {
         try {
-            Use use = SpringTransactions.useOf(dataSource, holder);
+            Use use = SpringTransactions.useOf(source, holder);
             // An open holder is in use further up the stack, perhaps for a result that is still being read.
             return use == Use.OFF_LIMITS || (use == Use.IDLE && holder.isOpen())
                     ? Optional.empty()

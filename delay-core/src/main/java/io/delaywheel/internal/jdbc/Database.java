@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -82,10 +83,12 @@ public final class Database {
     /**
      * Finds out which database lies behind a data source.
      *
+     * @param leadsHere for a wheel among several, whether a connection that a thread holds is to this database
      * @throws UnsupportedDatabaseException if there is no dialect for the database
      */
-    public static Database of(DataSource given, EngineSettings settings) {
-        ConnectionSource connections = new ConnectionSource(given);
+    public static Database of(
+            DataSource given, EngineSettings settings, @Nullable Predicate<HeldConnection> leadsHere) {
+        ConnectionSource connections = new ConnectionSource(given, leadsHere);
         Database database = connections.withOwn(loan -> {
             try {
                 return new Database(connections, loan.connection(), settings);

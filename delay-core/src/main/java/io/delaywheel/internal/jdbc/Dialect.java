@@ -1,6 +1,7 @@
 package io.delaywheel.internal.jdbc;
 
 import io.delaywheel.UnsupportedDatabaseException;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -55,6 +56,11 @@ public abstract class Dialect {
 
     /** Refuses a set-up of this database on which a wheel would start and then fail. */
     void checkSetUp(Session session, @Nullable String schema) {}
+
+    /** Whether the server is meant to take no writes, though it would let this user. */
+    public boolean isReadOnly(Session session) {
+        return session.jdbc("ask whether it is read-only", Connection::isReadOnly);
+    }
 
     /** Puts the transaction that is about to begin into READ COMMITTED. */
     abstract Undo readCommitted(Session session);
@@ -144,9 +150,32 @@ public abstract class Dialect {
         session.batch(table.insertOne(), rows);
     }
 
+    /**
+     * Inserts rows, or writes them over those that are there.
+     *
+     * @param keyColumns how many of the first columns are the primary key
+     */
+    public abstract void upsertRows(Session session, Table table, int keyColumns, List<Object[]> rows);
+
+    /** Does what {@link Session#limitWaits} says. It returns what must be undone once the transaction is over. */
+    Undo limitWaits(Session session, int silenceSeconds, int lockSeconds) {
+        return Undo.NOTHING;
+    }
+
     /** Deletes rows by their whole primary key, which {@code key} lists. */
     public void deleteRows(Session session, Table key, List<Object[]> rows) {
         session.batch("DELETE FROM " + key.name() + " WHERE " + key.matchOne(), rows);
+    }
+
+    /** As {@link #deleteRows}, but it leaves the rows that others have locked, and so never waits. */
+    public void deleteFreeRows(Session session, Table key, List<Object[]> rows) {
+        String lock = "SELECT 1 FROM " + key.name() + " WHERE " + key.matchOne() + " FOR UPDATE SKIP LOCKED";
+        deleteRows(
+                session,
+                key,
+                rows.stream()
+                        .filter(row -> session.first(lock, Row::nextInt, row).isPresent())
+                        .toList());
     }
 
     /** Inserts a row unless that would break a unique index, and leaves the transaction usable either way. */

@@ -67,4 +67,16 @@ final class H2Dialect extends Dialect {
                 .flatMap(chunk -> super.matchIds(chunk).stream())
                 .toList();
     }
+
+    @Override
+    public void upsertRows(Session session, Table table, int keyColumns, List<Object[]> rows) {
+        session.batch(
+                "MERGE INTO %s (%s) KEY (%s) VALUES %s"
+                        .formatted(
+                                table.name(),
+                                table.join(", ", Table.Column::name),
+                                table.first(keyColumns).join(", ", Table.Column::name),
+                                table.placeholders()),
+                rows);
+    }
 }

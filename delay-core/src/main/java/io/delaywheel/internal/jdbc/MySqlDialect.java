@@ -135,34 +135,88 @@ final class MySqlDialect extends Dialect {
 
     @Override
     public void insertRows(Session session, Table table, List<Object[]> rows) {
+        insertRows(session, table, rows, "");
+    }
+
+    @Override
+    public void upsertRows(Session session, Table table, int keyColumns, List<Object[]> rows) {
+        insertRows(
+                session,
+                table,
+                rows,
+                " ON DUPLICATE KEY UPDATE "
+                        + table.after(keyColumns)
+                                .join(", ", column -> column.name() + " = VALUES(" + column.name() + ")"));
+    }
+
+    @Override
+    public boolean isReadOnly(Session session) {
+        return super.isReadOnly(session)
+                || session.first("SELECT CAST(@@read_only AS CHAR) IN ('1', 'ON')", Row::nextBoolean)
+                        .orElseThrow();
+    }
+
+    @Override
+    Undo limitWaits(Session session, int silenceSeconds, int lockSeconds) {
+        // A transaction may set it twice, and the value from before the first must come back.
+        String silence = "CAST(COALESCE(@delay_silence, @@SESSION.wait_timeout) AS UNSIGNED)";
+        String lock = "CAST(COALESCE(@delay_patience, @@SESSION.innodb_lock_wait_timeout) AS UNSIGNED)";
+        session.update(
+                "SET @delay_silence = %s, @delay_patience = %s, SESSION wait_timeout = %s, SESSION innodb_lock_wait_timeout = %s"
+                        .formatted(silence, lock, silenceSeconds, lockSeconds));
+        return () -> session.update(
+                "SET SESSION wait_timeout = %s, SESSION innodb_lock_wait_timeout = %s, @delay_silence = NULL, @delay_patience = NULL"
+                        .formatted(silence, lock));
+    }
+
+    private static void insertRows(Session session, Table table, List<Object[]> rows, String ending) {
         for (List<Object[]> chunk : Chunks.ofRows(rows, ROWS_PER_STATEMENT, BYTES_PER_STATEMENT)) {
             session.update(
-                    table.insertInto() + " VALUES " + Chunks.repeat(table.placeholders(), ", ", chunk.size()),
+                    table.insertInto() + " VALUES " + Chunks.repeat(table.placeholders(), ", ", chunk.size()) + ending,
                     Chunks.flatten(chunk));
         }
     }
 
-    /** A join that starts from the keys. Given a list, the optimizer scans a small table in spite of any hint. */
     @Override
     public void deleteRows(Session session, Table key, List<Object[]> rows) {
-        String sql = """
-        DELETE %1$s FROM JSON_TABLE(CONVERT(? USING utf8mb4), '$[*]' COLUMNS (%2$s)) k
-        STRAIGHT_JOIN %1$s FORCE INDEX (PRIMARY) ON %3$s""".formatted(
-                key.name(),
-                key.join(
-                        ", ",
-                        column -> "%s %s PATH '$[%s]'"
-                                .formatted(
-                                        column.name(),
-                                        column.type() == Table.Type.UUID ? "CHAR(32)" : column.type(),
-                                        key.columns().indexOf(column))),
-                key.join(
+        String sql = "DELETE " + key.name() + " FROM " + keys(key) + " k " + joinTo(key);
+        for (List<Object[]> chunk : Chunks.of(rows, KEYS_PER_STATEMENT)) {
+            session.update(sql, json(chunk));
+        }
+    }
+
+    @Override
+    public void deleteFreeRows(Session session, Table key, List<Object[]> rows) {
+        // MySQL takes no locking clause beside a JSON_TABLE, and the limit keeps that in its own query.
+        String sql = "SELECT k.place FROM (SELECT * FROM " + keys(key) + " j LIMIT " + KEYS_PER_STATEMENT + ") k "
+                + joinTo(key) + " FOR UPDATE SKIP LOCKED";
+        for (List<Object[]> chunk : Chunks.of(rows, KEYS_PER_STATEMENT)) {
+            deleteRows(session, key, session.query(sql, row -> chunk.get(row.nextInt() - 1), json(chunk)));
+        }
+    }
+
+    private static String keys(Table key) {
+        String columns = key.join(
+                ", ",
+                column -> "%s %s PATH '$[%s]'"
+                        .formatted(
+                                column.name(),
+                                column.type() == Table.Type.UUID ? "CHAR(32)" : column.type(),
+                                key.columns().indexOf(column)));
+        return "JSON_TABLE(CONVERT(? USING utf8mb4), '$[*]' COLUMNS (place FOR ORDINALITY, " + columns + "))";
+    }
+
+    /** A join that starts from the keys {@code k}. Given a list, the optimizer scans a small table in spite of any hint. */
+    private static String joinTo(Table key) {
+        return "STRAIGHT_JOIN " + key.name() + " FORCE INDEX (PRIMARY) ON "
+                + key.join(
                         " AND ",
                         column -> key.name() + "." + column.name() + " = "
-                                + (column.type() == Table.Type.UUID ? "UNHEX(k." : "(k.") + column.name() + ")"));
-        for (List<Object[]> chunk : Chunks.of(rows, KEYS_PER_STATEMENT)) {
-            session.update(sql, chunk.stream().map(MySqlDialect::json).collect(Collectors.joining(",", "[", "]")));
-        }
+                                + (column.type() == Table.Type.UUID ? "UNHEX(k." : "(k.") + column.name() + ")");
+    }
+
+    private static String json(List<Object[]> keys) {
+        return keys.stream().map(MySqlDialect::json).collect(Collectors.joining(",", "[", "]"));
     }
 
     /** A key holds only ids and numbers. */

@@ -46,6 +46,13 @@ public final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public boolean isReadOnly(Session session) {
+        return super.isReadOnly(session)
+                || session.first("SELECT current_setting('transaction_read_only') = 'on'", Row::nextBoolean)
+                        .orElseThrow();
+    }
+
+    @Override
     Undo readCommitted(Session session) {
         session.update(READ_COMMITTED);
         return Undo.NOTHING;
@@ -90,20 +97,48 @@ public final class PostgresDialect extends Dialect {
                 .toList();
     }
 
+    @Override
+    public void upsertRows(Session session, Table table, int keyColumns, List<Object[]> rows) {
+        String sql = "%s SELECT * FROM %s ON CONFLICT (%s) DO UPDATE SET %s"
+                .formatted(
+                        table.insertInto(),
+                        unnest(table),
+                        table.first(keyColumns).join(", ", Table.Column::name),
+                        table.after(keyColumns).join(", ", column -> column.name() + " = EXCLUDED." + column.name()));
+        chunks(rows).forEach(chunk -> session.update(sql, columns(session, table, chunk)));
+    }
+
+    @Override
+    Undo limitWaits(Session session, int silenceSeconds, int lockSeconds) {
+        session.update("SET LOCAL idle_in_transaction_session_timeout = '%ss'; SET LOCAL lock_timeout = '%ss'"
+                .formatted(silenceSeconds, lockSeconds));
+        return Undo.NOTHING;
+    }
+
     private static List<List<Object[]>> chunks(List<Object[]> rows) {
         return Chunks.ofRows(rows, 5_000, 8 * 1024 * 1024);
     }
 
-    /** A join would leave the planner free to scan a table that it believes to be empty. */
     @Override
     public void deleteRows(Session session, Table key, List<Object[]> rows) {
+        deleteRows(session, key, rows, "");
+    }
+
+    @Override
+    public void deleteFreeRows(Session session, Table key, List<Object[]> rows) {
+        deleteRows(session, key, rows, "FOR UPDATE SKIP LOCKED");
+    }
+
+    /** A join would leave the planner free to scan a table that it believes to be empty. */
+    private static void deleteRows(Session session, Table key, List<Object[]> rows, String lock) {
         String sql = """
                 DELETE FROM %1$s WHERE ctid = ANY(ARRAY(
-                    SELECT (SELECT p.ctid FROM %1$s p WHERE %2$s) FROM %3$s k (%4$s)))""".formatted(
+                    SELECT (SELECT p.ctid FROM %1$s p WHERE %2$s %5$s) FROM %3$s k (%4$s)))""".formatted(
                         key.name(),
                         key.join(" AND ", column -> "p." + column.name() + " = k." + column.name()),
                         unnest(key),
-                        key.join(", ", Table.Column::name));
+                        key.join(", ", Table.Column::name),
+                        lock);
         session.update(sql, columns(session, key, rows));
     }
 

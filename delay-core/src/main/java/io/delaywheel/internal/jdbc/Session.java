@@ -15,6 +15,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * A connection inside a transaction, whether the caller's or the wheel's own.
@@ -152,6 +154,19 @@ public final class Session {
                 e.addSuppressed(alreadyRolledBack);
             }
             throw e;
+        }
+    }
+
+    /** Has the server end a caller's local transaction if nothing is heard from this process for long, and cut its waits for locks short. */
+    public void limitWaits(int silenceSeconds, int lockSeconds) {
+        if (loan.use() == Loan.Use.LOCAL_TRANSACTION && TransactionSynchronizationManager.isSynchronizationActive()) {
+            Undo undo = dialect().limitWaits(this, silenceSeconds, lockSeconds);
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCompletion(int status) {
+                    undo.runQuietly();
+                }
+            });
         }
     }
 

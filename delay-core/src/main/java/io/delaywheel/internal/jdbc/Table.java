@@ -1,6 +1,8 @@
 package io.delaywheel.internal.jdbc;
 
+import java.sql.SQLException;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,6 +41,25 @@ public record Table(String name, List<Column> columns) {
         return columns.stream().map(part).collect(Collectors.joining(separator));
     }
 
+    /** Reads the columns in their order, as values that can be written to any database. */
+    public Object[] read(Row row) throws SQLException {
+        Object[] values = new Object[columns.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = switch (columns.get(i).type()) {
+                case UUID -> row.nextIdOrNull();
+                case BIGINT -> row.nextLongOrNull();
+                case INT -> row.nextInt();
+                case TEXT -> row.nextTextOrNull();
+                case BYTEA -> row.nextBytesOrNull();
+            };
+        }
+        return values;
+    }
+
+    public String select() {
+        return "SELECT " + join(", ", Column::name) + " FROM " + name;
+    }
+
     public String insertInto() {
         return "INSERT INTO " + name + " (" + join(", ", Column::name) + ")";
     }
@@ -53,5 +74,13 @@ public record Table(String name, List<Column> columns) {
 
     String matchOne() {
         return join(" AND ", column -> column.name() + " = ?");
+    }
+
+    public Table first(int count) {
+        return new Table(name, columns.subList(0, count));
+    }
+
+    Table after(int count) {
+        return new Table(name, columns.subList(count, columns.size()));
     }
 }

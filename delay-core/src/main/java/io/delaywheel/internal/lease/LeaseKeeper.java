@@ -31,9 +31,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class LeaseKeeper {
 
-    /** How often {@link #tick} should run. */
-    public static final long TICK_MS = 400;
-
     private static final Logger log = LoggerFactory.getLogger(LeaseKeeper.class);
 
     /** Allows for clocks that tick at slightly different rates, and for a send that is just starting. */
@@ -114,7 +111,7 @@ public final class LeaseKeeper {
         boolean wasJoined = joined;
         startAfresh();
         if (wasJoined) {
-            store.database().runGuarded(session -> Leases.leave(session, former));
+            store.database().runGuarded(session -> Leases.leave(session, store, former));
         }
     }
 
@@ -191,7 +188,7 @@ public final class LeaseKeeper {
         Collections.shuffle(free);
         if (!free.isEmpty()) {
             List<Leases.Shard> wanted = free.subList(0, Math.min(count, free.size()));
-            hold(store.database().guarded(session -> Leases.transfer(session, wanted, self)));
+            hold(store.database().guarded(session -> Leases.transfer(session, store, wanted, self)));
         }
     }
 
@@ -224,7 +221,7 @@ public final class LeaseKeeper {
         idle.forEach(Lease::lose);
         surplus.forEach(lease -> lease.drain(false));
         store.database()
-                .guarded(session ->
-                        Leases.transfer(session, idle.stream().map(Lease::row).toList(), null));
+                .guarded(session -> Leases.transfer(
+                        session, store, idle.stream().map(Lease::row).toList(), null));
     }
 }

@@ -191,7 +191,7 @@ final class ClaimPart {
             stale.add(entry);
         } else {
             (isTooLate(row, decoded.delivery()) ? expired : wanted)
-                    .add(new Claimed(entry, selectionOf(entry.pointer()).lease(), decoded.delivery()));
+                    .add(new Claimed(entry, selectionOf(entry.pointer()).lease(), decoded.delivery(), row.readyMs()));
         }
     }
 

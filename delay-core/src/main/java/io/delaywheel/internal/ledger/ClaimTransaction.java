@@ -2,6 +2,7 @@ package io.delaywheel.internal.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.Fate;
 import io.delaywheel.Operations;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Session;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClaimTransaction {
 
+    private final Store store;
     private final Session session;
     private final RowAccess rows;
     private final Set<Lease> leases = new HashSet<>();
@@ -37,6 +39,7 @@ final class ClaimTransaction {
     private final long nowMs;
 
     ClaimTransaction(Store store, Session session, List<ClaimRequest> requests, Budget budget) {
+        this.store = store;
         this.session = session;
         this.rows = RowAccess.of(session);
         Map<Long, Operations.Flow> flows = Flows.read(
@@ -120,8 +123,11 @@ final class ClaimTransaction {
         parts.forEach(part -> part.spare(undeletable));
         Endings.end(
                 session,
+                store,
                 Fate.EXPIRED,
-                all(ClaimPart::expired).stream().map(Claimed::entry).toList());
+                all(ClaimPart::expired).stream()
+                        .map(message -> message.entry().with(new Entry.Outcome(message.delivery(), nowMs, null)))
+                        .toList());
     }
 
     private void parkUnreadable() {

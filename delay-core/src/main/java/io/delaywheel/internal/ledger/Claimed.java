@@ -1,12 +1,17 @@
 package io.delaywheel.internal.ledger;
 
 import io.delaywheel.internal.lease.Lease;
+import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.wheel.Pointer;
 import io.delaywheel.spi.Delivery;
 import org.jspecify.annotations.Nullable;
 
-/** A message that a claim has taken, with the lease that it was taken under. */
-public record Claimed(Entry entry, Lease lease, Delivery delivery) {
+/**
+ * A message that a claim has taken, with the lease that it was taken under.
+ *
+ * @param readyMs see {@link MessageRow#readyMs()}
+ */
+public record Claimed(Entry entry, Lease lease, Delivery delivery, long readyMs) {
 
     /** What a claimed message costs in memory beside its own bytes. */
     private static final int OVERHEAD_BYTES = 700;
@@ -25,7 +30,7 @@ public record Claimed(Entry entry, Lease lease, Delivery delivery) {
     }
 
     Claimed withRowAt(@Nullable String address) {
-        return address == null ? this : new Claimed(entry.withRowAt(address), lease, delivery);
+        return address == null ? this : new Claimed(entry.withRowAt(address), lease, delivery, readyMs);
     }
 
     Claimed with(Delivery.Stamp stamp) {
@@ -33,6 +38,7 @@ public record Claimed(Entry entry, Lease lease, Delivery delivery) {
         return new Claimed(
                 entry,
                 lease,
-                new Delivery(d.id(), d.to(), d.due(), d.name(), d.tag(), d.payload(), d.metadata(), d.repeat(), stamp));
+                new Delivery(d.id(), d.to(), d.due(), d.name(), d.tag(), d.payload(), d.metadata(), d.repeat(), stamp),
+                readyMs);
     }
 }

@@ -6,6 +6,7 @@ import io.delaywheel.internal.jdbc.Dialect;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -103,6 +104,16 @@ final class HopefulRowAccess extends PostgresRowAccess {
             write(session, "DELETE FROM delay_message", locked);
         } else {
             super.deleteMessages(session, locked);
+        }
+    }
+
+    /** The sweeper may have a stale one, for longer than this transaction now waits. */
+    @Override
+    void deletePointers(Session session, Level level, List<Entry> entries) {
+        try {
+            super.deletePointers(session, level, entries);
+        } catch (PessimisticLockingFailureException e) {
+            throw hoped ? new Outrun() : e;
         }
     }
 

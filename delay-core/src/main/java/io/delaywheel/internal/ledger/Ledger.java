@@ -52,6 +52,16 @@ public final class Ledger {
         return Math.max(settings().pollInterval().toMillis(), Math.min(20 * tookMs, store.longestPollWaitMs()));
     }
 
+    /** How long a poll may wait while none finds a message that is nearly due. */
+    public long quietPollWaitMs() {
+        return store.pace().quietPollMs();
+    }
+
+    /** How long the survey rests between two pages at least. */
+    public long surveyRestMs() {
+        return store.pace().surveyMs(pollsAreExact());
+    }
+
     /** How far ahead the loop has to learn of a message before its next poll. */
     public long horizonMs() {
         return store.horizonMs();
@@ -126,13 +136,12 @@ public final class Ledger {
                 answers.stream().filter(answer -> !answer.isRetry()).toList();
         return ended.isEmpty()
                 ? new Settled(List.of(), List.of())
-                : HopefulRowAccess.run(
-                        store.database(), session -> SettleTransaction.run(session, ended, clock().nowMs()));
+                : HopefulRowAccess.run(store.database(), session -> SettleTransaction.run(store, session, ended));
     }
 
     /** As {@link #settle}, for answers that it has given back as locked. */
     public Settled settleLocked(List<Answer> answers) {
-        return store.database().guarded(session -> SettleTransaction.run(session, answers, clock().nowMs()));
+        return store.database().guarded(session -> SettleTransaction.run(store, session, answers));
     }
 
     /**

@@ -1,9 +1,11 @@
 package io.delaywheel.internal.ledger;
 
+import io.delaywheel.Fate;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.tables.Messages;
+import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ final class SettleTransaction {
     private SettleTransaction() {}
 
     /** @param answers no retries, and each key's in order */
-    static Settled run(Session session, List<Answer> answers, long nowMs) {
+    static Settled run(Store store, Session session, List<Answer> answers) {
         Fence.hold(
                 session,
                 answers.stream().map(answer -> answer.message().lease()).collect(Collectors.toSet()));
@@ -48,21 +50,26 @@ final class SettleTransaction {
                 settled.locked().add(answer);
                 continue;
             }
-            settled.done().add(answer);
             Entry entry = answer.message().entry();
             RowLock lock = locks.get(pointer.id());
+            // The old topic's refusal parks no message that was redirected.
+            if (answer.verdict() != Verdict.PARK || lock == null || lock.version() == pointer.version()) {
+                settled.done().add(answer);
+            }
             if (lock == null || lock.version() != pointer.version() || lock.isParked()) {
-                // Its tag was erased meanwhile, or an earlier try committed without our hearing of it.
+                // Its tag was erased or it was redirected meanwhile, or an earlier try committed without our hearing of
+                // it.
                 offTheWheel.add(entry);
             } else if (answer.verdict() == Verdict.PARK) {
                 toPark.put(pointer, answer.reason());
                 offTheWheel.add(entry);
             } else {
-                delivered.add(entry.withRowAt(lock.address()));
+                delivered.add(entry.withRowAt(lock.address())
+                        .with(new Entry.Outcome(answer.message().delivery(), answer.atMs(), answer.brokerId())));
             }
         }
-        rows.park(session, toPark, nowMs);
-        Endings.end(session, Fate.DELIVERED, delivered);
+        rows.park(session, toPark, store.clock().nowMs());
+        Endings.end(session, store, Fate.DELIVERED, delivered);
         rows.deletePointers(session, Level.SECONDS, offTheWheel);
         return settled;
     }

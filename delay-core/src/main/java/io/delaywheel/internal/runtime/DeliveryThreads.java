@@ -7,7 +7,7 @@ import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A delivery loop with its two threads: one turns it, and one writes its settlements. */
 final class DeliveryThreads {
@@ -27,16 +27,18 @@ final class DeliveryThreads {
             DeliveryListener listener,
             Runnable hurrySurvey,
             OutageLog outages,
-            Duration stallLimit) {
-        this.turner = new Worker("delay-delivery", outages, stallLimit);
-        this.writer = new Worker("delay-settlement", outages, stallLimit);
+            Duration stallLimit,
+            @Nullable Sharing sharing) {
+        this.turner = new Worker("delay-delivery", outages, stallLimit, sharing);
+        this.writer = new Worker("delay-settlement", outages, stallLimit, sharing);
         this.publisher = new GuardedPublisher(publisher, GuardedPublisher.ANSWER_WAIT);
         this.loop = new DeliveryLoop(
                 ledger,
                 leases,
                 this.publisher,
                 listener,
-                new DeliveryLoop.Calls(turner::wake, writer::wake, hurrySurvey));
+                new DeliveryLoop.Calls(turner::wake, writer::wake, hurrySurvey),
+                sharing == null ? null : sharing.memory());
     }
 
     DeliveryLoop loop() {
@@ -44,7 +46,7 @@ final class DeliveryThreads {
     }
 
     void start() {
-        turner.start(() -> loop.turn(Worker::progress));
+        turner.start(() -> Math.max(0, loop.turn(Worker::progress)));
         writer.start(this::settle);
     }
 
@@ -66,7 +68,7 @@ final class DeliveryThreads {
     void dismiss() {
         turner.dismiss();
         writer.dismiss();
-        loop.endOutages();
+        loop.end();
     }
 
     boolean isAlive() {
@@ -79,7 +81,7 @@ final class DeliveryThreads {
         if (!loop.write()) {
             return SETTLEMENT_IDLE_MS;
         }
-        LockSupport.parkNanos(SETTLEMENT_INTERVAL.toNanos() - (System.nanoTime() - startedNs));
-        return 0;
+        return -Math.max(
+                0, SETTLEMENT_INTERVAL.minusNanos(System.nanoTime() - startedNs).toMillis());
     }
 }

@@ -5,13 +5,21 @@ import io.delaywheel.internal.CallbackQueue;
 import io.delaywheel.internal.FirstTimes;
 import io.delaywheel.internal.ListenerGroup;
 import io.delaywheel.internal.Text;
+import io.delaywheel.internal.tables.Catalog;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.DeliveryListener;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,14 +31,54 @@ public final class Listeners implements DeliveryListener {
 
     private static final Logger log = LoggerFactory.getLogger(OutageLog.ENGINE_LOGGER);
 
-    private final List<Member> members = new CopyOnWriteArrayList<>();
-    private final FirstTimes nonPersistent = new FirstTimes();
-    private volatile boolean queued;
+    private final List<Member> members;
+    private final FirstTimes nonPersistent;
+    private final AtomicBoolean queued;
+
+    /** In how many wheels each destination is down. */
+    private final Map<Destination, Integer> outages;
+
+    private final @Nullable String wheel;
+    private final UnaryOperator<DeliveryListener> narrow;
+    private final Map<CallbackQueue, DeliveryListener> ofWheel = new ConcurrentHashMap<>();
+    private final Map<Long, String> down = new ConcurrentHashMap<>();
 
     private record Member(DeliveryListener listener, CallbackQueue queue) {}
 
     public Listeners(List<DeliveryListener> listeners) {
+        this.members = new CopyOnWriteArrayList<>();
+        this.nonPersistent = new FirstTimes();
+        this.queued = new AtomicBoolean();
+        this.outages = new HashMap<>();
+        this.wheel = null;
+        this.narrow = UnaryOperator.identity();
         listeners.forEach(this::add);
+    }
+
+    private Listeners(Listeners all, String wheel, UnaryOperator<DeliveryListener> narrow) {
+        this.narrow = narrow;
+        this.members = all.members;
+        this.nonPersistent = all.nonPersistent;
+        this.queued = all.queued;
+        this.outages = all.outages;
+        this.wheel = wheel;
+    }
+
+    /** The same listeners and queues, for the events of one wheel among several. */
+    @Override
+    public Listeners forWheel(String name) {
+        return new Listeners(this, name, listener -> listener.forWheel(name));
+    }
+
+    @Nullable
+    String wheel() {
+        return wheel;
+    }
+
+    private DeliveryListener listenerOf(Member member) {
+        return wheel == null
+                ? member.listener()
+                : ofWheel.computeIfAbsent(member.queue(), unused -> narrow.apply(member.listener()));
     }
 
     private void add(DeliveryListener listener) {
@@ -44,19 +92,24 @@ public final class Listeners implements DeliveryListener {
 
     /** From now on, events of the engine's threads go through the queues. */
     public void start() {
-        queued = true;
+        queued.set(true);
     }
 
     /** Lets the queued events out, for a while. Later ones are told on the thread that they happen on. */
     public void stop(Duration timeout) {
         long untilNs = System.nanoTime() + timeout.toNanos();
         members.forEach(member -> member.queue().finish(untilNs));
-        queued = false;
+        queued.set(false);
     }
 
     /** A sentence for each listener that is blocked. */
     public Stream<String> faults() {
         return members.stream().flatMap(member -> member.queue().fault().stream());
+    }
+
+    /** A live view of why destinations are down, by their ids. */
+    Map<Long, String> down() {
+        return down;
     }
 
     /** For intake, whose threads are no caller's and must not be stopped either. */
@@ -117,14 +170,25 @@ public final class Listeners implements DeliveryListener {
 
     @Override
     public void destinationDown(Destination to, String reason) {
-        log.warn("{} is down. Its messages stay stored, and it is retried: {}", to, Text.oneLine(reason));
-        tell(reason.length(), listener -> listener.destinationDown(to, reason));
+        down.put(Catalog.idOf(to), Text.oneLine(reason));
+        synchronized (outages) {
+            if (outages.merge(to, 1, Integer::sum) == 1 || wheel == null) {
+                log.warn("{} is down. Its messages stay stored, and it is retried: {}", to, Text.oneLine(reason));
+                tell(reason.length(), Member::listener, listener -> listener.destinationDown(to, reason));
+            }
+        }
     }
 
     @Override
     public void destinationUp(Destination to) {
-        log.info("{} is up again, or this instance has nothing left for it", to);
-        tell(0, listener -> listener.destinationUp(to));
+        down.remove(Catalog.idOf(to));
+        synchronized (outages) {
+            if (outages.computeIfPresent(to, (unused, wheels) -> wheels == 1 ? null : wheels - 1) == null
+                    || wheel == null) {
+                log.info("{} is up again, or this instance has nothing left for it", to);
+                tell(0, Member::listener, listener -> listener.destinationUp(to));
+            }
+        }
     }
 
     private void warnIfNonPersistent(Destination to) {
@@ -141,15 +205,19 @@ public final class Listeners implements DeliveryListener {
     }
 
     private void tell(long heldBytes, Consumer<DeliveryListener> event) {
-        if (queued) {
+        tell(heldBytes, this::listenerOf, event);
+    }
+
+    private void tell(long heldBytes, Function<Member, DeliveryListener> hearer, Consumer<DeliveryListener> event) {
+        if (queued.get()) {
             for (Member member : members) {
-                member.queue().add(() -> event.accept(member.listener()), heldBytes, Worker::progress);
+                member.queue().add(() -> event.accept(hearer.apply(member)), heldBytes, Worker::progress);
             }
             return;
         }
         boolean interrupted = Thread.currentThread().isInterrupted();
         for (Member member : members) {
-            call(member.listener(), event);
+            call(member, hearer, event);
             if (!interrupted) {
                 Thread.interrupted();
             }
@@ -158,14 +226,15 @@ public final class Listeners implements DeliveryListener {
 
     /** On a caller's thread, whose interrupt flag is the caller's business. */
     private void tellNow(Consumer<DeliveryListener> event) {
-        members.forEach(member -> call(member.listener(), event));
+        members.forEach(member -> call(member, this::listenerOf, event));
     }
 
-    private static void call(DeliveryListener listener, Consumer<DeliveryListener> event) {
+    private static void call(
+            Member member, Function<Member, DeliveryListener> hearer, Consumer<DeliveryListener> event) {
         try {
-            event.accept(listener);
+            event.accept(hearer.apply(member));
         } catch (Throwable e) {
-            log.error("The listener {} failed", listener.getClass().getName(), e);
+            log.error("The listener {} failed", member.listener().getClass().getName(), e);
         }
     }
 }

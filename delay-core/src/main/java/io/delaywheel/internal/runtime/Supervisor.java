@@ -8,7 +8,6 @@ import io.delaywheel.internal.ledger.Lane;
 import io.delaywheel.internal.ledger.Ledger;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Pointer;
-import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,12 +17,13 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
 /**
- * The delivering side of an instance, from one start to its stop: four threads, each with one connection at most. The
+ * The delivering side of an instance, from one start to its stop: four workers, each with one connection at most. The
  * thread that renews the leases watches the other three, and holds no shard while one of them is stalled.
  */
 public final class Supervisor {
@@ -33,7 +33,7 @@ public final class Supervisor {
     private static final Duration LEAST_STOP_WAIT = Duration.ofSeconds(2);
 
     private final Store store;
-    private final OutageLog outages = new OutageLog();
+    private final OutageLog outages;
     private final Duration stallLimit;
     private final Worker leaseWorker;
     private final Worker upkeepWorker;
@@ -49,16 +49,17 @@ public final class Supervisor {
     private boolean stoodDown;
     private long stoodDownNs;
 
-    public Supervisor(Store store, Publisher publisher, DeliveryListener listener) {
+    public Supervisor(Store store, Publisher publisher, Listeners listener, @Nullable Sharing sharing) {
         this.store = store;
+        this.outages = new OutageLog(listener.wheel());
         this.stallLimit = store.settings().lease().multipliedBy(2);
-        this.leaseWorker = new Worker("delay-leases", outages, stallLimit);
-        this.upkeepWorker = new Worker("delay-cascade", outages, stallLimit);
+        this.leaseWorker = new Worker("delay-leases", outages, stallLimit, sharing);
+        this.upkeepWorker = new Worker("delay-cascade", outages, stallLimit, sharing);
         this.leases = new LeaseKeeper(store, this::gainedShards);
         Ledger ledger = new Ledger(store);
-        this.upkeep = new Upkeep(store, ledger, leases, this::loop);
-        this.newDelivery =
-                () -> new DeliveryThreads(ledger, leases, publisher, listener, this::hurrySurvey, outages, stallLimit);
+        this.upkeep = new Upkeep(store, ledger, leases, this::loop, listener.down());
+        this.newDelivery = () -> new DeliveryThreads(
+                ledger, leases, publisher, listener, this::hurrySurvey, outages, stallLimit, sharing);
         this.delivery = newDelivery.get();
     }
 
@@ -84,10 +85,10 @@ public final class Supervisor {
 
     public void start() {
         delivery.start();
-        upkeepWorker.start(upkeep::turn);
+        upkeepWorker.start(() -> Math.max(0, upkeep.turn()));
         leaseWorker.start(() -> {
             stall().ifPresentOrElse(this::standDown, this::keepLeases);
-            return LeaseKeeper.TICK_MS;
+            return store.pace().leaseMs();
         });
     }
 
@@ -107,6 +108,7 @@ public final class Supervisor {
             more = loop.write();
             more |= upkeep.finishSurvey();
         } while (loop.turn(() -> true) == 0 || more || upkeep.hurrySeries(onTime));
+        upkeep.reportOutages();
     }
 
     /** Stops claiming, settles what is under way while the leases are still renewed, then frees the shards. */
@@ -131,7 +133,7 @@ public final class Supervisor {
         if (loopEnded) {
             delivery.loop().releaseLost();
         }
-        delivery.loop().endOutages();
+        delivery.loop().end();
     }
 
     private void keepLeases() {

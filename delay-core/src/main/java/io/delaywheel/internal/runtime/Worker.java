@@ -4,7 +4,6 @@ import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Threads;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +12,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
 /**
- * A thread that repeats a task until {@link #stop}, whatever the task throws. We never interrupt it, since that would
- * close an embedded database's files, and it ignores the interrupts of others.
+ * Repeats a task until {@link #stop}, whatever the task throws, and notices when it makes no progress. It ignores interrupts.
  */
 final class Worker {
 
@@ -27,8 +25,7 @@ final class Worker {
     private final String name;
     private final OutageLog outages;
     private final long limitNs;
-    private final Semaphore wakeUps = new Semaphore(0);
-    private volatile @Nullable Thread thread;
+    private final Repeater repeater;
     private volatile boolean stopped;
     private volatile boolean resting = true;
     private volatile long progressNs = System.nanoTime();
@@ -37,24 +34,28 @@ final class Worker {
     private volatile @Nullable String failure;
 
     /** @param limit how long it may go without progress before it counts as stalled */
-    Worker(String name, OutageLog outages, Duration limit) {
+    Worker(String name, OutageLog outages, Duration limit, @Nullable Sharing sharing) {
         this.name = name;
+        this.repeater =
+                sharing == null ? new OwnThread(name) : sharing.threads().repeater();
         this.outages = outages;
         this.limitNs = limit.toNanos();
     }
 
-    /** @param task does some work, and returns how many milliseconds to wait before the next */
+    /** @param task does some work, and returns the wait before the next, as a step of a {@link Repeater} does */
     void start(LongSupplier task) {
-        Thread started = new Thread(() -> repeat(task), name);
-        started.setDaemon(true);
-        thread = started;
-        started.start();
+        repeater.start(() -> {
+            CURRENT.set(this);
+            try {
+                return runOnce(task);
+            } finally {
+                CURRENT.remove();
+            }
+        });
     }
 
     void wake() {
-        if (wakeUps.availablePermits() == 0) {
-            wakeUps.release();
-        }
+        repeater.wake();
     }
 
     /** Notes that the calling thread's task, if it is a worker's, gets on. Tells whether the task is still wanted. */
@@ -82,51 +83,37 @@ final class Worker {
             return Optional.empty();
         }
         String error = failure;
-        return Optional.of("Thread " + name + " has made no progress for " + TimeUnit.NANOSECONDS.toSeconds(stalledNs)
-                + " s. It " + (error == null ? "is at " + Threads.where(thread) : "fails with " + error) + ".");
+        return Optional.of(
+                "Thread " + name + " has made no progress for " + TimeUnit.NANOSECONDS.toSeconds(stalledNs) + " s. It "
+                        + (error == null ? "is at " + Threads.where(repeater.thread()) : "fails with " + error) + ".");
     }
 
     /** Has the thread end after its task, without waiting for that. */
     void dismiss() {
         stopped = true;
-        wakeUps.release();
+        repeater.dismiss();
     }
 
     /** Lets the task finish, and tells whether it did so in time. */
     boolean stop(Duration timeout) {
         dismiss();
-        Thread stopping = thread;
-        if (stopping == null) {
-            return true;
-        }
         try {
-            stopping.join(Math.max(1, timeout.toMillis()));
+            repeater.awaitEnd(timeout);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        if (stopping.isAlive()) {
+        Thread stopping = repeater.thread();
+        if (stopping != null) {
             log.warn("Thread {} is still at {}. It ends as soon as that returns.", name, Threads.where(stopping));
         }
-        return !stopping.isAlive();
+        return stopping == null;
     }
 
     boolean isAlive() {
-        Thread started = thread;
-        return started != null && started.isAlive();
+        return repeater.thread() != null;
     }
 
-    private void repeat(LongSupplier task) {
-        CURRENT.set(this);
-        while (!stopped) {
-            try {
-                runOnce(task);
-            } catch (InterruptedException e) {
-                log.debug("Thread {} ignores an interrupt", name);
-            }
-        }
-    }
-
-    private void runOnce(LongSupplier task) throws InterruptedException {
+    private long runOnce(LongSupplier task) {
         Thread.interrupted();
         if (resting) {
             progressNs = System.nanoTime();
@@ -144,13 +131,10 @@ final class Worker {
             } else {
                 failure = Text.reason(e);
             }
-            Thread.sleep(RETRY_MS);
-            return;
+            return -RETRY_MS;
         }
         rest();
-        if (waitMs > 0 && !stopped && wakeUps.tryAcquire(waitMs, TimeUnit.MILLISECONDS)) {
-            wakeUps.drainPermits();
-        }
+        return waitMs;
     }
 
     private void rest() {

@@ -3,11 +3,11 @@ package io.delaywheel.internal.scheduling;
 import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.DelayedMessage;
+import io.delaywheel.Fate;
 import io.delaywheel.IfPending;
 import io.delaywheel.NameInUseException;
 import io.delaywheel.Receipt;
 import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.wheel.Pointer;

@@ -4,6 +4,8 @@ import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
+import io.delaywheel.History;
+import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
@@ -14,6 +16,7 @@ import io.delaywheel.TagCancellation;
 import io.delaywheel.internal.Checks;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.tables.EndingSearch;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
@@ -125,7 +128,7 @@ public final class JdbcScheduler implements Scheduler {
     @Override
     public TagCancellation cancelTag(String tag) {
         Checks.label("tag", tag);
-        return run(session -> Tags.cancel(session, sends, store.shards(), tag));
+        return run(session -> Tags.cancel(session, store, sends, tag));
     }
 
     @Override
@@ -205,6 +208,12 @@ public final class JdbcScheduler implements Scheduler {
         Checks.pageSize(size);
         UUID after = Ids.ofCursor(cursor);
         return run(session -> StoredMessages.page(session, store, Tags.listed(session, tag, after, size + 1), size));
+    }
+
+    @Override
+    public History history(MessageQuery query, @Nullable String cursor, int size) {
+        EndingSearch search = new EndingSearch(query, cursor, size);
+        return run(session -> search.run(session, store));
     }
 
     @Override

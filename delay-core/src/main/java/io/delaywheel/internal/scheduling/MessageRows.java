@@ -41,6 +41,7 @@ final class MessageRows {
                     Hashes.ofKey(key == null ? message.name() : key, id),
                     message.spread().toMillis());
         }
+        boolean overdue = dueMs < nowMs && message.longestWait() == null;
         if (message.longestWait() != null) {
             dueMs = Math.min(dueMs, firstSentMs + message.longestWait().toMillis());
         }
@@ -49,7 +50,7 @@ final class MessageRows {
                 store.catalog().store(session, message.to()),
                 dueMs,
                 keyHash,
-                firstSentMs,
+                overdue ? nowMs : firstSentMs,
                 message.expires() == null ? null : message.expires().toMillis(),
                 series ? MessageRow.SERIES_VERSION : 0,
                 series ? StoredMessage.State.PARKED : StoredMessage.State.PENDING,

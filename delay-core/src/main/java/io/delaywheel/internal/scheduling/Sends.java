@@ -6,6 +6,7 @@ import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
+import io.delaywheel.Fate;
 import io.delaywheel.IfPending;
 import io.delaywheel.Metadata;
 import io.delaywheel.NameInUseException;
@@ -16,7 +17,6 @@ import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.series.LockedSeries;
 import io.delaywheel.internal.tables.Ids;
 import io.delaywheel.internal.tables.MessageRow;
@@ -172,7 +172,7 @@ final class Sends {
 
     /** Ends the locked, pending messages that pointers lead to. */
     void cancel(Session session, Fate fate, List<Pointer> pointers) {
-        Endings.end(session, fate, pointers.stream().map(Entry::of).toList());
+        Endings.end(session, store, fate, pointers.stream().map(Entry::of).toList());
         announceCancelled(session, pointers.size());
     }
 
@@ -198,6 +198,7 @@ final class Sends {
     /** Moves a locked, pending message. */
     void move(Session session, MessageRow row, long dueMs, @Nullable Payload payload, long nowMs) {
         int version = row.version() + 1;
+        long scheduledMs = dueMs < nowMs ? nowMs : row.scheduledMs();
         UUID schemaId = payload == null ? null : checkReplacement(session, row, payload);
         place(
                 session,
@@ -205,11 +206,17 @@ final class Sends {
                         store.shards(), dueMs, version, payload == null ? row.payloadSize() : payload.size())),
                 nowMs);
         if (payload == null) {
-            session.update("UPDATE delay_message SET due = ?, version = ? WHERE id = ?", dueMs, version, row.id());
+            session.update(
+                    "UPDATE delay_message SET due = ?, scheduled = ?, version = ? WHERE id = ?",
+                    dueMs,
+                    scheduledMs,
+                    version,
+                    row.id());
         } else {
             session.update(
-                    "UPDATE delay_message SET due = ?, version = ?, schema_id = ?, payload = ? WHERE id = ?",
+                    "UPDATE delay_message SET due = ?, scheduled = ?, version = ?, schema_id = ?, payload = ? WHERE id = ?",
                     dueMs,
+                    scheduledMs,
                     version,
                     schemaId,
                     payload.bytes(),
@@ -254,7 +261,7 @@ final class Sends {
         return inserted;
     }
 
-    private void place(Session session, List<Pointer> pointers, long nowMs) {
+    void place(Session session, List<Pointer> pointers, long nowMs) {
         Pointers.place(session, pointers, nowMs);
         hint(session, pointers, nowMs);
     }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayedMessage;
+import io.delaywheel.Fate;
 import io.delaywheel.IfPending;
 import io.delaywheel.NameInUseException;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
 import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.internal.jdbc.Session;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.series.LockedSeries;
 import io.delaywheel.internal.series.Series;
 import io.delaywheel.internal.series.SeriesWrites;
@@ -116,7 +116,7 @@ final class SeriesSends {
 
     /** Ends series, and tells how many of them were not over. */
     int end(Session session, LockedSeries series, List<MessageRow> locked, Fate fate) {
-        int count = session.allOrNothing(() -> series.end(locked, fate, store.shards()));
+        int count = session.allOrNothing(() -> series.end(store, locked, fate));
         sends.announceCancelled(session, count);
         return count;
     }

@@ -13,7 +13,10 @@ public enum Addition {
     INSTANCE_REVISION("V2__instance_revision.sql", "Recording the revision of each instance", Dialect.Kind.values()),
     ARRIVAL_COLUMN("V3__arrival_column.sql", "Recording the arrival of each pointer", Dialect.Kind.POSTGRESQL),
     ARRIVAL_INDEX("V4__arrival_index.sql", "Polling for new pointers alone", Dialect.Kind.POSTGRESQL),
-    SERIES("V5__series.sql", "Sending a series", Dialect.Kind.values());
+    SERIES("V5__series.sql", "Sending a series", Dialect.Kind.values()),
+    HISTORY("V6__history.sql", "History", Dialect.Kind.values()),
+    OPERATORS("V7__operators.sql", "Support for bulk work and for shared outage reasons", Dialect.Kind.values()),
+    CHECKPOINT("V8__checkpoint.sql", "Listening with a checkpoint", Dialect.Kind.values());
 
     private final String file;
     private final String feature;

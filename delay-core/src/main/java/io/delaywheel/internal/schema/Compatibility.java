@@ -22,7 +22,7 @@ public final class Compatibility {
     public static final int FORMAT = 1;
 
     /** What this code announces in {@code delay_instance}. It rises when a path needs every deliverer to know it. */
-    public static final int REVISION = 3;
+    public static final int REVISION = 4;
 
     private static final Logger log = LoggerFactory.getLogger(Compatibility.class);
 

@@ -25,13 +25,15 @@ final class SchemaObjects {
             "^(?:CREATE (?:TABLE|(?:UNIQUE )?INDEX(?: CONCURRENTLY)?) (delay_\\w+)|ALTER TABLE (delay_\\w+) ADD COLUMN (\\w+))",
             Pattern.MULTILINE);
 
-    /** Like the information schema, it leaves out a table that the user may not read. An index counts once it is whole. */
+    /** Like the information schema, it leaves out a table that the user may not read. An index counts once it is whole. The
+     * fence keeps it from reading the columns of every tenant's schema. */
     private static final String POSTGRESQL = """
-            SELECT c.relname, a.attname
-            FROM (SELECT ?::text AS name) s, pg_class c
-            JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
-            WHERE c.relname LIKE 'delay%' AND COALESCE(n.nspname = s.name, pg_table_is_visible(c.oid))
-            AND COALESCE((SELECT indisvalid FROM pg_index WHERE indexrelid = c.oid), has_table_privilege(c.oid, 'SELECT'))""";
+            SELECT c.relname, a.attname FROM (
+            SELECT c.oid, c.relname FROM (SELECT ?::text AS name) s, pg_class c
+            WHERE c.relname LIKE 'delay%' AND CASE WHEN s.name IS NULL THEN pg_table_is_visible(c.oid)
+            ELSE c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = s.name) END OFFSET 0) c
+            JOIN pg_attribute a ON a.attrelid = c.oid
+            WHERE COALESCE((SELECT indisvalid FROM pg_index WHERE indexrelid = c.oid), has_table_privilege(c.oid, 'SELECT'))""";
 
     private static final String COLUMNS = "SELECT TABLE_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS";
 

@@ -2,14 +2,15 @@ package io.delaywheel.internal.series;
 
 import static java.util.Objects.requireNonNull;
 
+import io.delaywheel.Fate;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.SeriesRow;
 import io.delaywheel.internal.tables.SeriesTable;
+import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.UnreadableRowException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,22 +97,38 @@ public final class LockedSeries {
      *
      * @return how many were not over
      */
-    public int end(List<MessageRow> templates, Fate fate, int shards) {
+    public int end(Store store, List<MessageRow> templates, Fate fate) {
+        int shards = store.shards();
+        long nowMs = store.clock().nowMs();
         List<Entry> entries = new ArrayList<>();
         List<UUID> over = new ArrayList<>();
         for (MessageRow template : templates) {
             if (isOver(template.id())) {
                 over.add(template.id());
             } else {
-                entries.add(Entry.series(template.pointer(shards)));
-                stored(template.id())
-                        .filter(MessageRow::isPending)
-                        .forEach(row -> entries.add(Entry.of(row.pointer(shards))));
+                List<MessageRow> pending =
+                        stored(template.id()).filter(MessageRow::isPending).toList();
+                entries.add(Entry.series(
+                        template.pointer(shards, nextDueMs(template, pending, nowMs), template.version(), 0)));
+                pending.forEach(row -> entries.add(
+                        row.dueMs() > nowMs ? Entry.takenBack(row.pointer(shards)) : Entry.of(row.pointer(shards))));
             }
         }
         SeriesWrites.forget(session, over);
-        Endings.end(session, fate, entries);
+        Endings.end(session, store, fate, entries);
         return templates.size() - over.size();
+    }
+
+    /** What history shows as the due time of a series. It needs no rule, since an unreadable series must end too. */
+    private long nextDueMs(MessageRow template, List<MessageRow> pending, long nowMs) {
+        SeriesRow row = requireNonNull(rows.get(template.id()));
+        return pending.stream()
+                .map(MessageRow::dueMs)
+                .min(Long::compare)
+                .or(() -> Optional.ofNullable(row.dueMs()))
+                .orElseGet(() -> row.progress().hasEnded()
+                        ? nowMs
+                        : row.progress().nominal().ms());
     }
 
     private Stream<MessageRow> stored(UUID id) {

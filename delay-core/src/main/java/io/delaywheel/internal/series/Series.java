@@ -12,6 +12,7 @@ import io.delaywheel.internal.calendar.Timetable;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.SeriesRow;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -41,6 +42,8 @@ public final class Series {
     private final long nowMs;
     private final List<Occurrence> occurrences;
     private final List<Occurrence> before;
+    private final Set<UUID> missed = new HashSet<>();
+    private final List<MessageRow> skipped = new ArrayList<>();
     private MessageRow template;
     private SeriesRow.Definition definition;
     private Timetable timetable;
@@ -83,8 +86,10 @@ public final class Series {
     /** Stores the occurrences whose time is near, and drops those that a dead or paused destination has missed. */
     public void keepUp() {
         if (timetable.repeat().ifMissed() != IfMissed.ALL) {
-            occurrences.removeIf(
-                    one -> one.held() && !one.isExtra() && one.row().hasExpired(nowMs));
+            occurrences.removeIf(one -> one.held()
+                    && !one.isExtra()
+                    && one.row().hasExpired(nowMs)
+                    && missed.add(one.row().id()));
         }
         while (!paused && !progress.hasEnded() && occurrences.size() < MOST_STORED && storeAtMs() <= nowMs) {
             storeNext();
@@ -157,6 +162,7 @@ public final class Series {
     public boolean skipNext() {
         boolean any = findNext();
         if (any) {
+            skipped.add(template.occurrence(progress.nominal(), timetable.dueMs(progress), null, nowMs));
             progress = timetable.following(progress);
             keepUp();
         }
@@ -229,6 +235,13 @@ public final class Series {
         keepUp();
     }
 
+    /** Goes on for another destination. Occurrences that are due stay as they are. */
+    public void redirect(long destination) {
+        takeBack(one -> one.row().dueMs() > nowMs);
+        template = template.withDestination(destination);
+        keepUp();
+    }
+
     /** Takes back the latest occurrences, for as long as no time that is used up lies after them, and nobody has moved one by its id. */
     private void takeBack(Predicate<Occurrence> wanted) {
         for (int i = occurrences.size() - 1; i >= 0; i--) {
@@ -270,6 +283,15 @@ public final class Series {
 
     public SeriesRow.Definition definition() {
         return definition;
+    }
+
+    /** Whether one of those that have {@link #ended} was too late, and not taken back. */
+    boolean hasMissed(MessageRow occurrence) {
+        return missed.contains(occurrence.id());
+    }
+
+    List<MessageRow> skipped() {
+        return skipped;
     }
 
     List<MessageRow> added() {

@@ -4,7 +4,6 @@ import io.delaywheel.internal.FirstTimes;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.SeriesRow;
@@ -82,11 +81,11 @@ public final class SeriesBatch {
         return new Done(added, more || rows.size() < locked.size(), wakeMs);
     }
 
+    /** Mostly their tag was cancelled, so they leave no history. */
     private void endOrphans() {
         Map<UUID, SeriesRow> byId = Messages.byId(orphans, SeriesRow::id);
-        Endings.end(
+        Endings.erase(
                 session,
-                Fate.CANCELLED,
                 Messages.lockFree(session, LockedSeries.outstanding(byId)).values().stream()
                         .filter(MessageRow::isPending)
                         .map(row -> Entry.of(row.pointer(store.shards())))

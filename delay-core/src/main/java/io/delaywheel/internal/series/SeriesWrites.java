@@ -1,15 +1,16 @@
 package io.delaywheel.internal.series;
 
+import io.delaywheel.Fate;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.ledger.Endings;
 import io.delaywheel.internal.ledger.Entry;
-import io.delaywheel.internal.ledger.Fate;
 import io.delaywheel.internal.tables.MessageRow;
 import io.delaywheel.internal.tables.Messages;
 import io.delaywheel.internal.tables.Pointers;
 import io.delaywheel.internal.tables.SeriesTable;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Pointer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
@@ -59,13 +60,20 @@ public final class SeriesWrites {
     }
 
     private static List<Pointer> writeOccurrences(Session session, Store store, List<Series> all, long nowMs) {
-        Endings.end(
-                session,
-                Fate.REPLACED,
-                all.stream()
-                        .flatMap(series -> series.ended().stream())
-                        .map(row -> Entry.of(row.pointer(store.shards())))
-                        .toList());
+        List<Entry> missed = new ArrayList<>();
+        List<Entry> takenBack = new ArrayList<>();
+        for (Series series : all) {
+            for (MessageRow row : series.ended()) {
+                if (series.hasMissed(row)) {
+                    missed.add(Entry.of(row.pointer(store.shards())));
+                } else {
+                    takenBack.add(Entry.takenBack(row.pointer(store.shards())));
+                }
+            }
+            Endings.note(session, store, Fate.CANCELLED, series.skipped());
+        }
+        Endings.end(session, store, Fate.EXPIRED, missed);
+        Endings.end(session, store, Fate.REPLACED, takenBack);
         List<MessageRow> added =
                 all.stream().flatMap(series -> series.added().stream()).toList();
         List<Pointer> pointers =

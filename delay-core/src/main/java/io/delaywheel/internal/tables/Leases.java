@@ -3,6 +3,7 @@ package io.delaywheel.internal.tables;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
+import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.schema.Compatibility;
 import java.sql.SQLException;
 import java.util.List;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Statements on {@code delay_instance} and {@code delay_lease}. */
 public final class Leases {
+
+    private static final String UNRECORDED = "COALESCE(recorded, 0) <> epoch";
 
     private Leases() {}
 
@@ -53,7 +56,8 @@ public final class Leases {
     }
 
     /** Removes an instance and frees its shards. */
-    public static void leave(Session session, UUID id) {
+    public static void leave(Session session, Store store, UUID id) {
+        keepRecord(session, store, "owner = ?", id);
         session.update("UPDATE delay_lease SET owner = NULL, epoch = epoch + 1 WHERE owner = ?", id);
         session.update("DELETE FROM delay_instance WHERE id = ?", id);
     }
@@ -63,6 +67,11 @@ public final class Leases {
         return session.query(
                 "SELECT id, heartbeat, lease_ms FROM delay_instance",
                 row -> new Instance(row.nextId(), row.nextLong(), row.nextLong()));
+    }
+
+    /** The names of the instances that were seen within their lease. */
+    public static List<String> living(Session session, long nowMs) {
+        return session.query("SELECT name FROM delay_instance WHERE seen + lease_ms > ?", Row::nextText, nowMs);
     }
 
     /** Every shard. */
@@ -75,8 +84,15 @@ public final class Leases {
      *
      * @return the shards that changed, as they are now
      */
-    public static List<Shard> transfer(Session session, List<Shard> shards, @Nullable UUID owner) {
+    public static List<Shard> transfer(Session session, Store store, List<Shard> shards, @Nullable UUID owner) {
         List<Shard> unchanged = lock(session, shards, "FOR UPDATE SKIP LOCKED");
+        if (!unchanged.isEmpty()) {
+            keepRecord(
+                    session,
+                    store,
+                    "shard IN (" + Chunks.repeat("?", ", ", unchanged.size()) + ")",
+                    unchanged.stream().map(Shard::shard).toArray());
+        }
         List<Shard> moved = unchanged.stream()
                 .map(shard -> new Shard(shard.shard(), owner, shard.epoch() + 1))
                 .toList();
@@ -86,6 +102,32 @@ public final class Leases {
                         .map(shard -> new Object[] {owner, shard.epoch(), shard.shard()})
                         .toList());
         return moved;
+    }
+
+    /**
+     * Notes that the next epoch of some shards comes from code that writes history. If their last one did not, endings
+     * may be missing until now.
+     */
+    private static void keepRecord(Session session, Store store, String condition, Object... arguments) {
+        if (store.compatibility().has(Addition.HISTORY)) {
+            if (session.first(
+                            "SELECT 1 FROM delay_lease WHERE " + UNRECORDED + " AND " + condition,
+                            Row::nextInt,
+                            arguments)
+                    .isPresent()) {
+                HistoryRule.incompleteUntil(session, store.clock().read(session));
+            }
+            session.update(
+                    "UPDATE " + session.dialect().byPrimaryKey("delay_lease", "l") + " SET recorded = epoch + 1 WHERE "
+                            + condition,
+                    arguments);
+        }
+    }
+
+    /** Whether each shard was last in the hands of code that writes history. */
+    static boolean allRecord(Session session) {
+        return session.first("SELECT 1 FROM delay_lease WHERE " + UNRECORDED, Row::nextInt)
+                .isEmpty();
     }
 
     /** The shards that are still as given, which nobody can now take before this transaction ends. */

@@ -203,6 +203,37 @@ public record MessageRow(
         return isPending() || isSeries();
     }
 
+    /** When it could first have left, from which its lateness counts. Its due time may have been past when it was set. */
+    public long readyMs() {
+        return Math.max(dueMs, scheduledMs);
+    }
+
+    /** This row with another destination. */
+    public MessageRow withDestination(long next) {
+        return new MessageRow(
+                id,
+                next,
+                dueMs,
+                keyHash,
+                scheduledMs,
+                expiresMs,
+                version,
+                state,
+                name,
+                holdsName,
+                tag,
+                sourceId,
+                schemaId,
+                metadata,
+                payloadSize,
+                payload);
+    }
+
+    /** Whether a series has stored it. */
+    public boolean isPendingOccurrence() {
+        return isPending() && name != null && !holdsName;
+    }
+
     /** Whether it is later than it allows. */
     public boolean hasExpired(long nowMs) {
         return expiresMs != null && nowMs - dueMs > expiresMs;

@@ -18,10 +18,15 @@ import java.util.function.Function;
 /** Statements on many rows of {@code delay_message}, by id. */
 public final class Messages {
 
-    private static final Table PARKED =
+    public static final Table PARKED =
             Table.of("delay_parked", "id UUID, destination BIGINT, parked BIGINT, reason TEXT");
 
     private Messages() {}
+
+    public static boolean any(Session session) {
+        return session.first("SELECT 1 FROM delay_message LIMIT 1", Row::nextInt)
+                .isPresent();
+    }
 
     /** Reads a whole message without locking it. */
     public static Optional<MessageRow> read(Session session, UUID id) {
@@ -64,8 +69,17 @@ public final class Messages {
         session.dialect().deleteIds(session, PARKED.name(), ids);
     }
 
+    /** Gives the reasons of parked messages another destination. */
+    public static void redirectParked(Session session, List<UUID> ids, long destination) {
+        set(session, PARKED.name(), "destination = " + destination, ids);
+    }
+
     public static void set(Session session, String assignments, List<UUID> ids) {
-        String table = session.dialect().byPrimaryKey("delay_message", "m");
+        set(session, "delay_message", assignments, ids);
+    }
+
+    private static void set(Session session, String name, String assignments, List<UUID> ids) {
+        String table = session.dialect().byPrimaryKey(name, "m");
         for (Dialect.IdMatch match : session.dialect().matchIds(ids)) {
             session.update(
                     "UPDATE " + table + " SET " + assignments + " WHERE " + match.condition(),

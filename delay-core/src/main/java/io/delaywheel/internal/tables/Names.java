@@ -2,9 +2,12 @@ package io.delaywheel.internal.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.delaywheel.Limits;
 import io.delaywheel.internal.wheel.Hashes;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,5 +42,12 @@ public final class Names {
     static @Nullable String given(@Nullable String stored) {
         boolean internal = stored != null && (stored.startsWith(LEAVING) || stored.startsWith(OCCURRENCE));
         return internal ? requireNonNull(stored).substring(stored.indexOf(':') + 1) : stored;
+    }
+
+    /** The names that the messages of a name can show, since a very long one is hashed behind a prefix. */
+    static Set<String> shownAs(String name) {
+        return Stream.of(name, leaving(name), ofOccurrence(name))
+                .map(stored -> requireNonNull(given(stored)))
+                .collect(toSet());
     }
 }

@@ -90,13 +90,24 @@ public final class Pointers {
 
     private static void delete(Session session, Table key, List<Pointer> pointers) {
         if (!pointers.isEmpty()) {
-            int from = key.columns().get(0).name().equals("destination") ? 0 : 1;
-            int to = from + key.columns().size();
-            List<Object[]> keys = pointers.stream()
-                    .map(pointer -> Arrays.copyOfRange(values(pointer), from, to))
-                    .toList();
-            session.dialect().deleteRows(session, key, keys);
+            session.dialect().deleteRows(session, key, keys(key, pointers));
         }
+    }
+
+    /** As {@link #delete}, less those that another transaction has locked. */
+    public static void deleteFree(Session session, Level level, List<Pointer> pointers) {
+        Table key = requireNonNull(KEYS.get(level));
+        if (!pointers.isEmpty()) {
+            session.dialect().deleteFreeRows(session, key, keys(key, pointers));
+        }
+    }
+
+    private static List<Object[]> keys(Table key, List<Pointer> pointers) {
+        int from = key.columns().get(0).name().equals("destination") ? 0 : 1;
+        int to = from + key.columns().size();
+        return pointers.stream()
+                .map(pointer -> Arrays.copyOfRange(values(pointer), from, to))
+                .toList();
     }
 
     public static Table table(Level level) {

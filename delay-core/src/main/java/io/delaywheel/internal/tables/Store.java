@@ -23,7 +23,9 @@ public record Store(
         DatabaseClock clock,
         Catalog catalog,
         Compatibility compatibility,
+        HistorySwitch history,
         EngineSettings settings,
+        Pace pace,
         UUID wheelId,
         int shards) {
 
@@ -33,7 +35,12 @@ public record Store(
      * @param clock a clock that tests use in place of the database's
      */
     public static Store open(DataSource dataSource, EngineSettings settings, @Nullable Clock clock) {
-        Database database = Database.of(dataSource, settings);
+        return open(Database.of(dataSource, settings, null), new Pace(settings, () -> 1), clock);
+    }
+
+    /** As the other, for a database that is reached already. */
+    public static Store open(Database database, Pace pace, @Nullable Clock clock) {
+        EngineSettings settings = pace.settings();
         Compatibility compatibility = new Compatibility(database);
         if (settings.migrate()) {
             compatibility.migrate();
@@ -53,7 +60,18 @@ public record Store(
         }
         compatibility.checkFormat(wheel.format());
         compatibility.findAdditions(settings.migrate());
-        return new Store(database, databaseClock, new Catalog(), compatibility, settings, wheel.id(), wheel.shards());
+        HistorySwitch history = new HistorySwitch(compatibility, databaseClock);
+        history.apply(database, settings);
+        return new Store(
+                database,
+                databaseClock,
+                new Catalog(),
+                compatibility,
+                history,
+                settings,
+                pace,
+                wheel.id(),
+                wheel.shards());
     }
 
     /** Runs an operator's call in the caller's transaction if there is one, provided that the tables fit this code. */
@@ -69,6 +87,7 @@ public record Store(
 
     /** How far ahead the loop has to learn of a message in another way than by its next poll. */
     public long horizonMs() {
-        return longestPollWaitMs() + settings.pollInterval().toMillis();
+        return Math.max(longestPollWaitMs(), pace.quietPollMs())
+                + settings.pollInterval().toMillis();
     }
 }

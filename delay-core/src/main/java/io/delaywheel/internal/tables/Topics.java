@@ -81,6 +81,10 @@ public final class Topics {
         });
     }
 
+    public static boolean isStandIn(Destination to) {
+        return standsFor(to).isPresent();
+    }
+
     private static Optional<Long> standsFor(Destination to) {
         return Optional.of(STAND_IN_ID.matcher(to.topic()))
                 .filter(Matcher::matches)

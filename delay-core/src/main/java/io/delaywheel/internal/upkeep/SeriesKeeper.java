@@ -23,7 +23,7 @@ public final class SeriesKeeper {
 
     private static final Logger log = LoggerFactory.getLogger(SeriesKeeper.class);
     private static final int BATCH = 500;
-    private static final long INTERVAL_MS = 1_000;
+    private static final long LONGEST_REST_MS = 1_000;
     private static final long FAILURE_WAIT_MS = 5_000;
 
     /** With more time in hand than this, it leaves half of its time to live traffic. */
@@ -49,16 +49,16 @@ public final class SeriesKeeper {
     public long keepUp() {
         long startedMs = store.clock().elapsedMs();
         if (startedMs >= nextMs) {
-            nextMs = startedMs + INTERVAL_MS;
+            nextMs = startedMs + store.pace().seriesMs();
             SeriesBatch.Done done = batch(false, false);
             long endedMs = store.clock().elapsedMs();
             long nowMs = store.clock().nowMs();
             if (done.cutShort()) {
                 boolean inHand = locked.stream()
                         .allMatch(row -> row.dueMs() == null || row.dueMs() > nowMs + COMFORTABLE_LEAD_MS);
-                nextMs = endedMs + (inHand ? Math.min(INTERVAL_MS, endedMs - startedMs) : 0);
+                nextMs = endedMs + (inHand ? Math.min(LONGEST_REST_MS, endedMs - startedMs) : 0);
             } else {
-                nextMs = endedMs + Math.min(INTERVAL_MS, Math.max(nowMs, done.wakeMs()) - nowMs);
+                nextMs = endedMs + Math.min(store.pace().seriesMs(), Math.max(nowMs, done.wakeMs()) - nowMs);
             }
         }
         return nextMs - store.clock().elapsedMs();

@@ -11,9 +11,6 @@ import java.util.function.Consumer;
  */
 public final class Survey {
 
-    /** Where polls are exact, it only guards against changes by hand and takes a hundredth of the time at most. */
-    private static final long LEAST_REST_IF_EXACT_MS = 1_000;
-
     private static final long REST_AFTER_FAILURE_MS = 500;
 
     private final Ledger ledger;
@@ -64,9 +61,10 @@ public final class Survey {
         return restMs;
     }
 
+    /** Where polls are exact, it only guards against changes by hand and takes a hundredth of the time at most. */
     private long restMs(long tookMs) {
-        return ledger.pollsAreExact()
-                ? Math.max(LEAST_REST_IF_EXACT_MS, 100 * tookMs)
-                : Math.max(ledger.pollWaitMs(tookMs), 8 * tookMs);
+        return Math.max(
+                ledger.surveyRestMs(),
+                ledger.pollsAreExact() ? 100 * tookMs : Math.max(ledger.pollWaitMs(tookMs), 8 * tookMs));
     }
 }

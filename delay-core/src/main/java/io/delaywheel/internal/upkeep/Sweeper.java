@@ -1,5 +1,7 @@
 package io.delaywheel.internal.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.lease.Fence;
 import io.delaywheel.internal.lease.Lease;
@@ -9,6 +11,7 @@ import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.wheel.Level;
 import io.delaywheel.internal.wheel.Pointer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -20,7 +23,7 @@ public final class Sweeper {
 
     private static final int BATCH = 2_000;
 
-    /** A pointer that is due within this time is left to the delivery loop, so the two never want the same row. */
+    /** The delivery loop may be removing a pointer that is due within this time, so the sweeper waits for none of those. */
     private static final long LOOPS_REACH_MS = 5_000;
 
     private final Store store;
@@ -50,10 +53,10 @@ public final class Sweeper {
             return false;
         }
         long reachMs = store.clock().nowMs() + LOOPS_REACH_MS;
-        Pointers.delete(
-                session,
-                Level.SECONDS,
-                stale.stream().filter(pointer -> pointer.dueMs() > reachMs).toList());
+        Map<Boolean, List<Pointer>> byReach =
+                stale.stream().collect(Collectors.partitioningBy(pointer -> pointer.dueMs() <= reachMs));
+        Pointers.delete(session, Level.SECONDS, requireNonNull(byReach.get(false)));
+        Pointers.deleteFree(session, Level.SECONDS, requireNonNull(byReach.get(true)));
         Level.COARSE.forEach(level -> Pointers.delete(session, level, stale));
         Pointers.unmarkStale(session, stale);
         return stale.size() == BATCH;

@@ -76,7 +76,8 @@ final class Fixtures implements WheelClock {
                         Payload.of(new byte[1]),
                         Metadata.NONE,
                         false,
-                        null));
+                        null),
+                0);
     }
 
     static Claim claim(List<Claimed> messages, Claim.ShardReport... reports) {

@@ -87,7 +87,7 @@ class GateTest implements Gate.Producers {
         assertThat(probe.shards().size() * probe.quota()).isEqualTo(2);
 
         destination.claimed(claim(twoKeys));
-        assertThat(new Memory(1 << 24).shared.roomFor(destination).firstBytes())
+        assertThat(new Memory(1 << 24, null).shared.roomFor(destination).firstBytes())
                 .as("one probe at a time")
                 .isZero();
         destination.answered(answers(twoKeys, PublishResult.ACKNOWLEDGED));

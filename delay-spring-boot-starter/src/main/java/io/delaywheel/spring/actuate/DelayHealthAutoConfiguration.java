@@ -1,7 +1,9 @@
 package io.delaywheel.spring.actuate;
 
 import io.delaywheel.spring.internal.endpoint.HealthIndicatorFactory;
+import io.delaywheel.spring.internal.endpoint.HealthReport;
 import io.delaywheel.spring.internal.health.WheelDiagnostics;
+import io.delaywheel.spring.internal.health.WheelReadings;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -17,18 +19,19 @@ import org.springframework.context.annotation.Bean;
 @ConditionalOnExpression("${management.health.delay.enabled:${management.health.defaults.enabled:true}}")
 public class DelayHealthAutoConfiguration {
 
-    private static final String BOOT_3 = "org.springframework.boot.actuate.health.HealthIndicator";
-    private static final String BOOT_4 = "org.springframework.boot.health.contributor.HealthIndicator";
-
     @Bean
-    @ConditionalOnClass(name = BOOT_3)
-    static HealthIndicatorFactory delayHealthIndicator(ObjectProvider<WheelDiagnostics> diagnostics) {
-        return new HealthIndicatorFactory(BOOT_3, diagnostics::getObject);
+    @ConditionalOnClass(name = HealthIndicatorFactory.BOOT_3)
+    static HealthIndicatorFactory delayHealthIndicator(
+            ObjectProvider<WheelDiagnostics> diagnostics, ObjectProvider<WheelReadings> readings) {
+        return new HealthIndicatorFactory(
+                HealthIndicatorFactory.BOOT_3, () -> HealthReport.of(diagnostics.getObject(), readings.getObject()));
     }
 
     @Bean
-    @ConditionalOnClass(name = BOOT_4)
-    static HealthIndicatorFactory delayHealthContributor(ObjectProvider<WheelDiagnostics> diagnostics) {
-        return new HealthIndicatorFactory(BOOT_4, diagnostics::getObject);
+    @ConditionalOnClass(name = HealthIndicatorFactory.BOOT_4)
+    static HealthIndicatorFactory delayHealthContributor(
+            ObjectProvider<WheelDiagnostics> diagnostics, ObjectProvider<WheelReadings> readings) {
+        return new HealthIndicatorFactory(
+                HealthIndicatorFactory.BOOT_4, () -> HealthReport.of(diagnostics.getObject(), readings.getObject()));
     }
 }

@@ -8,6 +8,7 @@ import io.delaywheel.spring.autoconfigure.DelayTemplateAutoConfiguration;
 import io.delaywheel.spring.internal.health.DelayHealthProperties;
 import io.delaywheel.spring.internal.health.DownDestinations;
 import io.delaywheel.spring.internal.health.WheelDiagnostics;
+import io.delaywheel.spring.internal.health.WheelReadings;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -47,7 +48,12 @@ public class DelayInspectionAutoConfiguration {
                 () -> schemas.stream()
                         .flatMap(check -> check.refusals().stream())
                         .toList(),
-                engine::faults,
+                engine,
                 properties.stalledAfter());
+    }
+
+    @Bean
+    WheelReadings delayWheelReadings(Engine engine, WheelDiagnostics diagnostics) {
+        return new WheelReadings(engine, diagnostics);
     }
 }

@@ -1,14 +1,20 @@
 package io.delaywheel.spring.actuate;
 
+import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.intake.Intake;
+import io.delaywheel.spring.internal.health.DownDestinations;
 import io.delaywheel.spring.internal.health.WheelDiagnostics;
+import io.delaywheel.spring.internal.health.WheelReadings;
 import io.delaywheel.spring.internal.metrics.DelayMetricsProperties;
 import io.delaywheel.spring.internal.metrics.DeliveryMeters;
+import io.delaywheel.spring.internal.metrics.FollowerGauges;
 import io.delaywheel.spring.internal.metrics.IntakeMeters;
 import io.delaywheel.spring.internal.metrics.ReaderMeters;
 import io.delaywheel.spring.internal.metrics.StatusGauges;
+import io.delaywheel.spring.internal.metrics.WheelMeters;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -39,9 +45,24 @@ public class DelayMetricsAutoConfiguration {
 
     @Bean
     @ConditionalOnBean(WheelDiagnostics.class)
+    WheelMeters delayWheelMeters(MeterRegistry registry, WheelReadings readings, DelayMetricsProperties properties) {
+        return new WheelMeters(registry, readings, properties.maxWheels());
+    }
+
+    @Bean
+    @ConditionalOnBean(WheelDiagnostics.class)
     StatusGauges delayStatusGauges(
-            WheelDiagnostics diagnostics, MeterRegistry registry, DelayMetricsProperties properties) {
-        return new StatusGauges(diagnostics::diagnose, registry, properties.refresh());
+            WheelDiagnostics diagnostics,
+            Engine engine,
+            WheelMeters wheels,
+            DownDestinations down,
+            MeterRegistry registry,
+            DelayMetricsProperties properties) {
+        return new StatusGauges(
+                engine.hasTenants() ? wheels::read : () -> List.of(diagnostics.diagnose()),
+                down::count,
+                registry,
+                properties.refresh());
     }
 
     @Bean
@@ -54,9 +75,11 @@ public class DelayMetricsAutoConfiguration {
     SmartInitializingSingleton delayReaderMeters(
             MeterRegistry registry,
             ObjectProvider<CompactedConsumerTemplate> compacted,
-            ObjectProvider<Intake> intake) {
+            ObjectProvider<Intake> intake,
+            DelayMetricsProperties properties) {
         return () -> {
             compacted.ifUnique(template -> ReaderMeters.register(registry, template));
+            compacted.ifUnique(template -> FollowerGauges.register(registry, template, properties.maxDestinations()));
             intake.ifUnique(running -> ReaderMeters.register(registry, running));
         };
     }

@@ -1,9 +1,13 @@
 package io.delaywheel.spring.autoconfigure;
 
+import io.delaywheel.BulkOperations;
+import io.delaywheel.Checkpoints;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.Operations;
 import io.delaywheel.Scheduler;
 import io.delaywheel.SeriesOperations;
+import io.delaywheel.Tenants;
+import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.engine.Engine;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spi.Publisher;
@@ -12,12 +16,14 @@ import io.delaywheel.spring.EngineCustomizer;
 import io.delaywheel.spring.SchedulerInterceptor;
 import io.delaywheel.spring.internal.callbacks.DeliveryListeners;
 import io.delaywheel.spring.internal.callbacks.InterceptedScheduler;
+import io.delaywheel.spring.internal.host.HostDatabases;
 import io.delaywheel.spring.internal.lifecycle.EngineLifecycle;
+import io.delaywheel.spring.internal.lifecycle.StartUpMove;
 import io.delaywheel.spring.internal.settings.DelayProperties;
 import io.delaywheel.spring.internal.settings.DelaySetupException;
 import io.delaywheel.spring.internal.settings.DurationUnits;
 import io.delaywheel.spring.internal.settings.UnknownSettings;
-import java.util.Arrays;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -35,6 +41,8 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The engine on the application's database, with its {@link Scheduler} and {@link Operations}. */
@@ -76,8 +84,9 @@ public class DelayEngineAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    EngineSettings delayEngineSettings(DelayProperties properties) {
-        return DelaySetupException.checked(properties::engineSettings);
+    EngineSettings delayEngineSettings(DelayProperties properties, ObjectProvider<DestinationResolver> resolver) {
+        return DelaySetupException.checked(
+                () -> properties.engineSettings(topic -> resolver.getObject().resolve(topic)));
     }
 
     /** Opens after the application's own migrations, which would refuse a schema that already holds our tables. */
@@ -85,15 +94,20 @@ public class DelayEngineAutoConfiguration {
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
     Engine delayEngine(
+            ObjectProvider<Tenants> tenants,
             @DelayDataSource ObjectProvider<DataSource> marked,
-            ObjectProvider<DataSource> any,
             ListableBeanFactory beans,
             DelayProperties properties,
             EngineSettings settings,
             ObjectProvider<Publisher> publisher,
             DeliveryListeners listeners,
             ObjectProvider<EngineCustomizer> customizers) {
-        Engine.Builder builder = Engine.builder(choose(marked, any, beans))
+        Engine.Builder builder = HostDatabases.engineOn(
+                        tenants.getIfAvailable(), marked.stream().toList(), beans)
+                .homeWheel(
+                        StringUtils.hasText(properties.homeWheel())
+                                ? properties.homeWheel().strip()
+                                : null)
                 .settings(settings)
                 .requireTransaction(properties.requireTransaction())
                 .listener(listeners.forwarder());
@@ -101,7 +115,9 @@ public class DelayEngineAutoConfiguration {
             publisher.ifAvailable(builder::publisher);
         }
         customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
-        return builder.open();
+        Engine engine = builder.open();
+        StartUpMove.run(properties.moveFrom(), engine);
+        return engine;
     }
 
     @Bean(destroyMethod = "")
@@ -124,6 +140,20 @@ public class DelayEngineAutoConfiguration {
         return engine.series();
     }
 
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    BulkOperations delayBulkOperations(Engine engine) {
+        return engine.bulk();
+    }
+
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    Checkpoints delayCheckpoints(Engine engine, ObjectProvider<PlatformTransactionManager> managers) {
+        return engine.checkpoints(
+                () -> Stream.concat(Stream.ofNullable(managers.getIfUnique()), managers.orderedStream())
+                        .toList());
+    }
+
     @Bean
     DeliveryListeners delayListeners(ObjectProvider<DeliveryListener> listeners, ApplicationEventPublisher events) {
         return new DeliveryListeners(listeners, events);
@@ -133,22 +163,5 @@ public class DelayEngineAutoConfiguration {
     @ConditionalOnMissingBean(name = "delayEngineLifecycle")
     EngineLifecycle delayEngineLifecycle(Engine engine, DelayProperties properties) {
         return new EngineLifecycle(engine, properties.autoStartup());
-    }
-
-    private static DataSource choose(
-            ObjectProvider<DataSource> marked, ObjectProvider<DataSource> any, ListableBeanFactory beans) {
-        DataSource chosen = marked.stream().findAny().isPresent() ? marked.getIfUnique() : any.getIfUnique();
-        if (chosen != null) {
-            return chosen;
-        }
-        String[] names = beans.getBeanNamesForType(DataSource.class);
-        if (names.length == 0) {
-            throw new DelaySetupException(
-                    "Delaywheel keeps its messages in the application's database, but there is no DataSource.",
-                    "Add a JDBC driver and set spring.datasource.url, or set delay.enabled=false.");
-        }
-        throw new DelaySetupException(
-                "Delaywheel cannot tell which DataSource to use, of " + Arrays.toString(names) + ".",
-                "Mark exactly one with @DelayDataSource: the one whose transactions send the messages.");
     }
 }

@@ -22,6 +22,12 @@ public final class CompactedAdapterSpec<T>
         return this;
     }
 
+    /** Sends each message in a transaction that also moves a checkpoint, so that a restart brings only what has changed. */
+    public CompactedAdapterSpec<T> checkpoint(String name) {
+        producer.setCheckpoint(name);
+        return this;
+    }
+
     /** Runs once after each start, when every key that was live at that start has been sent. */
     public CompactedAdapterSpec<T> onCaughtUp(Runnable action) {
         producer.setOnCaughtUp(action);

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.util.Arrays;
+import java.util.Map;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -78,5 +80,30 @@ final class Browser implements AutoCloseable {
     @Override
     public void close() {
         driver.quit();
+    }
+
+    void type(String css, CharSequence... keys) {
+        awaitCount(css, 1);
+        find(css).clear();
+        find(css).sendKeys(keys);
+    }
+
+    /** Fills a field whose keys depend on the browser's language. */
+    void fill(String css, String value) {
+        awaitCount(css, 1);
+        driver.executeScript(
+                "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input', {bubbles: true}))",
+                find(css),
+                value);
+    }
+
+    void signIn(Site site, String user) {
+        // A page that is still refreshing would bring its session back.
+        driver.get("about:blank");
+        driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
+        driver.get(site.actuator + "/delay/dashboard");
+        find("#username").sendKeys(user);
+        find("#password").sendKeys("test", Keys.ENTER);
+        awaitText("#updated", "Updated");
     }
 }

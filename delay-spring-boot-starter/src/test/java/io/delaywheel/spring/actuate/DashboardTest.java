@@ -120,7 +120,7 @@ class DashboardTest {
         browser.awaitCount("#results tbody tr", 2);
 
         browser.click("[aria-label='Reschedule: renewal:11']");
-        browser.driver.executeScript("arguments[0].value = '2080-06-01T12:00'", browser.find("#confirm [name=at]"));
+        browser.fill("#confirm [name=at]", "2080-06-01T12:00");
         browser.click("#confirm-yes");
         browser.awaitCount("#results tbody tr", 1);
         assertThat(site.template

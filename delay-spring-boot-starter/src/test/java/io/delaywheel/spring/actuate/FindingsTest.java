@@ -16,12 +16,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.mockito.Mockito;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** What an operator is told of many topics, a lost one and an old snapshot. */
 class FindingsTest {
@@ -51,6 +53,7 @@ class FindingsTest {
                         .at(due.minusSeconds(i))
                         .build())
                 .toList());
+        site.context.getBean(JdbcTemplate.class).update("UPDATE delay_message SET scheduled = due");
 
         Answer summary = site.get("/delay");
 
@@ -105,7 +108,14 @@ class FindingsTest {
                         WheelStatus.SeriesStatus.NONE));
 
         Diagnosis diagnosis = new WheelDiagnostics(
-                        inspection, new DownDestinations(), List::of, List::of, List::of, Duration.ofMinutes(1))
+                        inspection,
+                        new DownDestinations(),
+                        List::of,
+                        List::of,
+                        Engine.builder(new DriverManagerDataSource(
+                                        "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1"))
+                                .open(),
+                        Duration.ofMinutes(1))
                 .diagnose();
 
         assertThat(diagnosis.verdict()).isEqualTo("UP");

@@ -50,14 +50,14 @@ class MetersAndHealthTest {
 
             site.template.cancel(site.pending("orders", "cancelled"));
             site.message("orders").delay(Duration.ofDays(30)).send();
-            site.message("orders").at(Instant.now().minusSeconds(30)).send();
+            site.overdue(site.message("orders"), 30);
             site.message("orders")
                     .at(Instant.now().minusSeconds(30))
                     .expires(Duration.ofSeconds(1))
                     .send();
             site.park(site.message("second"), "too large");
             site.publisher.answers.put(Destination.of("third"), PublishResult.unknown("timed out"));
-            site.message("third").at(Instant.now().minusSeconds(100)).send();
+            site.overdue(site.message("third"), 100);
 
             soon().untilAsserted(() -> {
                 assertThat(meters.get("delay.scheduled").counters()).hasSize(2);
@@ -126,7 +126,7 @@ class MetersAndHealthTest {
             site.publisher.down.clear();
 
             site.context.getBean(Engine.class).stop();
-            site.message("orders").at(Instant.now().minusSeconds(120)).send();
+            site.overdue(site.message("orders"), 120);
             assertThat(awaitHealth(site, "DEGRADED", "unowned-shards", "stalled")
                             .body())
                     .contains("64 of 64 shards have no owner", "2 min");

@@ -19,9 +19,14 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** A running web application with the endpoint, and an HTTP client for it. */
 final class Site implements AutoCloseable {
@@ -62,8 +67,9 @@ final class Site implements AutoCloseable {
     }
 
     /** A web application that exposes the endpoint, with Spring Security's defaults. */
-    static TestApp secured() {
-        return TestApp.of(ScriptedPublisher.class)
+    static TestApp secured(Class<?>... beans) {
+        return TestApp.of(Stream.concat(Stream.of(ScriptedPublisher.class), Stream.of(beans))
+                        .toArray(Class<?>[]::new))
                 .set("spring.main.web-application-type", "servlet")
                 .set("server.address", "127.0.0.1")
                 .set("server.port", 0)
@@ -71,8 +77,8 @@ final class Site implements AutoCloseable {
                 .set("management.endpoints.web.exposure.include", "delay,health");
     }
 
-    static TestApp unsecured() {
-        return secured()
+    static TestApp unsecured(Class<?>... beans) {
+        return secured(beans)
                 .set(
                         "spring.autoconfigure.exclude",
                         "org.springframework.boot.autoconfigure.security.servlet.SecurityAutoConfiguration,"
@@ -85,6 +91,7 @@ final class Site implements AutoCloseable {
                 unsecured()
                         .set("server.servlet.context-path", "/shop")
                         .set("logging.level.io.delaywheel.spring.actuate", "info")
+                        .set("delay.history.retention", "7d")
                         .set("management.endpoint.delay.access", "unrestricted")
                         .set("management.endpoints.web.cors.allowed-origins", "*")
                         .set("management.endpoints.web.cors.allowed-methods", "*")
@@ -116,6 +123,16 @@ final class Site implements AutoCloseable {
 
     DelayId pending(String to, String name) {
         return message(to).name(name).delay(Duration.ofHours(5)).send().id();
+    }
+
+    /** Sends a message as if it had been waiting for a time. A past due time alone would not make it late. */
+    DelayId overdue(DelayedMessageBuilder message, int seconds) {
+        return context.getBean(TransactionTemplate.class).execute(status -> {
+            DelayId id = message.at(Instant.now().minusSeconds(seconds)).send().id();
+            context.getBean(JdbcTemplate.class)
+                    .update("UPDATE delay_message SET scheduled = due WHERE id = ?", UUID.fromString(id.toString()));
+            return id;
+        });
     }
 
     /** Sends a message that is parked. Its destination then takes messages again. */

@@ -3,16 +3,20 @@ package io.delaywheel.spring.actuate;
 import static io.delaywheel.spring.actuate.Site.HOSTILE;
 import static io.delaywheel.spring.actuate.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
+import io.delaywheel.Ending;
+import io.delaywheel.Fate;
 import io.delaywheel.Operations;
 import io.delaywheel.spi.PublishResult;
 import io.delaywheel.spring.actuate.Site.Answer;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -43,10 +47,7 @@ class WheelEndpointTest {
     void theSummaryTellsWhatIsLateAndWhy() {
         Destination down = Destination.of("unreachable");
         site.publisher.down.put(down, "Connection refused");
-        DelayId id = site.message("unreachable")
-                .at(Instant.now().minusSeconds(300))
-                .send()
-                .id();
+        DelayId id = site.overdue(site.message("unreachable"), 300);
 
         soon().until(() -> site.get("/delay").text("/destinations/0/state").equals("DOWN"));
         Answer summary = site.get("/delay");
@@ -68,8 +69,7 @@ class WheelEndpointTest {
         Destination paced = Destination.of("paced");
         site.context.getBean(Operations.class).limitRate(paced, 1_000);
         site.publisher.answers.put(paced, PublishResult.unknown("timed out"));
-        DelayId id =
-                site.message("paced").at(Instant.now().minusSeconds(100)).send().id();
+        DelayId id = site.overdue(site.message("paced"), 100);
 
         soon().until(() -> site.get("/delay").text("/destinations/0/state").equals("STALLED"));
         assertThat(site.get("/delay").text("/findings/0/text")).contains("timed out");
@@ -155,6 +155,48 @@ class WheelEndpointTest {
     }
 
     @Test
+    void historyTellsADeliveredFromACancelledAndAMistypedName() {
+        site.post("send-now", Map.of("id", site.pending("asked", "went").toString()));
+        site.post("cancel", Map.of("id", site.pending("asked", "stayed").toString()));
+
+        soon().until(() ->
+                site.get("/delay/history?name=went").text("/endings/0/fate").equals("DELIVERED"));
+        assertThat(site.template.history("stayed"))
+                .extracting(Ending::fate, Ending::operator)
+                .containsExactly(tuple(Fate.CANCELLED, "an unnamed user"));
+        Answer mistyped = site.get("/delay/history?name=wnet");
+        assertThat(mistyped.json().get("endings")).isEmpty();
+        assertThat(Instant.parse(mistyped.text("/completeSince")))
+                .isBefore(Instant.now().plusSeconds(2));
+    }
+
+    @Test
+    void aBulkChangeIsCountedFirstAndChangesNothingUntilItIsRun() {
+        DelayId id = site.pending("bulk", "shifted");
+        Instant due = site.template.find(id).orElseThrow().due();
+
+        Answer counted = site.post("bulk-shift", Map.of("to", "bulk", "by", "-90 min"));
+        assertThat(counted.text("/selected")).isEqualTo("1");
+        assertThat(site.template.find(id).orElseThrow().due()).isEqualTo(due);
+        assertThat(site.get("/delay/bulk").json().findValuesAsText("job")).contains(counted.text("/job"));
+
+        assertThat(site.post("bulk-run", Map.of("job", counted.text("/job"))).text("/done"))
+                .isEqualTo("true");
+        assertThat(site.template.find(id).orElseThrow().due()).isEqualTo(due.minus(Duration.ofMinutes(90)));
+        assertRefused(site.post("bulk-run", Map.of("job", "none")), 404, "There is no job");
+        assertRefused(site.post("bulk-shift", Map.of("to", "bulk")), 400, "by is missing");
+        assertRefused(site.post("bulk-cancel", Map.of()), 400, "The search is empty");
+        assertRefused(site.post("bulk-cancel", Map.of("to", "bulk", "tags", "a")), 400, "no field 'tags'");
+        assertRefused(site.post("bulk-cancel", Collections.singletonMap("tag", null)), 400, "tag is null");
+        assertRefused(site.post("bulk-redirect", Map.of("to", "bulk", "target", "bulk")), 400, "Give another topic");
+        assertRefused(
+                site.post("bulk-redirect", Map.of("to", "bulk", "tag", "t", "target", "b")),
+                400,
+                "a whole destination");
+        assertRefused(site.post("limit-rate", Map.of("to", "bulk", "perSecond", "1,5")), 400, "Give a number");
+    }
+
+    @Test
     void aDestinationIsPausedAndResumed() {
         assertThat(site.post("pause", Map.of("to", "held")).text("/paused")).isEqualTo("true");
         assertThat(site.get("/delay").json().findValuesAsText("kind")).contains("paused");
@@ -176,6 +218,10 @@ class WheelEndpointTest {
             messages?to=two%20words                                       | is not a topic name
             messages?from=2030-01-01T00:00                                | is not a time with a zone
             messages?from=2031-01-01T00:00:00Z&before=2030-01-01T00:00:00Z | Give an end that is after the start
+            history?to=orders                                             | by id, name or tag
+            history?name=a&cursor=2                                       | is not a cursor of history
+            summary?offset=-1                                             | Give zero or a whole number
+            breakdown?from=2030-01-01T00:00:00Z                           | Give from and before
             timeline?range=year                                           | Give hour, day or month
             timeline?from=%2B999999999-01-01T00:00:00Z                    | Give a start
             """)

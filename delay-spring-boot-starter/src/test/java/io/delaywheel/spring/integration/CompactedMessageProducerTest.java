@@ -87,6 +87,30 @@ class CompactedMessageProducerTest extends FlowFixture {
     }
 
     @Test
+    void withACheckpointAReportedFailureIsTriedAgainAndARestartGivesOnlyChanges() throws Exception {
+        write("A=1", "B=1");
+        CompactedAdapterSpec<String> spec =
+                Compacted.from(topic, Schema.STRING).checkpoint(topic).errorChannel(new QueueChannel());
+        register(IntegrationFlow.from(spec)
+                .handle(message -> {
+                    hear(message);
+                    if (heard.size() == 2) {
+                        throw new IllegalStateException("not now");
+                    }
+                })
+                .get());
+        CompactedMessageProducer<String> adapter = spec.getObject();
+        assertHeard("A=1", "B=1", "B=1");
+        adapter.stop();
+        write("A=");
+
+        adapter.start();
+
+        await().until(adapter::isCaughtUp);
+        assertHeard("A=1", "B=1", "B=1", "A deleted");
+    }
+
+    @Test
     void theErrorChannelGetsAValueThatDoesNotDecodeAndARefusedRead() throws Exception {
         QueueChannel errors = new QueueChannel();
         CompactedAdapterSpec<Integer> spec = Compacted.from(topic, Schema.INT32).errorChannel(errors);

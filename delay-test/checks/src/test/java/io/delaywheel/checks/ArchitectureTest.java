@@ -48,14 +48,17 @@ class ArchitectureTest {
             entry(
                     "internal.upkeep",
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.lease internal.ledger internal.series"),
+            entry("internal.checkpoint", "internal.wheel internal.jdbc internal.schema internal.tables"),
             entry("internal.delivery.once", "internal.lease internal.ledger"),
             entry("internal.delivery", "internal.wheel internal.lease internal.ledger internal.delivery.once"),
             entry(
                     "internal.runtime",
                     "internal.wheel internal.jdbc internal.tables internal.lease internal.ledger internal.upkeep internal.delivery"),
+            entry("internal.move", "internal.wheel internal.jdbc internal.schema internal.tables"),
             entry(
-                    "engine",
-                    "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.runtime"),
+                    "internal.tenancy",
+                    "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.checkpoint internal.runtime"),
+            entry("engine", "internal.jdbc internal.tables internal.runtime internal.move internal.tenancy"),
             entry("pulsar.internal.memory", ""),
             entry("pulsar.internal.compacted", "pulsar.internal.memory"),
             entry("pulsar.internal.listener", "pulsar.internal.compacted"),
@@ -89,24 +92,27 @@ class ArchitectureTest {
             entry(
                     "spring.internal.settings",
                     "pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.publish pulsar.intake camel"),
-            entry("spring.internal.host", "camel spring.internal.settings"),
+            entry(
+                    "spring.internal.listener",
+                    "pulsar pulsar.payload pulsar.internal.payload spring spring.internal.settings"),
+            entry("spring.internal.host", "engine internal.tenancy camel spring.internal.settings"),
             entry(
                     "spring.internal.lifecycle",
-                    "engine pulsar.internal.schema pulsar.publish pulsar.intake camel spring"),
-            entry("spring.internal.health", "pulsar.internal.schema pulsar.intake"),
+                    "engine pulsar.internal.schema pulsar.publish pulsar.intake camel spring spring.internal.settings"),
+            entry("spring.internal.health", "engine pulsar.internal.schema pulsar.intake"),
             entry("spring.internal.metrics", "pulsar pulsar.intake spring spring.internal.health"),
-            entry("spring.internal.endpoint", "camel spring.internal.health"),
+            entry("spring.internal.endpoint", "engine pulsar camel spring.internal.health"),
             entry(
                     "spring.autoconfigure",
                     "engine pulsar pulsar.payload pulsar.schema pulsar.internal.schema pulsar.publish pulsar.intake"
                             + " camel spring spring.internal.annotation spring.internal.callbacks"
-                            + " spring.internal.settings spring.internal.host spring.internal.lifecycle"),
+                            + " spring.internal.settings spring.internal.host spring.internal.lifecycle spring.internal.listener"),
             entry(
                     "spring.actuate",
                     "engine pulsar pulsar.internal.schema pulsar.intake camel spring.autoconfigure"
                             + " spring.internal.health spring.internal.metrics spring.internal.endpoint"),
             entry("test.broker", ""),
-            entry("test.internal", "engine pulsar.payload camel spring test.broker"),
+            entry("test.internal", "engine pulsar pulsar.internal.compacted pulsar.payload camel spring test.broker"),
             entry("test", "engine pulsar.payload camel test.broker test.internal"));
 
     /** The one way back: the insides of an API package use its options, listeners and values, which cannot move. */
@@ -189,7 +195,8 @@ class ArchitectureTest {
         assertThat(CLASSES.get(ROOT + ".internal.ledger.RowAccess").getMethods().stream()
                         .filter(method -> method.getName().equals("deleteMessages"))
                         .flatMap(method -> method.getCallsOfSelf().stream())
-                        .map(call -> call.getOriginOwner().getSimpleName()))
+                        .map(call -> call.getOriginOwner().getSimpleName())
+                        .distinct())
                 .containsExactlyInAnyOrder("Endings", "PostgresRowAccess");
     }
 
@@ -265,7 +272,7 @@ class ArchitectureTest {
     @Test
     void theEnginesInnerPackagesStayOutOfItsSignatures() {
         String[] inner = full(Stream.of("internal.."));
-        assertThat(Stream.of(Engine.class, Engine.Builder.class)
+        assertThat(Stream.of(Engine.class, Engine.Builder.class, io.delaywheel.engine.Wheel.class)
                         .flatMap(type -> CLASSES.get(type).getMethods().stream())
                         .filter(method -> method.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(method -> method.getAllInvolvedRawTypes().stream()))

@@ -23,6 +23,7 @@ import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.pulsar.client.api.CompressionType;
 import org.apache.pulsar.client.api.HashingScheme;
 import org.apache.pulsar.client.impl.DefaultCryptoKeyReader;
@@ -98,7 +99,9 @@ final class Samples {
             250_000,
             Duration.ofSeconds(26),
             Duration.ofSeconds(27),
-            Duration.ofSeconds(28));
+            Duration.ofSeconds(28),
+            Duration.ofSeconds(29),
+            Set.of(TO));
 
     /** The forms of a message. */
     static final List<Record> MESSAGES = List.of(METADATA, MESSAGE, SERIES, STORED, DELIVERY);

@@ -3,11 +3,15 @@ package io.delaywheel.test;
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.Due;
-import io.delaywheel.Page;
+import io.delaywheel.History;
+import io.delaywheel.HistoryOffException;
+import io.delaywheel.Limits;
+import io.delaywheel.MessageQuery;
 import io.delaywheel.Scheduler;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.test.internal.AllTables;
 import io.delaywheel.test.internal.CapturedMessage;
 import io.delaywheel.test.internal.CapturingPublisher;
 import io.delaywheel.test.internal.SteppedClock;
@@ -23,7 +27,7 @@ import org.assertj.core.api.AssertProvider;
 
 /**
  * The application's wheel in a test with {@link AutoConfigureTestWheel}. Nothing is delivered until the test moves the
- * clock, and all work is done on the test's thread before that call returns.
+ * clock, and all work is done before that call returns: that of tables and listeners on compacted topics too.
  *
  * <pre>{@code
  * orders.place("A-1");
@@ -38,8 +42,10 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
     /** Well under the time for which a rate limit saves unused releases up, so that none is lost. */
     private static final long SHORTEST_PACED_STEP_MS = 100;
 
+    private static final int MOST_ROUNDS = 1_000;
+
     private final Engine engine;
-    private final WheelTables tables;
+    private final AllTables tables;
     private final SteppedClock clock;
     private final CapturingPublisher capture;
     private final DestinationResolver destinations;
@@ -71,7 +77,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
      * @throws IllegalStateException if messages are stored
      */
     public void startAt(Instant start) {
-        if (!tables.ids().isEmpty()) {
+        if (tables.stream().anyMatch(one -> !one.ids().isEmpty())) {
             throw new IllegalStateException(
                     "The clock cannot start anew while messages are stored. Call startAt first, or"
                             + " move on with advanceTo or skip.");
@@ -79,6 +85,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         long startMs = SteppedClock.checked(start);
         engine.stop();
         clock.set(startMs);
+        tables.list().forEach(one -> one.restartHistory(startMs));
     }
 
     /**
@@ -100,17 +107,22 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         }
         requireNoTransaction();
         long endMs = Due.at(end).resolve(now()).toEpochMilli();
-        engine.step();
-        // Tables that were made by hand may lack the one for series.
-        Page some = engine.series().list(null, 1);
-        boolean series = !some.messages().isEmpty() || some.next() != null;
-        boolean leaps = series && unobserved && !tables.holdsAnyBack();
+        step();
+        List<WheelTables> withSeries =
+                tables.stream().filter(WheelTables::hasSeries).toList();
+        boolean series = !withSeries.isEmpty();
+        boolean leaps = series
+                && unobserved
+                && tables.stream().noneMatch(one -> one.holdsAnyBack() || one.keepsHistory())
+                && !capture.topics().isFollowed();
         while (clock.millis() < endMs) {
-            clock.set(Math.min(endMs, nextStopMs(series && !leaps)));
+            clock.set(tables.stream()
+                    .mapToLong(one -> nextStopMs(one, !leaps && withSeries.contains(one)))
+                    .reduce(endMs, Math::min));
             if (leaps) {
                 capture.asIfOnTime(engine::stepOverSeries);
             } else {
-                engine.step();
+                step();
             }
         }
     }
@@ -124,7 +136,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
     public void skip(Duration time) {
         requireNoTransaction();
         clock.set(after(time).toEpochMilli());
-        engine.step();
+        step();
     }
 
     /** The messages delivered in this test: by time of delivery, then due time, then order of scheduling. */
@@ -139,16 +151,52 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
 
     /** The messages that wait in the tables, in due order. A series is there once, as its next occurrence. Inside a transaction its own are among them. */
     public List<TestMessage> pending() {
-        return tables.idsWithoutOccurrences().stream()
-                .flatMap(id -> pending(id).stream())
+        return tables.stream()
+                .flatMap(one -> one.idsWithoutOccurrences().stream()
+                        .flatMap(id -> pending(one.wheel().scheduler(), id).stream()))
                 .sorted(Comparator.comparing(TestMessage::due))
                 .toList();
+    }
+
+    /**
+     * How the messages of a name have ended in this test, newest first.
+     *
+     * @throws HistoryOffException unless the application or the test sets {@code delay.history.retention}
+     */
+    public History history(String name) {
+        return history(MessageQuery.ALL.withName(name));
+    }
+
+    /** As {@link #history(String)}, for the message of an id. */
+    public History history(DelayId id) {
+        return history(MessageQuery.ALL.withId(id));
+    }
+
+    /** As {@link #history(String)}, for the messages of a tag. */
+    public History historyOfTag(String tag) {
+        return history(MessageQuery.ALL.withTag(tag));
+    }
+
+    private History history(MessageQuery query) {
+        return engine.scheduler().history(query, null, Limits.MAX_PAGE_SIZE);
     }
 
     /** Makes AssertJ's {@code assertThat(wheel)} work. */
     @Override
     public TestWheelAssert assertThat() {
         return new TestWheelAssert(this);
+    }
+
+    /** Delivers what is due, and lets tables and listeners take it in. What those send for now leaves too. */
+    private void step() {
+        int rounds = 0;
+        do {
+            if (rounds++ == MOST_ROUNDS) {
+                throw new IllegalStateException(
+                        "A listener keeps sending messages that are due at once and come back to it. Give them a delay.");
+            }
+            engine.step();
+        } while (capture.topics().feed());
     }
 
     Destination resolve(String to) {
@@ -161,8 +209,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
                 .toList();
     }
 
-    private Optional<TestMessage> pending(DelayId id) {
-        Scheduler scheduler = engine.scheduler();
+    private Optional<TestMessage> pending(Scheduler scheduler, DelayId id) {
         return scheduler
                 .find(id)
                 .filter(stored -> stored.state() == StoredMessage.State.PENDING)
@@ -178,16 +225,16 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         return Due.after(time).resolve(now());
     }
 
-    private long nextStopMs(boolean series) {
+    private long nextStopMs(WheelTables one, boolean series) {
         long nowMs = clock.millis();
-        long pacedMs = tables.fastestBacklog(nowMs)
+        long pacedMs = one.fastestBacklog(nowMs)
                 .map(perSecond -> nowMs + Math.max(SHORTEST_PACED_STEP_MS, (long) Math.ceil(1000 / perSecond)))
                 .orElse(Long.MAX_VALUE);
-        return Math.min(pacedMs, tables.firstDueMsAfter(nowMs, series).orElse(Long.MAX_VALUE));
+        return Math.min(pacedMs, one.firstDueMsAfter(nowMs, series).orElse(Long.MAX_VALUE));
     }
 
     private void requireNoTransaction() {
-        if (engine.scheduler().joinsTransaction()) {
+        if (tables.stream().anyMatch(one -> one.wheel().scheduler().joinsTransaction())) {
             throw new IllegalStateException("The clock cannot move inside a transaction, because only committed"
                     + " messages are delivered. Take @Transactional off this test, or commit first with"
                     + " TestTransaction.flagForCommit() and TestTransaction.end().");

@@ -11,6 +11,9 @@ final class KeyEntry<T> {
     long orderMillis;
     long sequence;
 
+    /** The mark of the message that the caller had before this reader began, until it is given another. */
+    long knownMark;
+
     /** Null once it is handed over, and while there is no room for it. */
     @Nullable
     KeyState<T> waiting;

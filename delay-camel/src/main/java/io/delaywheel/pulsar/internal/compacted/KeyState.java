@@ -1,8 +1,10 @@
 package io.delaywheel.pulsar.internal.compacted;
 
+import io.delaywheel.spi.Checkpoint;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageIdAdv;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SchemaSerializationException;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param publishMillis zero if unknown
  * @param eventMillis zero if unknown
+ * @param mark see {@link #markOf}
  */
 public record KeyState<T>(
         String topic,
@@ -22,11 +25,12 @@ public record KeyState<T>(
         @Nullable RuntimeException decodingError,
         Map<String, String> properties,
         long publishMillis,
-        long eventMillis) {
+        long eventMillis,
+        long mark) {
 
     /** The delete of a key that the topic holds no trace of. */
     static <T> KeyState<T> gone(String topic, String key) {
-        return new KeyState<>(topic, key, true, null, null, Map.of(), 0, 0);
+        return new KeyState<>(topic, key, true, null, null, Map.of(), 0, 0, Checkpoint.NO_MARK);
     }
 
     /** Fails only if the broker cannot be asked for the value's schema version. */
@@ -63,7 +67,25 @@ public record KeyState<T>(
 
     /** Only the key of a value. */
     KeyState<T> withoutContent() {
-        return new KeyState<>(topic, key, isDeleted, null, null, Map.of(), 0, 0);
+        return new KeyState<>(topic, key, isDeleted, null, null, Map.of(), 0, 0, Checkpoint.NO_MARK);
+    }
+
+    /**
+     * What tells a message from any other of its key: a hash of its place and its publish time, both of which a compaction
+     * keeps. The time tells a topic that was made anew elsewhere from the old one. Checkpoints store it, so it cannot change.
+     */
+    static long markOf(Message<?> message) {
+        long mark = mix(0, message.getPublishTime());
+        if (message.getMessageId() instanceof MessageIdAdv id) {
+            mark = mix(mix(mark, id.getLedgerId()), id.getEntryId());
+            mark = mix(mix(mark, Math.max(0, id.getBatchIndex())), id.getPartitionIndex());
+        }
+        return mark == Checkpoint.NO_MARK ? 1 : mark;
+    }
+
+    private static long mix(long hash, long part) {
+        long product = (hash + part) * 0x9E3779B97F4A7C15L;
+        return product ^ (product >>> 32);
     }
 
     /** The compactor's own rule. */
@@ -92,6 +114,7 @@ public record KeyState<T>(
                 decodingError,
                 message.getProperties(),
                 message.getPublishTime(),
-                message.getEventTime());
+                message.getEventTime(),
+                markOf(message));
     }
 }

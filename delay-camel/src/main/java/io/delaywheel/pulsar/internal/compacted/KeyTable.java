@@ -3,6 +3,7 @@ package io.delaywheel.pulsar.internal.compacted;
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
 import io.delaywheel.pulsar.internal.memory.Sizes;
+import io.delaywheel.spi.Checkpoint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -15,8 +16,8 @@ import org.apache.pulsar.client.api.PulsarClientException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest write of every key, and the queue of those that the caller has yet to be given. A value is held only until
- * it is handed over, and only while {@link ReaderMemory} has room; else its position tells where to fetch it again.
+ * The latest write of every key, and the queue of those that the caller has yet to be given. Unless values are kept, one is held
+ * only until it is handed over and while {@link ReaderMemory} has room; else its position tells where to fetch it again.
  * Between a {@link #fold} and the next {@link #settle} the table may be stale.
  */
 public final class KeyTable<T> {
@@ -69,13 +70,18 @@ public final class KeyTable<T> {
         this.decoder = decoder;
         this.topic = topic;
         this.maxKeys = maxKeys;
-        noPass.metKeys = !knownKeys.isEmpty();
         supersede(noPass);
-        for (String key : knownKeys) {
-            if (!entries.containsKey(Objects.requireNonNull(key, "The known keys hold a null."))) {
-                memory.requireRoom(ReaderMemory.bytesOfKey(key), 0);
-                add(key, noPass).knownToCaller = true;
-            }
+        knownKeys.forEach(key -> know(Objects.requireNonNull(key, "The known keys hold a null."), Checkpoint.NO_MARK));
+    }
+
+    /** Before the first check, takes in a key that the caller holds. The message with its mark is not handed over. */
+    public void know(String key, long mark) {
+        if (!entries.containsKey(key)) {
+            memory.requireRoom(ReaderMemory.bytesOfKey(key), 0);
+            KeyEntry<T> entry = add(key, noPass);
+            entry.knownToCaller = true;
+            entry.knownMark = mark;
+            sweepDue = true;
         }
     }
 
@@ -112,6 +118,13 @@ public final class KeyTable<T> {
             }
             return false;
         }
+        if (entry != null && entry.knownMark != Checkpoint.NO_MARK && entry.knownMark == KeyState.markOf(message)) {
+            locate(entry, pass, position, publishMillis);
+            entry.deleted = false;
+            entry.changed = false;
+            dequeue(entry);
+            return true;
+        }
         boolean deleted = KeyState.isDelete(message);
         int bytes = (int) (STATE_BYTES + Sizes.ofContent(message));
         int moreBytes = bytes - (entry == null ? 0 : entry.heldBytes());
@@ -124,12 +137,16 @@ public final class KeyTable<T> {
         if (entry == null) {
             entry = add(key, pass);
         }
+        locate(entry, pass, position, publishMillis);
+        write(entry, update, bytes, pass.clockMillis);
+        return true;
+    }
+
+    private void locate(KeyEntry<T> entry, Pass pass, MessagePosition position, long publishMillis) {
         pass.clockMillis = Math.max(pass.clockMillis, publishMillis);
         entry.pass = pass;
         entry.position = position;
         entry.publishMillis = publishMillis;
-        write(entry, update, bytes, pass.clockMillis);
-        return true;
     }
 
     private boolean isOutdatedElsewhere(@Nullable KeyEntry<T> held, Pass pass, long publishMillis) {
@@ -186,16 +203,24 @@ public final class KeyTable<T> {
         }
     }
 
-    /** Ends a freshness check: deletes the keys that are gone, and queues what changed in the order of its writing. */
-    void settle() {
-        if (sweepDue) {
-            sweepDue = false;
-            entries.values().stream()
-                    .filter(entry -> entry.pass.superseded && !entry.deleted)
-                    .toList()
-                    .forEach(entry -> write(entry, KeyState.gone(topic, entry.key), STATE_BYTES, Long.MAX_VALUE));
-        }
-        changed.removeIf(KeyEntry::isDropped);
+    /**
+     * Ends a freshness check: deletes the keys that are gone, and queues what changed in the order of its writing.
+     *
+     * @return how many keys have vanished without a delete, if that was all that the caller had; otherwise zero
+     */
+    int settle() {
+        List<KeyEntry<T>> gone = sweepDue
+                ? entries.values().stream()
+                        .filter(entry -> entry.pass.superseded && !entry.deleted)
+                        .toList()
+                : List.of();
+        int vanished = gone.isEmpty()
+                        || entries.values().stream().anyMatch(entry -> entry.knownToCaller && !entry.pass.superseded)
+                ? 0
+                : gone.size();
+        sweepDue = false;
+        gone.forEach(entry -> write(entry, KeyState.gone(topic, entry.key), STATE_BYTES, Long.MAX_VALUE));
+        changed.removeIf(entry -> entry.isDropped() || !entry.changed);
         Comparator<KeyEntry<T>> bySequence = Comparator.comparingLong(entry -> entry.sequence);
         changed.sort(
                 severalPartitions
@@ -213,6 +238,7 @@ public final class KeyTable<T> {
         }
         everSettled = true;
         changed.clear();
+        return vanished;
     }
 
     /** Whether the key that is next in line needs its value fetched again. */
@@ -250,13 +276,16 @@ public final class KeyTable<T> {
         KeyEntry<T> entry = queue.next;
         KeyState<T> update = entry.waiting;
         entry.knownToCaller = true;
+        entry.knownMark = Checkpoint.NO_MARK;
         dequeue(entry);
         return update;
     }
 
     private void dequeue(KeyEntry<T> entry) {
         entry.unlink();
-        hold(entry, null, entry.valueBytes);
+        if (entry.deleted || !entry.knownToCaller || !memory.keepsValues()) {
+            hold(entry, null, entry.valueBytes);
+        }
         entry.moves = 0;
         if (entry.inFirstBacklog) {
             entry.inFirstBacklog = false;

@@ -53,6 +53,7 @@ final class PartitionScan<T> {
     /** What was covered when the table was last known to match a log that is trimmed to nothing. */
     private MessagePosition matchedWhenTrimmed = MessagePosition.NONE;
 
+    private final TrimmedHead head = new TrimmedHead();
     private boolean mayHoldDeletedKeys;
     private boolean mayLackKeys;
 
@@ -121,6 +122,9 @@ final class PartitionScan<T> {
                 readToFence(subscriptions(deadline).endOfLog(), gaps, deadline);
                 replay = !revived.isEmpty();
             }
+            if (head.isLost(setup, partition, deadline)) {
+                setup.risks().headIsLost(setup.topic());
+            }
             if (!isConnected()) {
                 throw new PulsarClientException.NotConnectedException();
             }
@@ -165,16 +169,33 @@ final class PartitionScan<T> {
                 table.forgetPositions(partition);
                 covered = MessagePosition.NONE;
             }
+            boolean stoodStill = !end.isAfter(covered);
             readTo(end, gaps, deadline);
             if (end.isAfter(covered)) {
                 noteMissingMessages(end, gaps);
                 covered = end;
+            } else if (stoodStill) {
+                foldPushed(gaps, deadline);
             }
             subscriptions(deadline).release(endId);
         }
         if (gaps.mayHideMessages(setup, partition, deadline)) {
             mayHoldDeletedKeys = true;
             mayLackKeys = true;
+        }
+    }
+
+    /**
+     * Takes in what the broker has pushed beyond the fence. A broker can miss the end of a transaction, and then names an old
+     * fence until the next write, though it delivers the messages.
+     */
+    private void foldPushed(IdGaps gaps, CheckDeadline deadline) throws PulsarClientException, InterruptedException {
+        for (int count = 0; count < prefetch.queueSize(); count++) {
+            Message<T> message = subscriptions(deadline).next(0);
+            if (message == null) {
+                return;
+            }
+            fold(message, gaps);
         }
     }
 
@@ -252,6 +273,9 @@ final class PartitionScan<T> {
         setup.risks().inspect(setup.topic(), message);
         MessagePosition position = MessagePosition.of(message.getMessageId());
         boolean isNew = position.isAfter(covered);
+        if (isNew) {
+            head.see(message, position);
+        }
         String key = message.getKey();
         if (key == null) {
             if (isNew) {

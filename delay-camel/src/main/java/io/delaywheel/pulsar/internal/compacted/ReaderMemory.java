@@ -21,7 +21,7 @@ public final class ReaderMemory {
 
     /** What becomes of a value until the caller takes it. */
     public enum Values {
-        /** It is held, since all are handed over at once. */
+        /** It is held, since a snapshot or a table has all at once. */
         KEPT,
         /** It is held while there is room, and else fetched again when its turn comes. */
         FETCHED_AGAIN
@@ -58,6 +58,10 @@ public final class ReaderMemory {
         this.receiverQueue = new ReceiverQueueSize(options.receiverQueueSize());
     }
 
+    boolean keepsValues() {
+        return keepsValues;
+    }
+
     static long bytesOfKey(String key) {
         return KEY_BYTES + key.length();
     }
@@ -89,7 +93,7 @@ public final class ReaderMemory {
         return new ScanException(
                 Reason.TOO_LARGE,
                 Text.quote(topic) + " does not fit in memory: after " + keys + " keys, the "
-                        + (keepsValues ? "snapshot needs " : "keys need ") + Sizes.text(keptBytes) + ", " + limit
+                        + (keepsValues ? "keys and values need " : "keys need ") + Sizes.text(keptBytes) + ", " + limit
                         + " the maxMemoryBytes option (delay.compacted.max-memory-size)."
                         + (keepsValues ? " A reader or a listener needs room only for the keys." : ""),
                 null);

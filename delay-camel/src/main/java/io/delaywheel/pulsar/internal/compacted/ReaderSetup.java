@@ -20,6 +20,18 @@ public record ReaderSetup<T>(
         CompactionRisks risks,
         ReaderMemory memory) {
 
+    /** The same for another reader that holds only the values there is room for. */
+    public ReaderSetup<T> withOwnMemory() {
+        return new ReaderSetup<>(
+                client,
+                topic,
+                schema,
+                options,
+                counts,
+                risks,
+                new ReaderMemory(topic, options, ReaderMemory.Values.FETCHED_AGAIN));
+    }
+
     ReaderBuilder<T> newReader(String partition) {
         ReaderBuilder<T> reader = client.get()
                 .newReader(schema)

@@ -14,24 +14,25 @@ import java.util.function.BooleanSupplier;
 import org.apache.pulsar.client.api.PulsarClientException;
 
 /** The freshness check: brings the {@link KeyTable} up to the end of every partition that the topic has now. */
-public final class TopicScan<T> {
+final class TopicScan<T> implements Scan {
 
     private final ReaderSetup<T> setup;
     private final KeyTable<T> table;
     private final Map<String, PartitionScan<T>> partitions = new LinkedHashMap<>();
 
-    public TopicScan(ReaderSetup<T> setup, KeyTable<T> table) {
+    TopicScan(ReaderSetup<T> setup, KeyTable<T> table) {
         this.setup = setup;
         this.table = table;
     }
 
+    @Override
     public void check(BooleanSupplier closed) {
         CheckDeadline deadline = new CheckDeadline(setup, closed);
         try {
             while (true) {
                 try {
                     attempt(deadline);
-                    table.settle();
+                    setup.risks().vanished(setup.topic(), table.settle());
                     if (fetchNextValues(deadline)) {
                         break;
                     }
@@ -112,15 +113,18 @@ public final class TopicScan<T> {
     }
 
     /** Makes the next check read every partition from its start. */
+    @Override
     public void disconnect() {
         partitions.values().forEach(PartitionScan::disconnect);
     }
 
+    @Override
     public void whenReadable(Runnable signal) {
         partitions.values().forEach(scan -> scan.whenReadable(signal));
     }
 
     /** A subscription that cannot be closed in time ends with its connection. */
+    @Override
     public void close() {
         CompletableFuture.allOf(
                         partitions.values().stream().map(PartitionScan::close).toArray(CompletableFuture<?>[]::new))

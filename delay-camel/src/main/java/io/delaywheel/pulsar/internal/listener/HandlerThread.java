@@ -5,8 +5,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Threads;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -15,13 +18,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread of a listener, with a limit on each call of its handler or schema. A call that passes the limit is
+ * The thread of a listener or table, with a limit on each call of its handler or schema. A call that passes the limit is
  * interrupted. If it still does not return, it is left behind with its thread, and a new thread runs the listener's loop.
  */
 public final class HandlerThread {
 
     private static final Logger log = LoggerFactory.getLogger("io.delaywheel.pulsar.CompactedListener");
     private static final int MOST_LEFT_BEHIND = 16;
+    private static final Duration CALL_LIMIT = Duration.ofMinutes(5);
 
     /** How many checks are made within the limit. The interrupt gets the time until the next. */
     private static final int CHECKS = 10;
@@ -33,14 +37,14 @@ public final class HandlerThread {
 
     private static final class RunningCall {
         final String callee;
-        final @Nullable String key;
+        final Set<String> keys;
         final Consumer<Throwable> onFailure;
         final long startNanos = System.nanoTime();
         boolean interrupted;
 
-        RunningCall(String callee, @Nullable String key, Consumer<Throwable> onFailure) {
+        RunningCall(String callee, Set<String> keys, Consumer<Throwable> onFailure) {
             this.callee = callee;
-            this.key = key;
+            this.keys = keys;
             this.onFailure = onFailure;
         }
     }
@@ -60,8 +64,9 @@ public final class HandlerThread {
         this.thread = new Thread(loop, "compacted-" + topic.substring(topic.lastIndexOf('/') + 1));
     }
 
-    public void start(Duration limit) {
-        watch(limit);
+    /** Starts the loop. A call gets five minutes, or the time-out if that is longer. */
+    public void start(Duration timeout) {
+        watch(Collections.max(List.of(CALL_LIMIT, timeout)));
         thread.start();
     }
 
@@ -84,26 +89,28 @@ public final class HandlerThread {
 
     /** Whether a call for a key was left behind and still runs, so that a later value would be overtaken by it. */
     public synchronized boolean isBusyWith(String key) {
-        return !leftBehind.isEmpty() && leftBehind.values().stream().anyMatch(one -> key.equals(one.key));
+        return !leftBehind.isEmpty() && leftBehind.values().stream().anyMatch(one -> one.keys.contains(key));
     }
 
-    /** Makes a call, and clears the interrupt flag after it. One that is left behind has failed. */
-    public void call(@Nullable String key, UserCode code, Consumer<Throwable> onFailure) {
-        begin("handler", key, onFailure);
+    /** Makes a call, clears the interrupt flag after it, and tells whether it succeeded. One that is left behind has failed. */
+    public boolean call(Set<String> keys, UserCode code, Consumer<Throwable> onFailure) {
+        begin("handler", keys, onFailure);
         Throwable failure = null;
         try {
             code.run();
         } catch (Throwable e) {
             failure = e;
         }
-        if (end() && failure != null) {
+        boolean current = end();
+        if (current && failure != null) {
             onFailure.accept(failure);
         }
+        return current && failure == null;
     }
 
     /** Starts the clock of a call. If it is left behind, the next thread first runs {@code onLeftBehind}. */
-    synchronized void begin(String callee, @Nullable String key, Consumer<Throwable> onLeftBehind) {
-        call = new RunningCall(callee, key, onLeftBehind);
+    synchronized void begin(String callee, Set<String> keys, Consumer<Throwable> onLeftBehind) {
+        call = new RunningCall(callee, keys, onLeftBehind);
     }
 
     /** Whether the call in progress has been interrupted for passing the limit. */

@@ -72,4 +72,8 @@ public final class KeyRetries<T> {
     private long elapsedNanos() {
         return System.nanoTime() - startNanos;
     }
+
+    public int size() {
+        return byKey.size();
+    }
 }

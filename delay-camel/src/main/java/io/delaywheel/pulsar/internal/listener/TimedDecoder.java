@@ -56,7 +56,7 @@ public final class TimedDecoder<T> implements ValueDecoder<T> {
     }
 
     private KeyState<T> timed(String key, Message<T> message) throws PulsarClientException {
-        calls.begin("schema", null, leftBehind -> {
+        calls.begin("schema", Set.of(), leftBehind -> {
             stuck.add(message.getMessageId());
             readAgain.run();
         });

@@ -100,7 +100,7 @@ public final class ChannelUse {
         String reason = Text.reason(cause);
         return results.stream()
                 .map(result -> switch (result.status()) {
-                    case UNKNOWN, NOT_SENT -> new PublishResult(result.status(), reason);
+                    case UNKNOWN, NOT_SENT -> new PublishResult(result.status(), reason, null);
                     case ACKNOWLEDGED, REJECTED -> result;
                 })
                 .toList();

@@ -3,6 +3,7 @@ package io.delaywheel.pulsar.internal.publish;
 import io.delaywheel.Metadata;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.spi.Delivery;
+import io.delaywheel.spi.PublishResult;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;
@@ -31,6 +32,7 @@ final class MessageSender {
 
     private final Producer<byte[]> producer;
     private final ProducerInternals internals;
+    private final BrokerIds ids;
     private final boolean acrossKeys;
     private final Set<Runnable> closeHooks = ConcurrentHashMap.newKeySet();
     private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
@@ -46,8 +48,13 @@ final class MessageSender {
             Set<Optional<PayloadSchema>> accepted) {
         this.producer = producer;
         this.internals = internals;
+        this.ids = new BrokerIds(producer.getTopic());
         this.acrossKeys = acrossKeys;
         acceptedSchemas.addAll(accepted);
+    }
+
+    PublishResult acknowledged(MessageId id) {
+        return ids.acknowledged(id);
     }
 
     boolean isConnected() {

@@ -173,7 +173,7 @@ final class OrderedSend implements SendQueue.Send {
                     sender.accepted(message, bytes);
                 }
             }
-            results[index] = error == null ? PublishResult.ACKNOWLEDGED : judge(message, alone, error);
+            results[index] = error == null ? sender.acknowledged(id) : judge(message, alone, error);
             countDown(batch);
             return null;
         });

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationEventPublisher;
@@ -33,8 +34,8 @@ public final class DeliveryListeners implements SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
-        listeners.complete(
-                Stream.concat(beans.orderedStream(), Stream.of(new Events())).toList());
+        listeners.complete(Stream.concat(beans.orderedStream(), Stream.of(new Events(null)))
+                .toList());
     }
 
     public DeliveryListener forwarder() {
@@ -42,14 +43,25 @@ public final class DeliveryListeners implements SmartInitializingSingleton {
     }
 
     private final class Events implements DeliveryListener {
+        private final @Nullable String wheel;
+
+        Events(@Nullable String wheel) {
+            this.wheel = wheel;
+        }
+
+        @Override
+        public DeliveryListener forWheel(String name) {
+            return new Events(name);
+        }
+
         @Override
         public void expired(Delivery message, Duration lateness) {
-            events.publishEvent(new MessageExpiredEvent(message, lateness));
+            events.publishEvent(new MessageExpiredEvent(message, lateness, wheel));
         }
 
         @Override
         public void parked(Delivery message, String reason) {
-            events.publishEvent(new MessageParkedEvent(message, reason));
+            events.publishEvent(new MessageParkedEvent(message, reason, wheel));
         }
 
         @Override

@@ -4,6 +4,8 @@ import io.delaywheel.CancelOutcome;
 import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Due;
+import io.delaywheel.History;
+import io.delaywheel.MessageQuery;
 import io.delaywheel.Page;
 import io.delaywheel.Payload;
 import io.delaywheel.Receipt;
@@ -180,6 +182,11 @@ public final class InterceptedScheduler implements Scheduler, SmartInitializingS
                 stored.payloadSize(),
                 stored.parkReason(),
                 stored.series());
+    }
+
+    @Override
+    public History history(MessageQuery query, @Nullable String cursor, int size) {
+        return wheel.history(query, cursor, size);
     }
 
     @Override

@@ -9,8 +9,10 @@ import io.delaywheel.Operations.Overtaken;
 import io.delaywheel.Operations.ParkedCount;
 import io.delaywheel.RescheduleOutcome;
 import io.delaywheel.Scheduler;
+import io.delaywheel.StoredMessage;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Times;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -28,7 +30,8 @@ public final class EndpointWrites {
             @Nullable Destination to,
             @Nullable String at,
             @Nullable String delay,
-            @Nullable String outOfOrder) {}
+            @Nullable String outOfOrder,
+            @Nullable String perSecond) {}
 
     public EndpointWrites(Scheduler scheduler, Operations operations) {
         this.scheduler = scheduler;
@@ -48,12 +51,14 @@ public final class EndpointWrites {
             case "discard" -> parked(request, operations::discardParked, operations::discardParked);
             case "pause" -> flow(request, operations::pause);
             case "resume" -> flow(request, operations::resume);
+            case "limit-rate" -> flow(request, to -> operations.limitRate(to, rate(request.perSecond())));
+            case "remove-rate-limit" -> flow(request, operations::removeRateLimit);
             case "skip-next" -> throw new IllegalArgumentException("The series is missing. Give its name as series.");
             default ->
                 throw new RefusedRequestException(
                         404,
                         "There is no action " + Text.quote(action)
-                                + ". Use cancel, reschedule, send-now, retry, discard, pause, resume or skip-next.");
+                                + ". Use cancel, reschedule, send-now, retry, discard, pause, resume, limit-rate, remove-rate-limit, skip-next, or one that starts with bulk-.");
         };
     }
 
@@ -69,7 +74,9 @@ public final class EndpointWrites {
     private JsonAnswer reschedule(DelayId id, Due due) {
         RescheduleOutcome outcome = scheduler.reschedule(id, due, null);
         return switch (outcome) {
-            case RESCHEDULED -> JsonAnswer.of("outcome", outcome);
+            case RESCHEDULED ->
+                JsonAnswer.of("outcome", outcome)
+                        .with("due", scheduler.find(id).map(StoredMessage::due).orElse(null));
             case TOO_LATE -> throw tooLate(id);
             case NOT_FOUND -> throw MessageViews.missing(id);
         };
@@ -103,7 +110,17 @@ public final class EndpointWrites {
                     "The destination is missing. Give a topic name as to, or the name of a series as series.");
         }
         change.accept(to);
-        return JsonAnswer.of("to", to).with("paused", operations.flow(to).paused());
+        Operations.Flow flow = operations.flow(to);
+        return JsonAnswer.of("to", to).with("paused", flow.paused()).with("perSecond", flow.perSecond());
+    }
+
+    private static double rate(@Nullable String text) {
+        try {
+            return new BigDecimal(String.valueOf(text).strip()).doubleValue();
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException(
+                    "perSecond is " + Text.quote(text) + ". Give a number, such as 200 or 0.5.", e);
+        }
     }
 
     private static DelayId id(Request request) {

@@ -1,9 +1,5 @@
 package io.delaywheel.spring.internal.endpoint;
 
-import io.delaywheel.Operations;
-import io.delaywheel.internal.Text;
-import io.delaywheel.spring.internal.health.Diagnosis;
-import io.delaywheel.spring.internal.health.WheelDiagnostics;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -11,25 +7,27 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
-import org.springframework.dao.DataAccessException;
 import org.springframework.util.ClassUtils;
 
 /**
- * Makes the health indicator. Spring Boot 4 moved {@code HealthIndicator} and {@code Health} to another package and
+ * Makes a health indicator. Spring Boot 4 moved {@code HealthIndicator} and {@code Health} to another package and
  * kept their methods, so reflection lets one jar serve both.
  */
 public final class HealthIndicatorFactory implements FactoryBean<Object> {
 
+    public static final String BOOT_3 = "org.springframework.boot.actuate.health.HealthIndicator";
+    public static final String BOOT_4 = "org.springframework.boot.health.contributor.HealthIndicator";
+
     private static final long REUSE_NS = 1_000_000_000L;
 
     private final Class<?> type;
-    private final Supplier<WheelDiagnostics> diagnostics;
+    private final Supplier<HealthReport> reports;
     private @Nullable Object latest;
     private long latestAtNs;
 
-    public HealthIndicatorFactory(String typeName, Supplier<WheelDiagnostics> diagnostics) {
+    public HealthIndicatorFactory(String typeName, Supplier<HealthReport> reports) {
         this.type = ClassUtils.resolveClassName(typeName, getClass().getClassLoader());
-        this.diagnostics = diagnostics;
+        this.reports = reports;
     }
 
     @Override
@@ -65,26 +63,9 @@ public final class HealthIndicatorFactory implements FactoryBean<Object> {
     }
 
     private Object health(Class<?> healthType) throws ReflectiveOperationException {
-        String status;
-        JsonAnswer details = new JsonAnswer();
-        try {
-            Diagnosis diagnosis = diagnostics.get().diagnose();
-            status = diagnosis.verdict();
-            details.with("findings", WheelViews.findings(diagnosis))
-                    .with(
-                            "overdueMs",
-                            diagnosis
-                                    .status()
-                                    .overdueAge(Operations.Flow.FREE::equals)
-                                    .toMillis())
-                    .with("shardsOwned", diagnosis.status().ownShards())
-                    .with("shardsUnowned", diagnosis.status().unownedShards());
-        } catch (DataAccessException e) {
-            status = "DOWN";
-            details.with("error", "The delay tables cannot be read: " + Text.reason(e));
-        }
-        Object builder = healthType.getMethod("status", String.class).invoke(null, status);
-        builder.getClass().getMethod("withDetails", Map.class).invoke(builder, details.fields());
+        HealthReport report = reports.get();
+        Object builder = healthType.getMethod("status", String.class).invoke(null, report.status());
+        builder.getClass().getMethod("withDetails", Map.class).invoke(builder, report.details());
         return builder.getClass().getMethod("build").invoke(builder);
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
+import io.delaywheel.Ending;
+import io.delaywheel.History;
 import io.delaywheel.Inspection;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Operations;
@@ -41,7 +43,7 @@ public final class MessageViews {
     static RuntimeException missing(DelayId id) {
         checkForm(id);
         return new RefusedRequestException(
-                404, "No message " + Text.quote(id) + " is stored. It was delivered, cancelled or expired.");
+                404, "No message " + Text.quote(id) + " is stored. If it has ended, history tells how.");
     }
 
     private static void checkForm(DelayId id) {
@@ -56,7 +58,49 @@ public final class MessageViews {
         if (query.id() != null && page.messages().isEmpty()) {
             checkForm(query.id());
         }
-        return page(page);
+        boolean nothing = cursor == null && page.messages().isEmpty();
+        return page(page).with("hints", nothing ? new SearchHints(inspection, operations).of(query) : null);
+    }
+
+    JsonAnswer history(MessageQuery query, @Nullable String cursor, int size) {
+        History history = inspection.history(query, cursor, size);
+        if (query.id() != null && history.isEmpty()) {
+            checkForm(query.id());
+        }
+        return JsonAnswer.of(
+                        "endings", history.stream().map(MessageViews::ending).toList())
+                .with("next", history.next())
+                .with("completeSince", history.completeSince().orElse(null))
+                .with(
+                        "limitedTo",
+                        history.destinations().stream()
+                                .map(Destination::topic)
+                                .sorted()
+                                .toList());
+    }
+
+    private static JsonAnswer ending(Ending ending) {
+        return JsonAnswer.of("id", ending.id())
+                .with("name", ending.name())
+                .with("tag", ending.tag())
+                .with("to", ending.to())
+                .with("key", ending.key())
+                .with("due", ending.due())
+                .with("fate", ending.fate())
+                .with("at", ending.at())
+                .with("attempted", ending.attempted())
+                .with("brokerId", ending.brokerId())
+                .with("operator", ending.operator());
+    }
+
+    /** A search in the words of its parameters. */
+    static JsonAnswer describe(MessageQuery query) {
+        return JsonAnswer.of("id", query.id())
+                .with("name", query.name())
+                .with("tag", query.tag())
+                .with("to", query.to())
+                .with("from", query.dueFrom())
+                .with("before", query.dueBefore());
     }
 
     JsonAnswer parked(@Nullable Destination to, @Nullable String cursor, int size) {

@@ -1,13 +1,11 @@
 package io.delaywheel.spring.internal.endpoint;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Inspection;
 import io.delaywheel.Inspection.Count;
-import io.delaywheel.Operations;
 import io.delaywheel.WheelStatus;
-import io.delaywheel.WheelStatus.DestinationStatus;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Times;
 import io.delaywheel.spring.internal.health.Diagnosis;
@@ -27,22 +25,11 @@ public final class WheelViews {
 
     private static final int MOST_DESTINATIONS = 200;
 
-    /** Every message is overdue for the moment that its delivery takes. */
-    private static final Duration LATE_FROM = Duration.ofSeconds(2);
+    private static final int MOST_IN_A_BREAKDOWN = 20;
 
     private final Inspection inspection;
     private final WheelDiagnostics diagnostics;
     private final @Nullable Supplier<LatenessHistogram> lateness;
-
-    /** The state of a destination, most urgent first. */
-    private enum State {
-        LOST_TOPIC,
-        DOWN,
-        STALLED,
-        PAUSED,
-        PACED,
-        OK
-    }
 
     /** @param lateness null in an application without Micrometer */
     public WheelViews(
@@ -52,8 +39,8 @@ public final class WheelViews {
         this.lateness = lateness;
     }
 
-    static List<JsonAnswer> findings(Diagnosis diagnosis) {
-        return diagnosis.findings().stream()
+    static List<JsonAnswer> findings(List<Diagnosis.Finding> findings) {
+        return findings.stream()
                 .map(finding -> JsonAnswer.of("kind", finding.kind().label())
                         .with("fault", finding.kind().isFault())
                         .with("topic", finding.subject().isEmpty() ? null : finding.subject())
@@ -61,16 +48,19 @@ public final class WheelViews {
                 .toList();
     }
 
-    JsonAnswer summary() {
+    /** @param size how many destinations to list. With it or a filter, all that were ever used are among them. */
+    JsonAnswer summary(@Nullable String filter, int offset, @Nullable Integer size) {
         Diagnosis diagnosis = diagnostics.diagnose();
         WheelStatus status = diagnosis.status();
-        Map<Destination, Count> overdue = inspection.overdue();
-        return JsonAnswer.of("now", status.now())
+        DestinationViews destinations = new DestinationViews(
+                diagnostics,
+                diagnosis,
+                inspection.overdue(),
+                filter == null && size == null ? List.of() : inspection.destinations());
+        JsonAnswer summary = JsonAnswer.of("now", status.now())
                 .with("status", diagnosis.verdict())
-                .with("findings", findings(diagnosis))
-                .with(
-                        "overdueMs",
-                        status.overdueAge(Operations.Flow.FREE::equals).toMillis())
+                .with("findings", findings(diagnosis.findings()))
+                .with("overdueMs", diagnosis.overdueMs())
                 .with("parked", status.parked())
                 .with(
                         "series",
@@ -83,51 +73,33 @@ public final class WheelViews {
                                         JsonAnswer.of("name", level.name()).with("pending", level.pending()))
                                 .toList())
                 .with("lateness", lateness == null ? null : histogram(lateness.get()))
-                .with(
-                        "destinations",
-                        status.destinations().stream()
-                                .sorted(Comparator.comparing((DestinationStatus one) -> state(diagnosis, one))
-                                        .thenComparing(one -> lateBy(status, one), Comparator.reverseOrder()))
-                                .limit(MOST_DESTINATIONS)
-                                .map(destination -> destination(diagnosis, destination, overdue.get(destination.to())))
-                                .toList())
-                .with("destinationCount", status.destinations().size())
-                .with("late", late(status, overdue))
+                .with("late", destinations.late())
                 .with("shards", status.shards())
                 .with("shardsUnowned", status.unownedShards())
                 .with(
                         "instances",
                         status.instances().stream().map(WheelViews::instance).toList());
+        return destinations.addPage(
+                summary, requireNonNullElse(filter, ""), offset, requireNonNullElse(size, MOST_DESTINATIONS));
     }
 
-    /** The sums over all late destinations, those that the summary leaves out included. */
-    private static JsonAnswer late(WheelStatus status, Map<Destination, Count> overdue) {
-        List<DestinationStatus> late = status.destinations().stream()
-                .filter(one -> !lateBy(status, one).isZero() && overdue.containsKey(one.to()))
-                .toList();
-        List<Count> counts =
-                late.stream().map(one -> requireNonNull(overdue.get(one.to()))).toList();
-        return JsonAnswer.of("destinations", late.size())
+    /** The destinations that have most falling due in a period. */
+    JsonAnswer breakdown(@Nullable Instant from, @Nullable Instant before) {
+        if (from == null || before == null) {
+            throw new IllegalArgumentException(
+                    "The period is missing. Give from and before, such as 2030-01-31T09:00:00Z.");
+        }
+        Map<Destination, Count> counts = inspection.fallingDue(from, before);
+        return JsonAnswer.of("destinationCount", counts.size())
                 .with(
-                        "messages",
-                        new Count(
-                                counts.stream().mapToLong(Count::value).sum(),
-                                counts.stream()
-                                        .map(Count::accuracy)
-                                        .max(Comparator.naturalOrder())
-                                        .orElse(Inspection.Accuracy.EXACT)))
-                .with(
-                        "oldestMs",
-                        late.stream()
-                                .mapToLong(one -> lateBy(status, one).toMillis())
-                                .max()
-                                .orElse(0));
-    }
-
-    /** Zero for a destination that is on time, so that those keep their order from one summary to the next. */
-    private static Duration lateBy(WheelStatus status, DestinationStatus destination) {
-        Duration age = Diagnosis.overdue(status, destination);
-        return age.compareTo(LATE_FROM) < 0 ? Duration.ZERO : age;
+                        "destinations",
+                        counts.entrySet().stream()
+                                .sorted(Comparator.comparing((Map.Entry<Destination, Count> one) ->
+                                                -one.getValue().value())
+                                        .thenComparing(one -> one.getKey().topic()))
+                                .limit(MOST_IN_A_BREAKDOWN)
+                                .map(one -> JsonAnswer.of("to", one.getKey()).with("due", one.getValue()))
+                                .toList());
     }
 
     JsonAnswer timeline(@Nullable String range, @Nullable String from) {
@@ -147,33 +119,6 @@ public final class WheelViews {
                 .with("widthMs", width.toMillis())
                 .with("accuracy", timeline.accuracy())
                 .with("counts", timeline.counts());
-    }
-
-    private JsonAnswer destination(Diagnosis diagnosis, DestinationStatus destination, @Nullable Count overdue) {
-        Duration age = Diagnosis.overdue(diagnosis.status(), destination);
-        return JsonAnswer.of("to", destination.to())
-                .with("state", state(diagnosis, destination))
-                .with("reason", diagnosis.down().get(destination.to()))
-                .with("perSecond", destination.flow().perSecond())
-                .with("overdue", age.isZero() ? null : overdue)
-                .with("overdueMs", age.toMillis())
-                .with("parked", destination.parked());
-    }
-
-    private State state(Diagnosis diagnosis, DestinationStatus destination) {
-        if (destination.topicLost()) {
-            return State.LOST_TOPIC;
-        }
-        if (destination.flow().paused()) {
-            return State.PAUSED;
-        }
-        if (diagnosis.down().containsKey(destination.to())) {
-            return State.DOWN;
-        }
-        if (diagnostics.isStalled(diagnosis.status(), destination)) {
-            return State.STALLED;
-        }
-        return destination.flow().perSecond() == null ? State.OK : State.PACED;
     }
 
     private static JsonAnswer instance(WheelStatus.InstanceStatus instance) {

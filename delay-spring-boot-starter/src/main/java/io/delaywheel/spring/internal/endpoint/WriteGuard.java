@@ -12,9 +12,12 @@ import org.springframework.web.cors.CorsUtils;
  * Decides whether a request may write.
  *
  * <p>Actuator takes writes as JSON only, which a page on another origin cannot send without the host's CORS consent.
- * On a servlet stack, such a page is refused even with that consent.
+ * Such a page is refused even with that consent: here on a servlet stack, and by the {@link ReactiveWriteGuard} on WebFlux.
  */
 public final class WriteGuard {
+
+    static final String OTHER_ORIGIN = "A page on another origin may not write. If a proxy serves this page, have it"
+            + " forward the host, and set server.forward-headers-strategy.";
 
     private static final boolean SERVLET = isPresent("jakarta.servlet.http.HttpServletRequest")
             && isPresent("org.springframework.web.context.request.RequestContextHolder");
@@ -39,10 +42,7 @@ public final class WriteGuard {
                     403, "The endpoint is read-only. Set management.endpoint.delay.access=unrestricted.");
         }
         if (SERVLET && Servlet.isFromAnotherOrigin()) {
-            throw new RefusedRequestException(
-                    403,
-                    "A page on another origin may not write. If a proxy serves this page, have it"
-                            + " forward the host, and set server.forward-headers-strategy.");
+            throw new RefusedRequestException(403, OTHER_ORIGIN);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.delaywheel.spring.internal.health;
 
 import io.delaywheel.Destination;
+import io.delaywheel.Operations;
 import io.delaywheel.WheelStatus;
 import io.delaywheel.WheelStatus.DestinationStatus;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A wheel's status, and the faults and warnings that were found in it.
@@ -53,6 +55,23 @@ public record Diagnosis(WheelStatus status, Map<Destination, String> down, List<
      * @param text what is the matter, and what to do about it
      */
     public record Finding(Kind kind, String subject, String text) {}
+
+    /** All that is on its levels. */
+    public long pending() {
+        return status.levels().stream()
+                .mapToLong(level -> level.pending().value())
+                .sum();
+    }
+
+    /** How late the oldest message is that neither a pause nor a rate holds back. */
+    public long overdueMs() {
+        return status.overdueAge(Operations.Flow.FREE::equals).toMillis();
+    }
+
+    /** Why this instance or another cannot publish to a destination. */
+    public @Nullable String downReason(DestinationStatus destination) {
+        return down.getOrDefault(destination.to(), destination.downReason());
+    }
 
     /** Actuator leaves a status that it does not know out of the overall health, so DEGRADED fails no probe. */
     public String verdict() {

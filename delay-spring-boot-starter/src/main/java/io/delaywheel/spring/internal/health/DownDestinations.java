@@ -44,6 +44,10 @@ public final class DownDestinations implements DeliveryListener {
         failures.put(message.to(), reason);
     }
 
+    public int count() {
+        return reasons.size();
+    }
+
     /** Why a publish last failed, if one did lately. */
     Optional<String> recentFailure(Destination to) {
         return Optional.ofNullable(failures.getIfPresent(to)).map(Text::oneLine);

@@ -4,6 +4,8 @@ import io.delaywheel.Inspection;
 import io.delaywheel.Operations;
 import io.delaywheel.WheelStatus;
 import io.delaywheel.WheelStatus.DestinationStatus;
+import io.delaywheel.engine.Engine;
+import io.delaywheel.engine.Wheel;
 import io.delaywheel.pulsar.intake.IntakeStatus;
 import io.delaywheel.pulsar.internal.schema.SchemaCheck;
 import io.delaywheel.spring.internal.health.Diagnosis.Finding;
@@ -12,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -23,11 +26,12 @@ public final class WheelDiagnostics {
 
     private static final int MOST_OF_A_KIND = 10;
 
+    private final Engine engine;
     private final Inspection inspection;
     private final DownDestinations down;
     private final Supplier<List<IntakeStatus>> intake;
     private final Supplier<List<SchemaCheck.Refusal>> schemas;
-    private final Supplier<List<String>> faults;
+
     private final Duration stalledAfter;
 
     public WheelDiagnostics(
@@ -35,25 +39,44 @@ public final class WheelDiagnostics {
             DownDestinations down,
             Supplier<List<IntakeStatus>> intake,
             Supplier<List<SchemaCheck.Refusal>> schemas,
-            Supplier<List<String>> faults,
+            Engine engine,
             Duration stalledAfter) {
         this.inspection = inspection;
         this.down = down;
         this.intake = intake;
         this.schemas = schemas;
-        this.faults = faults;
+        this.engine = engine;
         this.stalledAfter = stalledAfter;
     }
 
+    /** Of the wheel that a call on this thread goes to, with what belongs to no one wheel. */
     public Diagnosis diagnose() {
-        DownDestinations.StatusReading reading = down.beside(inspection::status);
+        return diagnose(engine.currentWheel(), sharedFindings());
+    }
+
+    Diagnosis ofWheel(Wheel wheel) {
+        return wheel.call(() -> diagnose(wheel, List.of()));
+    }
+
+    private Diagnosis diagnose(Wheel wheel, List<Finding> further) {
+        // Among several, an outage is this wheel's only if its own tables say so.
+        DownDestinations.StatusReading reading = engine.hasTenants()
+                ? new DownDestinations.StatusReading(inspection.status(), Map.of())
+                : down.beside(inspection::status);
         WheelStatus status = reading.status();
         List<Finding> findings = new ArrayList<>(ofWheel(status));
-        faults.get().forEach(fault -> findings.add(new Finding(Kind.STALLED, "", fault)));
+        wheel.faults().forEach(fault -> findings.add(new Finding(Kind.STALLED, "", fault)));
         for (DestinationStatus destination : status.destinations()) {
-            ofDestination(status, destination, reading.down().get(destination.to()))
+            ofDestination(status, destination, reading.down().getOrDefault(destination.to(), destination.downReason()))
                     .ifPresent(findings::add);
         }
+        findings.addAll(further);
+        return new Diagnosis(status, reading.down(), abridged(findings));
+    }
+
+    List<Finding> sharedFindings() {
+        List<Finding> findings = new ArrayList<>();
+        engine.sharedFaults().forEach(fault -> findings.add(new Finding(Kind.STALLED, "", fault)));
         intake.get().stream()
                 .filter(topic -> topic.state().isFault())
                 .forEach(topic -> findings.add(
@@ -61,11 +84,11 @@ public final class WheelDiagnostics {
         schemas.get()
                 .forEach(refusal ->
                         findings.add(new Finding(Kind.SCHEMA, refusal.to().topic(), refusal.text())));
-        return new Diagnosis(status, reading.down(), abridged(findings));
+        return findings;
     }
 
     /** Worst first. Thousands of one kind must not crowd out the one finding that explains them. */
-    private static List<Finding> abridged(List<Finding> findings) {
+    static List<Finding> abridged(List<Finding> findings) {
         List<Finding> shown = new ArrayList<>();
         findings.stream()
                 .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.toList()))
@@ -160,7 +183,9 @@ public final class WheelDiagnostics {
             String cause = down.recentFailure(destination.to())
                     .map(reason -> " A publish failed lately: " + reason)
                     .orElse(
-                            " Look for a burst, a slow database or broker, or an open transaction that has locked the message.");
+                            status.unownedShards() > 0
+                                    ? " Its shard may have no owner."
+                                    : " Look for a burst, a slow database or broker, or an open transaction that has locked the message.");
             return Optional.of(new Finding(Kind.STALLED, topic, late.strip() + cause));
         }
         return overdue.compareTo(stalledAfter) > 0

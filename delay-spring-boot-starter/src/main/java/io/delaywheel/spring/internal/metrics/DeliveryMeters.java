@@ -34,7 +34,7 @@ public final class DeliveryMeters implements DeliveryListener {
                 counter("delay.parked", "Messages set aside because they can never be sent as they are", tags),
                 counter("delay.failures", "Failed publishes, and the times that a destination went down", tags),
                 Timer.builder("delay.lateness")
-                        .description("From the due time to the broker's acknowledgement")
+                        .description("From when a message could first have left to the broker's acknowledgement")
                         .tags(tags)
                         .serviceLevelObjectives(LatenessHistogram.BOUNDS.toArray(Duration[]::new))
                         .register(registry));

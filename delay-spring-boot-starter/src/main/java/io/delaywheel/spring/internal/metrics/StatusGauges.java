@@ -9,10 +9,12 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -24,7 +26,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * The gauges. A thread of their own reads the status, so a scrape never waits for the database. They show NaN while
- * there is no recent reading.
+ * there is no recent reading. With several wheels they show the sum, or the worst, of those that can be read.
  */
 public final class StatusGauges implements SmartLifecycle {
 
@@ -35,15 +37,19 @@ public final class StatusGauges implements SmartLifecycle {
 
     private static final Duration LEAST_LIFE = Duration.ofSeconds(10);
 
-    private final Supplier<Diagnosis> diagnostics;
+    private final Supplier<List<Diagnosis>> diagnostics;
     private final MeterRegistry registry;
     private final Duration refresh;
     private volatile @Nullable GaugeReading latest;
     private volatile @Nullable ScheduledExecutorService reader;
 
-    private record GaugeReading(Diagnosis diagnosis, long goodUntilNs) {}
+    private record GaugeReading(List<Diagnosis> wheels, long goodUntilNs) {}
 
-    public StatusGauges(Supplier<Diagnosis> diagnostics, MeterRegistry registry, Duration refresh) {
+    public StatusGauges(
+            Supplier<List<Diagnosis>> diagnostics,
+            IntSupplier destinationsDown,
+            MeterRegistry registry,
+            Duration refresh) {
         this.diagnostics = diagnostics;
         this.registry = registry;
         this.refresh = refresh;
@@ -53,7 +59,7 @@ public final class StatusGauges implements SmartLifecycle {
         overdue("paused", Flow::paused);
         gauge("delay.parked.waiting", "Parked messages; an estimate where delay.parked.estimated is 1", one ->
                 (double) one.status().parked().value());
-        gauge(
+        flag(
                 "delay.parked.estimated",
                 "1 if delay.parked.waiting comes from the database's statistics, 0 if it was counted",
                 one -> one.status().parked().accuracy() == Accuracy.EXACT ? 0 : 1);
@@ -65,10 +71,9 @@ public final class StatusGauges implements SmartLifecycle {
                 "delay.shards.unowned",
                 "Shards with no living owner",
                 one -> one.status().unownedShards());
-        gauge(
-                "delay.destinations.down",
-                "Destinations that this instance cannot publish to",
-                one -> one.down().size());
+        Gauge.builder("delay.destinations.down", () -> value(unused -> destinationsDown.getAsInt()))
+                .description("Destinations that this instance cannot publish to")
+                .register(registry);
         gauge("delay.series", "Series; an estimate above 10,000", one ->
                 (double) one.status().series().stored().value());
         gauge("delay.series.behind", "Series that owe an occurrence, counted up to 10,001", one ->
@@ -83,7 +88,7 @@ public final class StatusGauges implements SmartLifecycle {
                 one -> (double) level.apply(one).pending().value(),
                 "level",
                 name);
-        gauge(
+        flag(
                 "delay.pending.estimated",
                 "1 if delay.pending comes from the database's statistics, 0 if it was counted",
                 one -> level.apply(one).pending().accuracy() == Accuracy.EXACT ? 0 : 1,
@@ -94,8 +99,8 @@ public final class StatusGauges implements SmartLifecycle {
     private void overdue(String name, Predicate<Flow> flow) {
         TimeGauge.builder(
                         "delay.overdue.age",
-                        () -> value(
-                                one -> (double) one.status().overdueAge(flow).toMillis()),
+                        () -> value(worst(
+                                one -> (double) one.status().overdueAge(flow).toMillis())),
                         TimeUnit.MILLISECONDS)
                 .description("How late the oldest overdue message is")
                 .tag("flow", name)
@@ -103,17 +108,29 @@ public final class StatusGauges implements SmartLifecycle {
     }
 
     private void gauge(String name, String description, ToDoubleFunction<Diagnosis> value, String... tags) {
+        register(name, description, wheels -> wheels.stream().mapToDouble(value).sum(), tags);
+    }
+
+    private void flag(String name, String description, ToDoubleFunction<Diagnosis> value, String... tags) {
+        register(name, description, worst(value), tags);
+    }
+
+    private void register(String name, String description, ToDoubleFunction<List<Diagnosis>> value, String... tags) {
         Gauge.builder(name, () -> value(value))
                 .description(description)
                 .tags(tags)
                 .register(registry);
     }
 
-    private double value(ToDoubleFunction<Diagnosis> value) {
+    private static ToDoubleFunction<List<Diagnosis>> worst(ToDoubleFunction<Diagnosis> value) {
+        return wheels -> wheels.stream().mapToDouble(value).max().orElse(0);
+    }
+
+    private double value(ToDoubleFunction<List<Diagnosis>> value) {
         GaugeReading reading = latest;
-        return reading == null || System.nanoTime() - reading.goodUntilNs() > 0
+        return reading == null || reading.wheels().isEmpty() || System.nanoTime() - reading.goodUntilNs() > 0
                 ? Double.NaN
-                : value.applyAsDouble(reading.diagnosis());
+                : value.applyAsDouble(reading.wheels());
     }
 
     private void read() {

@@ -1,6 +1,7 @@
 package io.delaywheel.spring.internal.settings;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
@@ -9,6 +10,7 @@ import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.pulsar.client.api.CompressionType;
@@ -29,6 +31,7 @@ import org.springframework.util.unit.DataSize;
  * @param role What this instance does: everything, or only schedule, which needs no broker.
  * @param requireTransaction Whether a send throws unless it joins a transaction on the database of the wheel.
  * @param schema Database schema of the tables. By default, that of the connection.
+ * @param homeWheel Name of the tenant whose wheel serves intake and checkpoints. By default, the default target or primary DataSource.
  * @param migrate Whether to create and upgrade the tables. If not, they are only checked.
  * @param maxMessageSize Largest message, metadata included. Keep it at or under the limit of the broker.
  * @param pollInterval How often to look for messages that other instances scheduled for right now.
@@ -48,6 +51,7 @@ public record DelayProperties(
         @DefaultValue("all") Role role,
         @DefaultValue("false") boolean requireTransaction,
         @Nullable String schema,
+        @Nullable String homeWheel,
         @Nullable Boolean migrate,
         @Nullable DataSize maxMessageSize,
         @Nullable Duration pollInterval,
@@ -57,6 +61,8 @@ public record DelayProperties(
         @Nullable Duration firstBackoff,
         @Nullable Duration maxBackoff,
         @Nullable Duration shutdownTimeout,
+        @DefaultValue History history,
+        @DefaultValue MoveFrom moveFrom,
         @DefaultValue Pulsar pulsar,
         @DefaultValue Producer destinationDefaults,
         @DefaultValue Map<String, TopicProducer> destinations) {
@@ -69,6 +75,38 @@ public record DelayProperties(
         ALL,
         /** Schedules, and leaves delivery to other instances. */
         SCHEDULE_ONLY
+    }
+
+    /**
+     * The history of endings.
+     *
+     * @param retention How long to keep how each message ended, or 0s to turn that off. It holds for the whole wheel.
+     * @param destinations The topics that have a history. By default, all.
+     */
+    public record History(
+            @Nullable Duration retention, @DefaultValue List<String> destinations) {}
+
+    /**
+     * A wheel whose messages and series are moved into this application's as it starts.
+     *
+     * @param url JDBC URL of the old database.
+     * @param username Its user.
+     * @param password Its password.
+     * @param schema Schema of the old tables. By default, that of the connection.
+     * @param into Name of the tenant that gets them. By default, the home wheel.
+     */
+    public record MoveFrom(
+            @Nullable String url,
+            @Nullable String username,
+            @Nullable String password,
+            @Nullable String schema,
+            @Nullable String into) {
+
+        /** Leaves out the credentials, which the URL may hold too. */
+        @Override
+        public String toString() {
+            return "MoveFrom[into=" + into + "]";
+        }
     }
 
     /**
@@ -155,7 +193,7 @@ public record DelayProperties(
     }
 
     /** Throws {@link IllegalArgumentException} if a value is out of its range. */
-    public EngineSettings engineSettings() {
+    public EngineSettings engineSettings(Function<String, Destination> topics) {
         EngineSettings defaults = EngineSettings.DEFAULTS;
         return new EngineSettings(
                 StringUtils.hasText(schema) ? schema : defaults.schema(),
@@ -169,7 +207,23 @@ public record DelayProperties(
                 maxInFlightSize == null ? defaults.maxInFlightBytes() : maxInFlightSize.toBytes(),
                 requireNonNullElse(firstBackoff, defaults.firstBackoff()),
                 requireNonNullElse(maxBackoff, defaults.maxBackoff()),
-                requireNonNullElse(shutdownTimeout, defaults.shutdownTimeout()));
+                requireNonNullElse(shutdownTimeout, defaults.shutdownTimeout()),
+                history.retention(),
+                history.destinations().stream()
+                        .filter(StringUtils::hasText)
+                        .map(String::strip)
+                        .map(DelayProperties::whole)
+                        .map(topics)
+                        .collect(toSet()));
+    }
+
+    private static String whole(String topic) {
+        if (topic.contains("*")) {
+            throw new IllegalArgumentException(
+                    "The name " + Text.quote(topic)
+                            + " in delay.history.destinations looks like a pattern, and only whole names work there. Leave the setting out for all topics.");
+        }
+        return topic;
     }
 
     DestinationSettings defaultDestinationSettings() {

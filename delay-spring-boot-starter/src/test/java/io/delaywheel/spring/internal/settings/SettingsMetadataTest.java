@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
+import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import java.io.IOException;
@@ -52,9 +53,9 @@ class SettingsMetadataTest {
                 .bind("delay", DelayProperties.class)
                 .get();
 
-        assertThat(bound).hasNoNullFieldsOrPropertiesExcept("schema");
+        assertThat(bound).hasNoNullFieldsOrPropertiesExcept("schema", "homeWheel");
         assertThat(bound.destinationDefaults()).hasNoNullFieldsOrProperties();
-        assertThat(bound.engineSettings()).isEqualTo(EngineSettings.DEFAULTS);
+        assertThat(bound.engineSettings(Destination::of)).isEqualTo(EngineSettings.DEFAULTS);
         assertThat(bound.defaultDestinationSettings()).isEqualTo(DestinationSettings.DEFAULTS);
     }
 }

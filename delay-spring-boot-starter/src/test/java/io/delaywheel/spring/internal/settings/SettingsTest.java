@@ -11,6 +11,7 @@ import io.delaywheel.spring.TestApp;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.pulsar.client.api.CompressionType;
 import org.apache.pulsar.client.api.HashingScheme;
@@ -42,6 +43,8 @@ class SettingsTest {
                 .set("delay.first-backoff", "1s")
                 .set("delay.max-backoff", "2s")
                 .set("delay.shutdown-timeout", "3s")
+                .set("delay.history.retention", "7 days")
+                .set("delay.history.destinations", "orders , a/b/c,")
                 .set("delay.destination-defaults.compression", "lz4")
                 .set("delay.destination-defaults.send-timeout", "4s")
                 .set("delay.destinations.order_timeouts.exactly-once", true)
@@ -60,7 +63,9 @@ class SettingsTest {
                             2 << 20,
                             seconds(1),
                             seconds(2),
-                            seconds(3)));
+                            seconds(3),
+                            Duration.ofDays(7),
+                            Set.of(Destination.of("orders"), Destination.of("a/b/c"))));
             assertThat(app.getBean(DelayProperties.class).destinationSettings(app.getBean(DestinationResolver.class)))
                     .isEqualTo(Map.of(
                             Destination.of("order_timeouts"),

@@ -45,7 +45,7 @@ final class BrokerHome {
         directory = Files.createTempDirectory("delaywheel-broker-");
         Files.createDirectory(directory.resolve("tmp"));
         // By name: this JVM cannot link BrokerMain, which refers to the broker's classes.
-        for (String file : List.of("BrokerMain.class", "Janitor.class", "log4j2.properties")) {
+        for (String file : List.of("BrokerMain.class", "PartMain.class", "Janitor.class", "log4j2.properties")) {
             Path copy = ownFile(file);
             Files.createDirectories(copy.getParent());
             try (InputStream in = resource(file)) {
@@ -86,6 +86,16 @@ final class BrokerHome {
 
     Process launch(@Nullable String version, List<String> jvmOptions, int bookiePort)
             throws IOException, InterruptedException {
+        return launch(
+                version,
+                jvmOptions,
+                "BrokerMain",
+                List.of("-c", "broker.conf", "-nfw", "-nss", "--bookkeeper-port", Integer.toString(bookiePort)));
+    }
+
+    /** @param main a class of this package */
+    Process launch(@Nullable String version, List<String> jvmOptions, String main, List<String> arguments)
+            throws IOException, InterruptedException {
         UserMaven maven = UserMaven.ofThisJvm();
         List<Path> jars = BrokerJars.locate(BrokerJars.of(version, maven, directory), maven, directory);
         String classPath = Stream.concat(jars.stream(), Stream.of(classes()))
@@ -100,8 +110,8 @@ final class BrokerHome {
         command.add("-Djava.io.tmpdir=" + directory.resolve("tmp"));
         command.add("-Dlog4j2.configurationFile=" + ownFile("log4j2.properties").toUri());
         command.addAll(jvmOptions);
-        command.addAll(List.of(PACKAGE + ".BrokerMain", "-c", "broker.conf", "-nfw", "-nss"));
-        command.addAll(List.of("--bookkeeper-port", Integer.toString(bookiePort)));
+        command.add(PACKAGE + "." + main);
+        command.addAll(arguments);
         Process broker = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
@@ -110,6 +120,10 @@ final class BrokerHome {
         janitor.getOutputStream().write((broker.pid() + "\n").getBytes(ISO_8859_1));
         janitor.getOutputStream().flush();
         return broker;
+    }
+
+    void write(String file, String text) throws IOException {
+        Files.writeString(directory.resolve(file), text);
     }
 
     boolean isReady() {

@@ -18,6 +18,11 @@ public final class EntryFilters {
 
     /** Describes a private broker that loads the entry filter of this name, such as {@code delaywheel}. */
     public static LocalBroker.Builder brokerWith(String name) {
+        return LocalBroker.builder().setting("entryFilterNames", name).setting("entryFiltersDirectory", directory());
+    }
+
+    /** A directory that holds the filter, for the broker's setting {@code entryFiltersDirectory}. */
+    public static Path directory() {
         URL definition = EntryFilters.class.getClassLoader().getResource(DEFINITION);
         if (definition == null) {
             throw new IllegalStateException(
@@ -29,7 +34,7 @@ public final class EntryFilters {
             directory.toFile().deleteOnExit();
             nar.toFile().deleteOnExit();
             pack(definition, nar);
-            return LocalBroker.builder().setting("entryFilterNames", name).setting("entryFiltersDirectory", directory);
+            return directory;
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot pack the entry filter.", e);
         } catch (URISyntaxException e) {

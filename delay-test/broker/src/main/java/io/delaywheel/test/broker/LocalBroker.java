@@ -33,7 +33,7 @@ public final class LocalBroker implements AutoCloseable {
     private static final Duration STOP_LIMIT = Duration.ofSeconds(30);
 
     /** The quickest start. A later option overrides an earlier one, so the caller's come after these. */
-    private static final List<String> JVM_OPTIONS = List.of(
+    static final List<String> JVM_OPTIONS = List.of(
             "-Xms256m",
             "-Xmx1g",
             "-XX:MaxDirectMemorySize=1g",

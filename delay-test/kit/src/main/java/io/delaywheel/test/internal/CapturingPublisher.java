@@ -29,22 +29,27 @@ public final class CapturingPublisher implements Publisher {
             .thenComparing(one -> one.message().id().toString());
 
     private final Clock clock;
+    private final MemoryTopics topics;
     private final PayloadEncoder schemas;
     private final Queue<CapturedMessage> delivered = new ConcurrentLinkedQueue<>();
     private final Queue<CapturedMessage> expired = new ConcurrentLinkedQueue<>();
 
     private volatile boolean onTime;
 
-    CapturingPublisher(Clock clock, PayloadEncoder schemas) {
+    CapturingPublisher(Clock clock, MemoryTopics topics, PayloadEncoder schemas) {
         this.clock = clock;
+        this.topics = topics;
         this.schemas = schemas;
     }
 
     @Override
     public CompletableFuture<List<PublishResult>> publish(
             Destination to, List<Delivery> messages, BooleanSupplier owned) {
-        messages.forEach(
-                message -> delivered.add(new CapturedMessage(message, onTime ? message.due() : clock.instant())));
+        for (Delivery message : messages) {
+            CapturedMessage captured = new CapturedMessage(message, onTime ? message.due() : clock.instant());
+            delivered.add(captured);
+            topics.append(captured);
+        }
         return CompletableFuture.completedFuture(Collections.nCopies(messages.size(), PublishResult.ACKNOWLEDGED));
     }
 
@@ -67,6 +72,10 @@ public final class CapturingPublisher implements Publisher {
         };
     }
 
+    public MemoryTopics topics() {
+        return topics;
+    }
+
     public PayloadEncoder schemas() {
         return schemas;
     }
@@ -82,5 +91,6 @@ public final class CapturingPublisher implements Publisher {
     void clear() {
         delivered.clear();
         expired.clear();
+        topics.clear();
     }
 }

@@ -1,12 +1,10 @@
 package io.delaywheel.test.internal;
 
 import io.delaywheel.engine.Engine;
-import io.delaywheel.spring.DelayDataSource;
+import io.delaywheel.spring.EngineCustomizer;
 import io.delaywheel.test.AutoConfigureLocalBroker;
 import java.util.Optional;
-import javax.sql.DataSource;
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 
@@ -19,21 +17,22 @@ final class LocalBrokerBeans {
         this.schema = schema;
     }
 
+    @Bean
+    EngineCustomizer delayTestTenantSchemas() {
+        return builder -> builder.adjustTenants(schema::adjust);
+    }
+
     /** The engine is injected directly, so that this bean is closed before it and its data source. */
     @Bean
     @Lazy(false)
-    DisposableBean delayTestSchemaRemoval(
-            Optional<Engine> engine,
-            @DelayDataSource ObjectProvider<DataSource> marked,
-            ObjectProvider<DataSource> any) {
+    DisposableBean delayTestSchemaRemoval(Optional<Engine> engine) {
         if (engine.isEmpty() || schema.name() == null) {
             return () -> {};
         }
-        WheelTables tables =
-                schema.tables(AutoConfigureLocalBroker.class, engine.get(), marked.getIfAvailable(any::getObject));
+        AllTables tables = schema.tables(AutoConfigureLocalBroker.class, engine.get());
         return () -> {
             engine.get().stop();
-            tables.dropOwnSchema();
+            tables.dropOwnSchemas();
         };
     }
 }

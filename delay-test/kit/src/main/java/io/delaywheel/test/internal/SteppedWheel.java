@@ -14,7 +14,7 @@ import java.sql.SQLException;
  */
 public record SteppedWheel(
         Engine engine,
-        WheelTables tables,
+        AllTables tables,
         SteppedClock clock,
         CapturingPublisher capture,
         DestinationResolver destinations,
@@ -22,9 +22,17 @@ public record SteppedWheel(
 
     /** Empties the wheel, lifts its pauses and rate limits, and sets the clock. */
     void reset(long startMs) {
-        Operations operations = engine.operations();
+        // First, so that what listeners send on losing their keys goes too.
+        capture.clear();
+        capture.topics().feed();
+        tables.list().forEach(one -> empty(one, startMs));
+        clock.set(startMs);
+    }
+
+    private static void empty(WheelTables tables, long startMs) {
+        Operations operations = tables.wheel().operations();
         for (DelayId id : tables.ids()) {
-            engine.scheduler().cancel(id);
+            tables.wheel().scheduler().cancel(id);
             operations.discardParked(id);
         }
         tables.deleteMessages();
@@ -32,8 +40,7 @@ public record SteppedWheel(
             operations.resume(to);
             operations.removeRateLimit(to);
         }
-        capture.clear();
-        clock.set(startMs);
+        tables.restartHistory(startMs);
     }
 
     /** Frees the shards for other contexts on the same tables. */
@@ -44,6 +51,6 @@ public record SteppedWheel(
     /** Spring calls it by name. */
     void close() throws SQLException {
         rest();
-        tables.dropOwnSchema();
+        tables.dropOwnSchemas();
     }
 }

@@ -3,14 +3,15 @@ package io.delaywheel.test.internal;
 import io.delaywheel.camel.DestinationResolver;
 import io.delaywheel.camel.PulsarClientSource;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.pulsar.CompactedStatus;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
 import io.delaywheel.spi.DeliveryListener;
-import io.delaywheel.spring.DelayDataSource;
 import io.delaywheel.spring.EngineCustomizer;
 import io.delaywheel.test.AutoConfigureTestWheel;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.apache.camel.Ordered;
 import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.spi.ComponentCustomizer;
@@ -24,6 +25,7 @@ final class TestWheelBeans {
 
     private final SteppedClock clock;
     private final TestSchema schema;
+    private final MemoryTopics topics = new MemoryTopics();
     private boolean customized;
 
     TestWheelBeans(SteppedClock clock, TestSchema schema) {
@@ -35,13 +37,13 @@ final class TestWheelBeans {
     @Bean
     @Primary
     CapturingPublisher delayTestCapture(ObjectProvider<PayloadEncoder> encoder) {
-        return new CapturingPublisher(clock, encoder.getIfUnique(PayloadEncoder::new));
+        return new CapturingPublisher(clock, topics, encoder.getIfUnique(PayloadEncoder::new));
     }
 
     @Bean
     @Primary
     PulsarClientSource delayTestClientSource() {
-        return PulsarClientSource.of(NoBroker.client());
+        return PulsarClientSource.of(NoBroker.client(topics));
     }
 
     /** Even the endpoint of a route that is not started wants a client. */
@@ -49,13 +51,16 @@ final class TestWheelBeans {
     ComponentCustomizer delayTestPulsarComponent() {
         return ComponentCustomizer.builder(PulsarComponent.class)
                 .withOrder(Ordered.LOWEST)
-                .build(component -> component.setPulsarClient(NoBroker.client()));
+                .build(component -> component.setPulsarClient(NoBroker.client(topics)));
     }
 
     @Bean
     EngineCustomizer delayTestEngineCustomizer(CapturingPublisher capture) {
         return builder -> {
-            builder.clock(clock).publisher(capture).listener(capture.expiries());
+            builder.clock(clock)
+                    .adjustTenants(schema::adjust)
+                    .publisher(capture)
+                    .listener(capture.expiries());
             customized = true;
         };
     }
@@ -64,9 +69,8 @@ final class TestWheelBeans {
     SteppedWheel delaySteppedWheel(
             Optional<Engine> found,
             ObjectProvider<DestinationResolver> destinations,
-            @DelayDataSource ObjectProvider<DataSource> marked,
-            ObjectProvider<DataSource> any,
             ListableBeanFactory beans,
+            ObjectProvider<CompactedConsumerTemplate> templates,
             CapturingPublisher capture) {
         // Injected directly, so that this bean is closed before the engine and its data source.
         Engine engine = found.orElse(null);
@@ -74,11 +78,15 @@ final class TestWheelBeans {
             throw new IllegalStateException("@AutoConfigureTestWheel needs the engine that the starter sets up. Use it"
                     + " with @SpringBootTest, leave delay.enabled on, and declare no Engine bean in this test.");
         }
-        WheelTables tables = schema.tables(AutoConfigureTestWheel.class, engine, marked.getIfAvailable(any::getObject));
+        AllTables tables = schema.tables(AutoConfigureTestWheel.class, engine);
         boolean unobserved = beans.getBeanNamesForType(EngineCustomizer.class).length == 1
                 && Stream.of(beans.getBeanNamesForType(DeliveryListener.class))
                         .map(beans::getType)
                         .allMatch(type -> type != null && type.getName().startsWith("io.delaywheel.spring.internal."));
+        List<CompactedConsumerTemplate> readers = templates.stream().toList();
+        topics.alsoWaitWhile(() -> readers.stream()
+                .flatMap(template -> template.statuses().stream())
+                .anyMatch(status -> status.state() == CompactedStatus.State.CATCHING_UP));
         return new SteppedWheel(engine, tables, clock, capture, destinations.getObject(), unobserved);
     }
 }

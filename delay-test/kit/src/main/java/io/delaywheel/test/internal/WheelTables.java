@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
+import io.delaywheel.Page;
+import io.delaywheel.engine.Wheel;
 import io.delaywheel.internal.SchemaName;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -17,27 +19,33 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads whole tables, which suits a test and is why the wheel itself offers no such queries. */
 public final class WheelTables {
 
+    private final Wheel wheel;
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
     private final @Nullable String schema;
-    private final boolean ownSchema;
 
     /** @param schema the setting, as {@code EngineSettings} has it */
-    WheelTables(DataSource dataSource, @Nullable String schema, boolean ownSchema) {
-        this.dataSource = dataSource;
+    WheelTables(Wheel wheel, @Nullable String schema) {
+        this.wheel = wheel;
+        this.dataSource = wheel.tenant().dataSource();
         this.jdbc = new JdbcTemplate(dataSource);
         this.schema = schema == null
                 ? null
                 : jdbc.execute((Connection connection) ->
                         SchemaName.of(schema, connection.getMetaData()).quoted());
-        this.ownSchema = ownSchema;
+    }
+
+    public Wheel wheel() {
+        return wheel;
     }
 
     /** The id of every stored message, in due order. */
@@ -51,9 +59,23 @@ public final class WheelTables {
     }
 
     private List<DelayId> ids(String condition) {
-        return jdbc.query(
-                "SELECT source_id, id FROM " + table("delay_message") + condition + " ORDER BY due, id",
-                (row, index) -> id(row));
+        return inCallersTransaction()
+                .query(
+                        "SELECT source_id, id FROM " + table("delay_message") + condition + " ORDER BY due, id",
+                        (row, index) -> id(row));
+    }
+
+    /** A transaction that a routing data source has begun is not bound to this wheel's own. */
+    private JdbcTemplate inCallersTransaction() {
+        if (TransactionSynchronizationManager.hasResource(dataSource)
+                || !wheel.scheduler().joinsTransaction()) {
+            return jdbc;
+        }
+        return TransactionSynchronizationManager.getResourceMap().keySet().stream()
+                .filter(DataSource.class::isInstance)
+                .findFirst()
+                .map(routing -> new JdbcTemplate((DataSource) routing))
+                .orElse(jdbc);
     }
 
     /** The destinations that have been paused or given a rate. */
@@ -72,6 +94,12 @@ public final class WheelTables {
                         "SELECT MIN(due) FROM " + table(name) + " WHERE due > ?", Long.class, nowMs))
                 .filter(Objects::nonNull)
                 .min(Long::compare);
+    }
+
+    /** Tables that were made by hand may lack the one for series. */
+    public boolean hasSeries() {
+        Page some = wheel.series().list(null, 1);
+        return !some.messages().isEmpty() || some.next() != null;
     }
 
     /** Whether any destination is paused or has a rate. */
@@ -96,10 +124,28 @@ public final class WheelTables {
                 .executeWithoutResult(status -> jdbc.update("DELETE FROM " + table("delay_message")));
     }
 
-    void dropOwnSchema() throws SQLException {
-        if (!ownSchema) {
-            return;
+    /** Tables that were made by hand may lack those for history. */
+    public boolean keepsHistory() {
+        try {
+            return !jdbc.queryForList("SELECT id FROM " + table("delay_history") + " WHERE retention_ms > 0")
+                    .isEmpty();
+        } catch (BadSqlGrammarException missing) {
+            return false;
         }
+    }
+
+    /** Empties the history, which is then complete from a time on. */
+    public void restartHistory(long startMs) {
+        if (keepsHistory()) {
+            new TransactionTemplate(new JdbcTransactionManager(dataSource)).executeWithoutResult(status -> {
+                jdbc.update("DELETE FROM " + table("delay_ending"));
+                jdbc.update("UPDATE " + table("delay_history") + " SET since = ?", startMs);
+            });
+        }
+    }
+
+    void dropOwnSchema() throws SQLException {
+
         try (Connection connection = dataSource.getConnection();
                 Statement statement = connection.createStatement()) {
             // To MySQL and MariaDB a schema is a database, which always goes with its tables.

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -45,7 +46,7 @@ public final class PricesDemo {
     }
 
     private static void changePrices(Prices prices, Board board) {
-        await("the board's start").atMost(60, SECONDS).until(board::isReady);
+
         System.out.println("\nPrice changes are scheduled onto a compacted topic:");
         Instant start = Instant.now();
         for (int euros = 1; euros <= 4; euros++) {
@@ -61,7 +62,7 @@ public final class PricesDemo {
             shown = await("the next price")
                     .pollInterval(10, MILLISECONDS)
                     .atMost(30, SECONDS)
-                    .until(board::prices, now -> !now.equals(before));
+                    .until(() -> new TreeMap<>(board.shown), now -> !now.equals(before));
             List<String> lines = shown.entrySet().stream()
                     .map(line -> Answers.spell(line.getKey(), line.getValue()))
                     .toList();

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
+import io.delaywheel.pulsar.CompactedTable;
 import io.delaywheel.test.AutoConfigureLocalBroker;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -30,6 +30,9 @@ class PricesTest {
     @Autowired
     CompactedConsumerTemplate template;
 
+    @Autowired
+    CompactedTable<Price> current;
+
     @Test
     void theBoardShowsThePricesThatAreDueAndNoOthers() throws Exception {
         Instant now = Instant.now();
@@ -46,15 +49,11 @@ class PricesTest {
 
         prices.withdraw("coffee", Instant.now().plusMillis(100));
         assertShows(board, Map.of("tea", new Price(3)));
-        Map<String, Price> current = template.snapshot("prices", Schema.JSON(Price.class));
-        try (Board restarted = new Board(template)) {
-            await().atMost(30, SECONDS).until(restarted::isReady);
-            assertThat(restarted.prices()).isEqualTo(current).isEqualTo(board.prices());
-        }
+        assertThat(current.get("tea")).contains(new Price(3));
+        assertThat(current.get("coffee")).isEmpty();
     }
 
     private static void assertShows(Board board, Map<String, Price> expected) {
-        await().atMost(30, SECONDS)
-                .untilAsserted(() -> assertThat(board.prices()).isEqualTo(expected));
+        await().atMost(30, SECONDS).untilAsserted(() -> assertThat(board.shown).isEqualTo(expected));
     }
 }

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.springframework.context.ApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Made-up customers, and a few real faults, so that the dashboard has something to show. */
 final class Traffic {
@@ -54,6 +55,9 @@ final class Traffic {
         shop.getBean(Operations.class).pause(Destination.of("newsletters"));
         sendAll(1_250, i -> notice("newsletters", "This week's offers").at(now.minusSeconds(540)));
         sendAll(37, i -> notice("partners/couriers/pickups", "Parcel ready").at(now.minusSeconds(4L * i)));
+
+        // Lateness counts from the send, so these are made to have waited.
+        shop.getBean(JdbcTemplate.class).update("UPDATE delay_message SET scheduled = due WHERE due < scheduled");
 
         // It stays open, so that the broker keeps the topic and its schema.
         shop.getBean(PulsarClientSource.class)

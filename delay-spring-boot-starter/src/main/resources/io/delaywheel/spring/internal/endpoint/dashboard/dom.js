@@ -14,15 +14,50 @@ export function h(tag, attributes, ...children) {
 
 /** Gives a container new content. Nodes that are still the same stay, and with them the focus and the selection. */
 export function show(container, ...children) {
+  const refocus = container.contains(document.activeElement) && rememberFocus();
   patchChildren(container, h('div', null, children));
+  if (refocus && !container.contains(document.activeElement)) refocus();
 }
 
-export function table(headings, rows) {
-  const cell = heading => heading.startsWith('#')
-    ? h('th', {scope: 'col', class: 'number'}, heading.slice(1))
-    : h('th', {scope: 'col'}, heading || h('span', {class: 'unseen'}, 'Actions'));
-  return h('table', null, h('thead', null, h('tr', null, headings.map(cell))), h('tbody', null, rows));
+/** Returns a way back to what has the focus. If that is gone, it leads to the row in its place or else to the heading. */
+export function rememberFocus() {
+  const element = document.activeElement;
+  const part = element.closest('section, dialog');
+  const list = element.closest('.list');
+  const row = element.closest('tr')?.sectionRowIndex;
+  return () => {
+    const rows = [...list?.querySelectorAll('tbody tr') ?? []];
+    const candidates = [element, (rows[row] ?? rows.at(-1))?.querySelector('button'), part?.querySelector('h2'), $('destinations-title')];
+    candidates.find(one => one?.isConnected && one.getClientRects().length > 0)?.focus({preventScroll: true});
+  };
 }
+
+/** A heading that starts with # is over numbers. Each cell gets its heading as a label, which a narrow screen shows. */
+export function table(headings, rows) {
+  const label = heading => heading.replace(/^#/, '');
+  const cell = heading => h('th', {scope: 'col', class: heading.startsWith('#') && 'number'}, label(heading) || h('span', {class: 'unseen'}, 'Actions'));
+  for (const row of rows) {
+    let column = 0;
+    for (const one of row.cells) {
+      one.dataset.label = label(headings[column]);
+      column += one.colSpan;
+    }
+  }
+  return h('table', {'data-key': 'table'}, h('thead', null, h('tr', null, headings.map(cell))), h('tbody', null, rows));
+}
+
+/** The buttons that turn the pages of a list. */
+export function pages(list, text, hasPrevious, hasNext) {
+  const turn = (label, direction, possible) => {
+    const element = button(label, 'turn', {list, direction});
+    element.setAttribute('aria-disabled', !possible);
+    return element;
+  };
+  return (hasPrevious || hasNext) && h('div', {class: 'buttons pages', 'data-key': 'pages'},
+    h('span', {class: 'muted'}, text), turn('Previous', 'previous', hasPrevious), turn('Next', 'next', hasNext));
+}
+
+export const dash = () => h('span', {class: 'muted dash'}, '–');
 
 export const empty = text => h('p', {class: 'empty'}, text);
 

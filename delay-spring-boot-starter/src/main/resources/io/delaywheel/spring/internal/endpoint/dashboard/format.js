@@ -38,6 +38,14 @@ export function relative(instant) {
   return ms > 0 ? `in ${duration(ms)}` : `${duration(-ms)} ago`;
 }
 
+/** A time from now in one unit and in words, such as "in 9 days". */
+export function spoken(instant) {
+  const ms = new Date(instant) - server.now();
+  const [unit, size] = [['year', 31_557_600_000], ['day', 86_400_000], ['hour', 3_600_000], ['minute', 60_000]]
+    .find(([, length]) => Math.abs(ms) >= 1.5 * length) ?? ['second', 1_000];
+  return new Intl.RelativeTimeFormat('en').format(Math.round(ms / size), unit);
+}
+
 const using = options => {
   const format = formatter(options);
   return instant => format.format(new Date(instant));
@@ -48,16 +56,23 @@ export const weekday = using({weekday: 'short', day: 'numeric', month: 'short'})
 export const zonedClock = using({...MINUTE, second: '2-digit', timeZoneName: 'short'});
 export const time = using({day: 'numeric', month: 'short', year: 'numeric', ...MINUTE, second: '2-digit'});
 
+export const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+const dated = using({weekday: 'short', day: 'numeric', month: 'long', year: 'numeric', ...MINUTE});
+
+/** A time that cannot be misread: with its weekday, its zone and how far off it is. */
+export const inFull = instant => `${dated(instant)} ${zone}, ${spoken(instant)}`;
+
 /** The value of a datetime-local field. */
 export function fieldTime(instant) {
   const date = new Date(instant);
   return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-export const topic = name => name.replace(/^persistent:\/\/(public\/default\/)?/, '');
-
-/** A name that means the same topic whatever the application's default namespace is. */
-export const topicField = name => name.replace(/^persistent:\/\//, '');
+/** The shortest name that means this topic to the application. */
+export function topic(name) {
+  const own = `persistent://${server.namespace}/`;
+  return name.startsWith(own) ? name.slice(own.length) : name.replace(/^persistent:\/\//, '');
+}
 
 /** An error without the request id, addresses and repeated class names that Pulsar's client wraps it in. */
 export const gist = text =>

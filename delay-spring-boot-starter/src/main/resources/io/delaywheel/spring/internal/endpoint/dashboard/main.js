@@ -1,104 +1,136 @@
 // Starts the page, keeps it fresh, and routes its buttons and keys.
-import {read, server} from './api.js';
+import {linkedMessage, linkedSearch} from './address.js';
+import {connect, read, server} from './api.js';
+import {askBulk, isBulk, loadJobs} from './bulk.js';
+import {loadCheckpoints} from './checkpoints.js';
+import {drawDestinations, turnPage, wantedPage} from './destinations.js';
+import {openMessage, refreshMessage} from './detail.js';
 import {$} from './dom.js';
-import {fieldTime, topicField, zonedClock} from './format.js';
-import {openMessage, parked, results, series} from './messages.js';
+import {answered, asked, failed} from './freshness.js';
+import {parked, series} from './messages.js';
 import {drawSummary} from './overview.js';
+import {aside, history, isShown, refreshSearch, results, search, searchFor} from './search.js';
 import {chooseRange, loadTimeline} from './timeline.js';
+import {loadWheels, turnWheels} from './wheels.js';
 import {ask, isWrite} from './writes.js';
 
 const REFRESH_MS = 5_000;
+const TYPING_MS = 300;
 
 /** The timeline reads the most, so it is loaded on every sixth refresh. */
 const REFRESHES_PER_TIMELINE = 6;
 
-const form = $('search');
 let connected = false;
+let started = false;
+let summaries = 0;
+let listings = 0;
+let typing;
 
 async function loadSummary() {
+  const request = ++summaries;
+  const page = wantedPage();
+  asked();
   try {
-    if (!connected) {
-      // In a frame, another page could lead the user's clicks onto the buttons.
-      server.writable = (await read('access')).writable && window.top === window.self;
-      $('read-only').hidden = server.writable;
-    }
-    const summary = await read('summary');
-    server.offsetMs = Date.parse(summary.now) - Date.now();
+    if (!connected) await connect().then(() => server.wheel && void loadWheels());
+    $('read-only').hidden = server.writable;
+    if (!server.wheel) await loadWheels();
+    const sentAt = Date.now();
+    const summary = await read('summary', page);
+    if (request !== summaries) return;
+    // The server reads its clock somewhere within the request, so a slow one says little about the offset.
+    if (!started || Date.now() - sentAt < REFRESH_MS) server.offsetMs = Date.parse(summary.now) - Date.now();
     drawSummary(summary);
-    $('updated').textContent = `Updated ${zonedClock(summary.now)}`;
+    drawDestinations(summary, page);
+    answered(summary.now);
     connected = true;
   } catch (error) {
-    $('failure').textContent = error.message + ($('updated').textContent ? ' What is shown below is out of date.' : '');
-    document.title = 'No answer · Delaywheel';
+    if (request !== summaries) return;
+    failed(error);
     connected = false;
   }
-  $('failure').hidden = connected;
-  document.body.classList.toggle('stale', !connected);
 }
 
-/** One request at a time, so that the page takes no more than one of the application's connections. */
-async function refresh(everything = true) {
+/** One request at a time, so that the lists take no more than one of the application's connections. */
+async function loadLists(withTimeline, afterWrite) {
+  listings++;
+  try {
+    await refreshMessage();
+    await (started ? refreshSearch(afterWrite) : showLinked());
+    for (const list of [parked, series]) await (afterWrite ? list.load() : list.refresh());
+    await loadJobs();
+    await loadCheckpoints();
+    if (withTimeline) await loadTimeline();
+  } finally {
+    listings--;
+  }
+}
+
+async function showLinked() {
+  started = true;
+  const [query, message] = [linkedSearch(), linkedMessage()];
+  if (message) openMessage(message);
+  await search(query);
+  if (Object.keys(query).length) $('search-title').scrollIntoView();
+}
+
+/** A slow list does not hold up the next summary. */
+async function refresh(withTimeline = true, afterWrite = true) {
   const wasConnected = connected;
   await loadSummary();
-  if (!connected) return;
-  await parked.load();
-  await series.load();
-  if (everything || !wasConnected) {
-    await results.load();
-    await loadTimeline();
-  }
+  if (connected && (afterWrite || listings === 0)) loadLists(withTimeline || !wasConnected, afterWrite).catch(reportError);
 }
 
 async function keepFresh() {
-  await refresh().catch(reportError);
+  await refresh(true, false);
   for (let round = 1; ; round++) {
     await new Promise(resolve => setTimeout(resolve, REFRESH_MS));
-    if ($('live').checked && !document.hidden) {
-      await refresh(false).catch(reportError);
-      if (connected && round % REFRESHES_PER_TIMELINE === 0) await loadTimeline();
-    }
+    if ($('live').checked && !document.hidden) await refresh(round % REFRESHES_PER_TIMELINE === 0, false);
   }
 }
 
-function search() {
-  const query = Object.fromEntries(new FormData(form));
-  const instant = value => value && new Date(value).toISOString();
-  return results.start({...query, id: query.id.trim(), to: query.to.trim(), from: instant(query.from), before: instant(query.before)});
-}
-
-function searchFor(values) {
-  form.querySelectorAll('input').forEach(field => field.value = values[field.name] ?? '');
-  $('search-title').focus();
-  return search().then(() => $('search-title').scrollIntoView());
+function turn({list, direction}) {
+  if (list === 'wheels') return turnWheels(direction);
+  if (list !== 'destinations') return ({parked, results, aside, history, series})[list].turn(direction);
+  turnPage(direction);
+  return loadSummary();
 }
 
 const ACTIONS = {
   range: ({range}) => chooseRange(range),
-  period: ({from, before}) => searchFor({from: fieldTime(Number(from)), before: fieldTime(Number(before))}),
-  list: ({to}) => searchFor({to: topicField(to)}),
+  search: ({query}) => searchFor(JSON.parse(query)),
   open: ({id}) => openMessage(id),
-  turn: ({list, direction}) => ({parked, results, series})[list].turn(direction),
+  turn,
 };
+
+const afterWrite = () => void refresh();
 
 document.addEventListener('click', event => {
   const target = event.target.closest('[data-action]')?.dataset;
   if (!target) return;
-  if (isWrite(target.action)) ask({...target}, refresh);
+  if (isWrite(target.action)) ask({...target}, afterWrite);
+  else if (isBulk(target.action)) askBulk({...target}, afterWrite);
   else ACTIONS[target.action](target);
 });
 
 document.addEventListener('keydown', event => {
   if (event.key === '/' && !event.target.closest('input, dialog')) {
     event.preventDefault();
-    form.elements.namedItem('name').focus();
+    $('search').elements.namedItem('name').focus();
   }
 });
 
-form.addEventListener('submit', event => {
-  event.preventDefault();
-  search();
-});
-form.addEventListener('reset', () => results.start({}));
+window.addEventListener('popstate', () => started && !isShown(linkedSearch()) && search(linkedSearch()));
+document.addEventListener('visibilitychange', () => !document.hidden && $('live').checked && refresh(false, false));
 $('behind').addEventListener('change', ({target}) => series.start({behind: target.checked}));
+$('filter').addEventListener('input', () => {
+  clearTimeout(typing);
+  turnPage('first');
+  typing = setTimeout(loadSummary, TYPING_MS);
+});
+
+$('wheel-filter').addEventListener('input', () => turnWheels('first'));
+
+// On a timer of its own, since the shown wheel's database may be the one that hangs.
+setInterval(() => $('live').checked && !document.hidden && loadWheels(), REFRESH_MS);
 
 keepFresh();

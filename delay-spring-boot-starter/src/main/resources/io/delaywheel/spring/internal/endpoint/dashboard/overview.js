@@ -1,7 +1,6 @@
-// Draws the summary: the verdict, the figures, levels, destinations, lateness, instances and shards.
-import {server} from './api.js';
-import {$, button, empty, h, pill, show, table} from './dom.js';
-import {count, duration, gist, number, plural, relative, sum, topic, topicField} from './format.js';
+// Draws the summary: the verdict, the figures, levels, lateness, instances and shards.
+import {$, empty, h, pill, show, table} from './dom.js';
+import {count, duration, gist, number, plural, relative, sum, topic} from './format.js';
 
 /** Every message is overdue for the moment that its delivery takes. */
 const LATE_FROM_MS = 2_000;
@@ -12,17 +11,12 @@ const FINDINGS = {
   schema: ['bad', 'Schema'], parked: ['warn', 'Parked'], paused: ['warn', 'Paused'], paced: ['info', 'Paced'],
   'lost-topic': ['bad', 'Lost topic'], 'old-snapshot': ['warn', 'Old snapshot'], 'series-behind': ['bad', 'Series'],
 };
-const STATES = {
-  DOWN: FINDINGS.down, STALLED: FINDINGS.stalled, PAUSED: FINDINGS.paused, PACED: FINDINGS.paced, OK: ['good', 'Flowing'],
-  LOST_TOPIC: FINDINGS['lost-topic'],
-};
 const REACH = {seconds: 'within 2 minutes', minutes: 'within 2 hours', hours: 'within 2 days', days: 'later'};
 
 export function drawSummary(summary) {
   verdict(summary);
   figures(summary);
   levels(summary.levels);
-  destinations(summary.destinations, summary.destinationCount);
   lateness(summary.lateness);
   instances(summary);
 }
@@ -48,8 +42,7 @@ function figures(summary) {
   const {late} = summary;
   const oldestMs = Math.max(summary.overdueMs, late.oldestMs);
   const isLate = oldestMs >= LATE_FROM_MS;
-  const only = late.destinations === 1 && summary.destinations.find(one => one.overdue && one.overdueMs >= LATE_FROM_MS);
-  const where = only ? topic(only.to) : plural(late.destinations, 'destination');
+  const where = late.to ? topic(late.to) : plural(late.destinations, 'destination');
   const delivered = summary.lateness && deliveredCount(summary.lateness);
   const living = summary.instances.filter(one => one.alive).length;
   show($('figures'),
@@ -87,33 +80,6 @@ function levels(all) {
     all.some(level => level.pending.accuracy !== 'EXACT') && h('p', {class: 'note'}, '≈ marks an estimate.'));
 }
 
-function destinations(all, total) {
-  show($('topics'), all.map(one => h('option', {value: topicField(one.to)})));
-  show($('destinations'), all.length
-    ? table(['Topic', 'State', '#Overdue', '#Oldest', '#Parked', ''], all.map(destination))
-    : empty('No message is waiting.'),
-    total > all.length && h('p', {class: 'note'}, `${number(all.length)} of ${number(total)} are shown, the troubled ones first.`));
-}
-
-function destination(one) {
-  const name = topic(one.to);
-  const late = one.overdueMs >= LATE_FROM_MS;
-  const none = () => h('span', {class: 'muted'}, '–');
-  return h('tr', {'data-key': one.to},
-    h('th', {scope: 'row', title: one.to}, name, one.reason && h('small', {class: 'clipped', title: one.reason}, gist(one.reason))),
-    h('td', {class: 'whole'}, pill(...STATES[one.state]),
-      one.perSecond && h('span', {class: 'muted'}, ` ${one.perSecond.toLocaleString('en', {maximumSignificantDigits: 3})}/s`)),
-    h('td', {class: 'number'}, late && one.overdue ? count(one.overdue) : none()),
-    h('td', {class: 'number'}, late ? duration(one.overdueMs) : none()),
-    h('td', {class: 'number'}, one.parked.value ? count(one.parked) : none()),
-    h('td', {class: 'actions'},
-      server.writable && one.parked.value > 0 && button('Retry parked', 'retry', {to: one.to, key: 'retry'}, name),
-      button('Messages', 'list', {to: one.to, key: 'list'}, name),
-      server.writable && (one.state === 'PAUSED'
-        ? button('Resume', 'resume', {to: one.to, key: 'flow'}, name)
-        : button('Pause', 'pause', {to: one.to, key: 'flow'}, name))));
-}
-
 function lateness(histogram) {
   if (!histogram) {
     show($('lateness'), empty('Add micrometer-core to the application to see this.'));
@@ -127,7 +93,7 @@ function lateness(histogram) {
       h('span', {class: 'muted'}, label(bucket, index)),
       meter(bucket.count / most, bucket.upToMs <= 1_000 ? 'good' : 'warn'),
       h('span', {class: bucket.count ? 'number' : 'number muted'}, number(bucket.count))))),
-    h('p', {class: 'note'}, `From the due time to the broker's acknowledgement. The worst was ${duration(histogram.maxMs)}.`),
+    h('p', {class: 'note'}, `From when a message could first have left to the broker's acknowledgement. The worst was ${duration(histogram.maxMs)}.`),
   ]);
 }
 

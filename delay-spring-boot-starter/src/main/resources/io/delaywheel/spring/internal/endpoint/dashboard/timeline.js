@@ -1,7 +1,7 @@
 // The chart of what falls due. Its bars are buttons: one tab stop, with the arrow keys between them.
 import {read, server} from './api.js';
-import {$, empty, failure, h, show} from './dom.js';
-import {clock, compact, count, day, weekday} from './format.js';
+import {$, button, empty, failure, h, show} from './dom.js';
+import {clock, compact, count, day, number, topic, weekday} from './format.js';
 
 const RANGES = {
   hour: {
@@ -24,7 +24,8 @@ const RANGES = {
     period: from => weekday(noon(from)),
   },
 };
-const noon = midnight => midnight + 43_200_000;
+const TOPICS_SHOWN = 5;
+const noon =  midnight => midnight + 43_200_000;
 
 let range = 'day';
 let current = 0;
@@ -33,6 +34,8 @@ let requests = 0;
 export function chooseRange(chosen) {
   range = chosen;
   current = 0;
+  show($('timeline'), empty('Loading…'));
+  show($('peak'));
   document.querySelectorAll('[data-range]').forEach(tab => tab.setAttribute('aria-pressed', tab.dataset.range === range));
   return loadTimeline();
 }
@@ -40,8 +43,29 @@ export function chooseRange(chosen) {
 export async function loadTimeline() {
   const request = ++requests;
   const from = new Date(RANGES[range].floor(new Date(server.now()))).toISOString();
-  const content = await read('timeline', {range, from}).then(chart, failure);
-  if (request === requests) show($('timeline'), content);
+  const answer = await read('timeline', {range, from}).catch(error => ({error}));
+  if (request !== requests) return;
+  show($('timeline'), answer.error ? failure(answer.error) : chart(answer));
+  const most = Math.max(0, ...answer.counts ?? []);
+  if (most === 0) {
+    show($('peak'));
+    return;
+  }
+  const start = Date.parse(answer.from) + answer.counts.indexOf(most) * answer.widthMs;
+  await loadBreakdown($('peak'), 'At the peak', iso(start), iso(start + answer.widthMs), () => request === requests);
+}
+
+const iso = instant => new Date(instant).toISOString();
+
+/** Shows the topics that have most falling due in a period, unless that is no longer wanted by then. */
+export async function loadBreakdown(container, lead, from, before, isWanted) {
+  const content = await read('breakdown', {from, before}).then(({destinations, destinationCount}) => {
+    const shown = destinations.slice(0, TOPICS_SHOWN);
+    return shown.length > 0 && h('p', {class: 'breakdown'}, h('span', {class: 'muted'}, `${lead}:`),
+      shown.map(({to, due}) => button(`${topic(to)} ${count(due)}`, 'search', {key: to, query: JSON.stringify({to, from, before})})),
+      destinationCount > shown.length && h('span', {class: 'muted'}, `and ${number(destinationCount - shown.length)} more`));
+  }, failure);
+  if (isWanted()) show(container, content);
 }
 
 function chart({from, widthMs, counts, accuracy}) {
@@ -56,7 +80,7 @@ function chart({from, widthMs, counts, accuracy}) {
   const bar = (value, index) => {
     const words = `${period(startOf(index), startOf(index + 1))}: ${amount(value)}`;
     return h('button', {
-        type: 'button', 'data-action': 'period', 'data-from': startOf(index), 'data-before': startOf(index + 1),
+        type: 'button', 'data-action': 'search', 'data-query': JSON.stringify({from: iso(startOf(index)), before: iso(startOf(index + 1))}),
         'aria-label': words, tabindex: index === current ? 0 : -1, class: index < counts.length / 2 ? 'early' : 'late',
       },
       h('i', {class: index === peak && 'peak', style: `height: ${value / (step * lines) * 100}%`, hidden: value === 0 && ''}),

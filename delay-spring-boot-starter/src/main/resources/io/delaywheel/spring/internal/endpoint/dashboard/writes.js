@@ -1,9 +1,10 @@
-// Asks before each write, carries it out, and tells what came of it.
+// Asks before each write on one message, series or destination, carries it out, and tells what came of it.
 import {write} from './api.js';
-import {$, h} from './dom.js';
-import {fieldTime, plural, time, topic} from './format.js';
-
-const TOAST_MS = 6_000;
+import {closeMessage} from './detail.js';
+import {button, h} from './dom.js';
+import {inFull, number, plural, time, topic} from './format.js';
+import {Question, notify} from './question.js';
+import {dueBody, dueFields} from './when.js';
 
 const WRITES = {
   cancel: {verb: 'Cancel message', final: true, effect: 'It is deleted, and no consumer will see it.', done: () => 'Cancelled.'},
@@ -11,10 +12,9 @@ const WRITES = {
   reschedule: {
     verb: 'Reschedule',
     effect: 'It keeps its id.',
-    field: ({due}) => h('label', null, 'New due time ',
-      h('input', {name: 'at', type: 'datetime-local', required: '', value: fieldTime(due)})),
-    body: form => ({at: new Date(form.get('at')).toISOString()}),
-    done: () => 'Rescheduled.',
+    field: ({id, subject, due}) => dueFields(due, button('Send now…', 'send-now', {id, subject})),
+    body: dueBody,
+    done: ({due}) => due ? `Rescheduled to ${inFull(due)}.` : 'Rescheduled, and it has left already.',
   },
   retry: {
     verb: 'Retry',
@@ -29,53 +29,41 @@ const WRITES = {
   discard: {verb: 'Discard', final: true, effect: 'It is deleted for good.', done: () => 'Discarded.'},
   pause: {verb: 'Pause', effect: 'No instance sends to it until it is resumed. Its messages stay stored.', done: () => 'Paused.'},
   resume: {verb: 'Resume', effect: 'Its overdue messages leave at once, or at its rate.', done: () => 'Resumed.'},
-  'pause-series': {verb: 'Pause series', request: 'pause', effect: 'It sends nothing until it is resumed.', done: () => 'Paused.'},
-  'resume-series': {verb: 'Resume series', request: 'resume', effect: 'It may send for times that it has missed.', done: ({due}) => `Resumed. ${next(due)}`},
+  rate: {
+    verb: 'Set rate',
+    request: form => form.get('perSecond') ? 'limit-rate' : 'remove-rate-limit',
+    effect: 'It holds for all instances together. Leave the field empty for no limit.',
+    field: ({rate}) => h('label', null, 'Messages a second', h('input', {name: 'perSecond', type: 'number', min: 0, step: 'any', value: rate})),
+    body: form => ({perSecond: form.get('perSecond')}),
+    done: ({perSecond}) => perSecond ? `Limited to ${perSecond < 1 ? perSecond : number(perSecond)} a second.` : 'It has no limit.',
+  },
+  'reset-checkpoint': {verb: 'Reset checkpoint', final: true, effect: 'Its listener gets every live key again.', done: () => 'Reset.'},
+  'pause-series': {verb: 'Pause series', request: () => 'pause', effect: 'It sends nothing until it is resumed.', done: () => 'Paused.'},
+  'resume-series': {verb: 'Resume series', request: () => 'resume', effect: 'It may send for times that it has missed.', done: ({due}) => `Resumed. ${next(due)}`},
   'skip-next': {verb: 'Skip next', final: true, effect: 'Its next occurrence is never sent.', done: ({due}) => `Skipped. ${next(due)}`},
-  'send-extra': {verb: 'Send now', request: 'send-now', effect: 'One more message leaves at once. Its times stay as they are.', done: () => 'One more is due now.'},
-  'cancel-series': {verb: 'Cancel series', request: 'cancel', final: true, effect: 'It ends for good.', done: () => 'Cancelled.'},
+  'send-extra': {verb: 'Send now', request: () => 'send-now', effect: 'One more message leaves at once. Its times stay as they are.', done: () => 'One more is due now.'},
+  'cancel-series': {verb: 'Cancel series', request: () => 'cancel', final: true, effect: 'It ends for good.', done: () => 'Cancelled.'},
 };
 
 const next = due => due ? `Next: ${time(due)}.` : 'It has ended.';
 
-let toastTimer;
+let latest;
 
 export const isWrite = action => Object.hasOwn(WRITES, action);
 
-/** Opens the question. After a write that succeeded, it calls `refresh`. */
+/** Opens the question. After the write, whatever came of it, it calls `refresh`. */
 export function ask(target, refresh) {
-  const {action, id, to, series, subject} = target;
-  const {verb, request = action, final, effect, field, body, done} = WRITES[action];
-  const form = $('confirm').querySelector('form');
-  $('confirm-title').textContent = `${verb}?`;
-  $('confirm-yes').textContent = verb;
-  $('confirm-yes').className = final ? 'danger' : 'primary';
-  $('question').replaceChildren(
-    h('div', null, h('p', {class: 'subject'}, subject ?? topic(to)), h('p', null, effect), field?.(target)));
-  $('refusal').hidden = true;
-  form.onsubmit = async event => {
-    event.preventDefault();
-    $('confirm-yes').disabled = true;
-    try {
-      const result = await write(request, {id, to, series, ...body?.(new FormData(form))});
-      $('confirm').close();
-      $('detail').close();
-      toast(done(result));
-      refresh();
-    } catch (error) {
-      $('refusal').textContent = error.message;
-      $('refusal').hidden = false;
-    } finally {
-      $('confirm-yes').disabled = false;
-    }
+  const {action, id, to, series, name, subject = topic(to)} = target;
+  const {verb, request = () => action, final, effect, field, body, done} = WRITES[action];
+  latest?.close();
+  const question = new Question(`${verb}?`, subject, h('p', null, effect), field?.(target));
+  latest = question;
+  question.offer(verb, final);
+  question.onYes = async form => {
+    const result = await write(request(form), {id, to, series, name, ...body?.(form)}).finally(refresh);
+    const wasOpen = question.isOpen;
+    question.close();
+    if (wasOpen) closeMessage(id);
+    notify(subject, done(result));
   };
-  $('confirm').showModal();
 }
-
-function toast(text) {
-  $('toast').textContent = text;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => $('toast').textContent = '', TOAST_MS);
-}
-
-$('confirm-no').addEventListener('click', () => $('confirm').close());
