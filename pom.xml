@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.delaywheel</groupId>
@@ -10,6 +11,7 @@
 
   <name>Delaywheel</name>
   <description>Delayed messages for Apache Pulsar, kept in the application's own database.</description>
+  <url>${delaywheel.url}</url>
 
   <licenses>
     <license>
@@ -18,19 +20,33 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The Delaywheel authors</name>
+      <url>${delaywheel.url}</url>
+    </developer>
+  </developers>
+
+  <scm child.scm.connection.inherit.append.path="false" child.scm.url.inherit.append.path="false">
+    <connection>scm:git:${delaywheel.url}</connection>
+    <url>${delaywheel.url}</url>
+  </scm>
+
   <modules>
+    <module>delay-bom</module>
     <module>delay-core</module>
     <module>delay-test/broker</module>
     <module>delay-broker-filter</module>
     <module>delay-camel</module>
     <module>delay-spring-boot-starter</module>
+    <module>delay-spring-boot4-starter</module>
     <module>delay-test/kit</module>
     <module>benchmarks</module>
     <module>samples</module>
     <module>delay-test/checks</module>
   </modules>
 
-  <!-- No BOM is imported here: the broker and the library need different versions of the same jars. -->
+  <!-- Boot's and Pulsar's BOMs are not imported here: the broker and the library need different versions of the same jars. -->
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -38,21 +54,42 @@
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
 
     <spring-boot.version>3.5.16</spring-boot.version>
-    <camel.version>4.17.0</camel.version>
+    <camel.version>4.18.0</camel.version>
+    <!-- It only binds camel.component.pulsar.*, and no later one could be fetched and tested. -->
+    <camel-pulsar-starter.version>4.17.0</camel-pulsar-starter.version>
+    <spring-boot4.version>4.2.0</spring-boot4.version>
+    <camel-boot4.version>4.22.3</camel-boot4.version>
+    <bouncycastle.version>1.84</bouncycastle.version>
     <pulsar.version>4.1.3</pulsar.version>
     <!-- For tests only. -->
     <pulsar-admin.version>4.1.2</pulsar-admin.version>
     <pulsar-broker.version>4.2.4</pulsar-broker.version>
     <jspecify.version>1.0.0</jspecify.version>
 
+    <!-- The address of the public repository. A release is given it. -->
+    <delaywheel.url/>
+
     <!-- A module for users sets its name. Any other skips install and deploy, and with them sources and Javadoc. -->
     <module.name>io.delaywheel.unpublished</module.name>
     <maven.install.skip>false</maven.install.skip>
 
-    <!-- Tests tagged "ci" need servers or programs beyond a JDK. The ci profile includes them. -->
+    <!-- Tests tagged "ci" are slow, or need servers or programs beyond a JDK. The ci profile includes them. -->
     <excludedGroups>ci</excludedGroups>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
+
+  <!-- The Bouncy Castle of Pulsar 4.1 names its parts by ranges, which makes Maven ask every repository. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bc-jdk18on-bom</artifactId>
+        <version>${bouncycastle.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -143,6 +180,25 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The POM that is published, and put in the jar, has no parent and spells out every version. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <flattenMode>ossrh</flattenMode>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <updatePomFile>true</updatePomFile>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Sources and Javadoc are made in the install phase, so that verify does not pay for them. Maven runs a
            phase's built-in step first, so that one is switched off and declared again after these two. -->
       <plugin>
@@ -227,7 +283,7 @@
     <profile>
       <id>demo</id>
       <properties>
-        <skipTests>true</skipTests>
+        <maven.test.skip>true</maven.test.skip>
       </properties>
       <build>
         <defaultGoal>verify</defaultGoal>
@@ -261,6 +317,102 @@
       </properties>
       <build>
         <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
+      <id>matrix</id>
+      <build>
+        <defaultGoal>validate</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <id>matrix</id>
+                <phase>validate</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/delay-test/matrix/run</executable>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Lays what Maven Central asks for into target/central, and uploads nothing. See CONTRIBUTING.md. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <altDeploymentRepository>central-bundle::file:${maven.multiModuleProjectDirectory}/target/central</altDeploymentRepository>
+      </properties>
+      <build>
+        <defaultGoal>deploy</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.5.0</version>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireReleaseVersion>
+                      <message>Set a version that is no snapshot. CONTRIBUTING.md has the command.</message>
+                    </requireReleaseVersion>
+                    <requireProperty>
+                      <property>delaywheel.url</property>
+                      <regex>https://.+</regex>
+                      <regexMessage>Give the public repository's address, as -Ddelaywheel.url=https://...</regexMessage>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <outputFormat>json</outputFormat>
+                  <includeProvidedScope>false</includeProvidedScope>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Last in the install phase, when sources and Javadoc are there. -->
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <phase>install</phase>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+                <configuration>
+                  <skip>${maven.install.skip}</skip>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
       </build>
     </profile>
 

@@ -10,10 +10,13 @@
   </parent>
 
   <artifactId>delay-broker-filter</artifactId>
+  <name>Delaywheel broker filter</name>
   <description>The broker plug-in that hands long-delayed messages to intake and hides them from consumers.</description>
 
   <properties>
     <module.name>io.delaywheel.broker</module.name>
+    <!-- It brings no library, and the walk through the broker's takes a minute. -->
+    <cyclonedx.skip>true</cyclonedx.skip>
   </properties>
 
   <dependencyManagement>

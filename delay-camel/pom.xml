@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>delay-camel</artifactId>
+  <name>Delaywheel for Camel</name>
   <description>The delay: component, the re-push to Pulsar, intake and the compacted consumer template.</description>
 
   <properties>
@@ -56,7 +57,20 @@
           <groupId>commons-logging</groupId>
           <artifactId>commons-logging</artifactId>
         </exclusion>
+        <!-- Declared below, in a version that names no range. -->
+        <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.pulsar</groupId>

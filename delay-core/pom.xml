@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>delay-core</artifactId>
+  <name>Delaywheel core</name>
   <description>The timing wheel, its store and the delivery loop.</description>
 
   <properties>

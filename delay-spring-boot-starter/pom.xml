@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>delay-spring-boot-starter</artifactId>
+  <name>Delaywheel starter for Spring Boot 3</name>
   <description>Annotations, DelayTemplate and auto-configuration for Spring Boot.</description>
 
   <properties>
@@ -68,6 +69,7 @@
     <dependency>
       <groupId>org.apache.camel.springboot</groupId>
       <artifactId>camel-pulsar-starter</artifactId>
+      <version>${camel-pulsar-starter.version}</version>
       <exclusions>
         <!-- Unused, as in delay-camel. Without it, an application can stay on Boot's Pulsar version. -->
         <exclusion>
@@ -78,6 +80,11 @@
         <exclusion>
           <groupId>commons-logging</groupId>
           <artifactId>commons-logging</artifactId>
+        </exclusion>
+        <!-- Declared by delay-camel, in a version that names no range. -->
+        <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -161,8 +168,8 @@
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-stdlib</artifactId>
-      <scope>test</scope>
+      <artifactId>kotlin-reflect</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
@@ -183,6 +190,13 @@
               <version>${spring-boot.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for a broker or a browser, and each JVM has its own. -->
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
     </plugins>

@@ -11,10 +11,13 @@
   </parent>
 
   <artifactId>delay-test-broker</artifactId>
+  <name>Delaywheel test broker</name>
   <description>Starts a real Pulsar broker in its own JVM, for tests.</description>
 
   <properties>
     <module.name>io.delaywheel.test.broker</module.name>
+    <!-- It brings no library, and the walk through the broker's takes a minute. -->
+    <cyclonedx.skip>true</cyclonedx.skip>
   </properties>
 
   <dependencyManagement>

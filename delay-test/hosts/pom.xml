@@ -19,6 +19,7 @@
   <modules>
     <module>inbox</module>
     <module>readme</module>
+    <module>readme-boot3</module>
     <module>test-kit</module>
     <module>jpa</module>
     <module>flyway</module>
@@ -30,7 +31,11 @@
     <module>shared-database</module>
     <module>token</module>
     <module>boots-client</module>
+    <module>take-over</module>
+    <module>boot4-hosts</module>
     <module>boot4</module>
+    <module>kotlin</module>
+    <module>aot</module>
     <module>release</module>
   </modules>
 

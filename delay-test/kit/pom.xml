@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>delay-test-kit</artifactId>
+  <name>Delaywheel test kit</name>
   <description>A stepped clock and captured deliveries, or a real broker, for an application's tests.</description>
 
   <properties>

@@ -26,7 +26,7 @@
     <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-test-spring-junit5</artifactId>
-      <version>4.17.0</version>
+      <version>4.18.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -17,5 +17,11 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.delaywheel</groupId>
+      <artifactId>delay-test-kit</artifactId>
+      <version>@project.version@</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

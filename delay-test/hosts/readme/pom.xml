@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>@spring-boot.version@</version>
+    <version>@spring-boot4.version@</version>
     <relativePath/>
   </parent>
 
@@ -15,10 +15,14 @@
   <version>1</version>
   <description>Nothing but what the README shows, as an executable jar. The module release runs it.</description>
 
+  <properties>
+    <pulsar.version>4.2.4</pulsar.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.delaywheel</groupId>
-      <artifactId>delay-spring-boot-starter</artifactId>
+      <artifactId>delay-spring-boot4-starter</artifactId>
       <version>0.1.0-SNAPSHOT</version>
     </dependency>
     <dependency>

@@ -10,16 +10,23 @@
   </parent>
 
   <artifactId>release</artifactId>
-  <description>Checks what mvn install and mvn deploy yield, and runs the executable jar.</description>
+  <description>Checks what mvn -Prelease yields, and runs the executable jars.</description>
 
   <dependencies>
-    <!-- Only so that its jar is built first. -->
+    <!-- Only so that their jars are built first. -->
     <dependency>
       <groupId>example.hosts</groupId>
       <artifactId>readme</artifactId>
       <version>1</version>
       <type>pom</type>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>example.hosts</groupId>
+      <artifactId>readme-boot3</artifactId>
+      <version>1</version>
+      <scope>test</scope>
+      <type>pom</type>
     </dependency>
   </dependencies>
 </project>

@@ -60,6 +60,11 @@ public record Destination(String topic) {
     }
 
     private static IllegalArgumentException invalid(String name) {
+        if (name.contains("topic://")) {
+            return new IllegalArgumentException(
+                    Text.quote(name)
+                            + " is a scalable topic of Pulsar 5, which only the version 5 API can write to. Use a persistent:// topic, and do not migrate it.");
+        }
         return new IllegalArgumentException(
                 Text.quote(name) + " is not a topic name. Write orders, tenant/namespace/orders"
                         + " or persistent://tenant/namespace/orders, in at most " + Limits.MAX_TOPIC_LENGTH

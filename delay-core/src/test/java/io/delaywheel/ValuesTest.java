@@ -41,6 +41,13 @@ class ValuesTest {
                 .withMessageNotContaining("\n");
     }
 
+    @Test
+    void aScalableTopicIsRefusedWithItsReason() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Destination.of("topic://public/default/orders"))
+                .withMessageContaining("scalable topic of Pulsar 5");
+    }
+
     @ParameterizedTest
     @CsvSource({"500ms, PT0.5S", "30m, PT30M", "1h30m, PT1H30M", "7d, P7D", "PT45S, PT45S"})
     void aDurationNamesItsUnit(String text, Duration expected) {

@@ -3,6 +3,7 @@ package io.delaywheel.camel;
 import static java.util.Objects.requireNonNullElse;
 
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.presence.BrokerPresence;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -103,7 +104,9 @@ public final class PulsarClientSource implements AutoCloseable {
                 builder.authentication(
                         settings.getAuthenticationClass(), requireNonNullElse(settings.getAuthenticationParams(), ""));
             }
-            return builder.build();
+            PulsarClient built = builder.build();
+            BrokerPresence.await(built, settings.getServiceUrl());
+            return built;
         } catch (PulsarClientException | IllegalArgumentException e) {
             releaseTls.run();
             throw new IllegalStateException(

@@ -17,7 +17,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.pulsar.client.api.ClientBuilder;
-import org.apache.pulsar.client.impl.auth.AuthenticationDisabled;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +27,17 @@ public final class PulsarTls {
 
     private final @Nullable Supplier<SSLContext> context;
     private final Consumer<ClientBuilder> settings;
+    private final boolean login;
 
-    private PulsarTls(@Nullable Supplier<SSLContext> context, Consumer<ClientBuilder> settings) {
+    private PulsarTls(@Nullable Supplier<SSLContext> context, Consumer<ClientBuilder> settings, boolean login) {
+        this.login = login;
         this.context = context;
         this.settings = settings;
     }
 
     /** Trusts what the JVM trusts, and shows no certificate. */
     public static PulsarTls defaults() {
-        return new PulsarTls(null, client -> client.enableTlsHostnameVerification(true));
+        return new PulsarTls(null, client -> client.enableTlsHostnameVerification(true), false);
     }
 
     /**
@@ -45,7 +46,7 @@ public final class PulsarTls {
      * @param context asked for each new connection
      */
     public static PulsarTls of(Supplier<SSLContext> context) {
-        return new PulsarTls(context, defaults().settings);
+        return new PulsarTls(context, defaults().settings, false);
     }
 
     /**
@@ -73,7 +74,7 @@ public final class PulsarTls {
 
     /** Whether the client's certificate is also its identity at the broker. An authentication class goes before it. */
     public PulsarTls withCertificateLogin(boolean login) {
-        return with(client -> client.authentication(login ? new CertificateLogin() : AuthenticationDisabled.INSTANCE));
+        return new PulsarTls(context, settings, login);
     }
 
     /** With {@code false}, anybody who holds a trusted certificate for any host can pose as the broker. */
@@ -96,11 +97,20 @@ public final class PulsarTls {
     /** Returns what to run once the client is closed. */
     Runnable applyTo(ClientBuilder client) {
         settings.accept(client);
-        return context == null ? () -> {} : ContextSslFactory.install(client, context);
+        if (login) {
+            client.authentication(new CertificateLogin());
+        }
+        try {
+            return context == null ? () -> {} : ContextSslFactory.install(client, context);
+        } catch (LinkageError e) {
+            throw new IllegalStateException(
+                    "This Pulsar client takes no SSLContext or SSL bundle. Give the certificates as PEM files, or use pulsar-client 4.0 to 4.2.",
+                    e);
+        }
     }
 
     private PulsarTls with(Consumer<ClientBuilder> setting) {
-        return new PulsarTls(context, settings.andThen(setting));
+        return new PulsarTls(context, settings.andThen(setting), login);
     }
 
     /** The client reads its files only when it connects, and would then fail for ever in the background. */

@@ -2,6 +2,7 @@ package io.delaywheel.pulsar;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.delaywheel.internal.NoBrokerException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.internal.compacted.ReaderSetup;
 import io.delaywheel.pulsar.internal.listener.FailureStreak;
@@ -18,6 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * A thread that feeds a {@link CompactedHandler} from a {@link CompactedReader}, with one freshness check before each
@@ -245,7 +247,8 @@ public final class CompactedListener implements AutoCloseable {
         }
         Duration pause = readFailures.extend();
         fault = failure instanceof CompactedReadException ? failure.getMessage() : Text.reason(failure);
-        log.warn("{} The listener tries again in {} ms.", fault, pause.toMillis());
+        log.atLevel(NoBrokerException.levelOf(String.valueOf(fault), Level.WARN))
+                .log("{} The listener tries again in {} ms.", fault, pause.toMillis());
         handlerFailures.signal("onReadFailure", Set.of(), () -> onReadFailure.accept(failure));
         // An instance that cannot reach the broker leaves its checkpoint to one that can.
         if (checkpoint != null && calls.isCurrent()) {

@@ -72,7 +72,7 @@ public final class Times {
      * @throws IllegalArgumentException for anything else, a bare number, months and years included
      */
     public static Duration duration(@Nullable Object value) {
-        if (value instanceof Duration duration) {
+        if (KotlinDurations.toJava(value) instanceof Duration duration) {
             return duration;
         }
         try {

@@ -2,7 +2,9 @@ package io.delaywheel.pulsar.intake;
 
 import io.delaywheel.Destination;
 import io.delaywheel.Limits;
+import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.internal.intake.AdoptedIdPruner;
+import io.delaywheel.pulsar.internal.intake.ClientInsides;
 import io.delaywheel.pulsar.internal.intake.FilteredTopic;
 import io.delaywheel.pulsar.internal.intake.InboxTopic;
 import io.delaywheel.pulsar.internal.intake.IntakeLoop;
@@ -224,8 +226,13 @@ public final class Intake implements AutoCloseable {
             return this;
         }
 
-        /** Makes an intake that is not started yet. */
+        /**
+         * Makes an intake that is not started yet.
+         *
+         * @throws IllegalStateException if the Pulsar client on the class path cannot serve intake
+         */
         public Intake build() {
+            requireClientInsides();
             inboxes.forEach((inbox, target) -> {
                 if (inboxes.containsKey(target)) {
                     throw new IllegalArgumentException("The inbox " + inbox + " delivers to " + target
@@ -241,6 +248,17 @@ public final class Intake implements AutoCloseable {
             inboxes.forEach((inbox, target) -> loops.add(loop(
                     inbox, memory, (reporter, pruner) -> new InboxTopic(target, pruner, probeEvery, memory.chunks()))));
             return new Intake(() -> loops.stream().map(Supplier::get).toList());
+        }
+
+        private static void requireClientInsides() {
+            try {
+                ClientInsides.tryOut();
+            } catch (LinkageError e) {
+                throw new IllegalStateException(
+                        "Intake reads a message's deliverAt from inside the Pulsar client, and this client hides or lacks that ("
+                                + Text.reason(e)
+                                + "). Use pulsar-client 4.0 to 4.2 or pulsar-client-original 5.0, or switch intake off.");
+            }
         }
 
         private Supplier<IntakeLoop> filtered(Destination topic, String rule, IntakeMemory memory) {

@@ -1,13 +1,11 @@
 package io.delaywheel.pulsar.intake;
 
 import io.delaywheel.DelayId;
+import io.delaywheel.pulsar.internal.intake.ClientInsides;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
-import org.apache.pulsar.client.impl.BatchMessageIdImpl;
-import org.apache.pulsar.client.impl.ChunkMessageIdImpl;
-import org.apache.pulsar.client.impl.MessageIdImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +38,12 @@ public final class OriginalId {
         if (split < 0) {
             return entry(text);
         }
-        MessageIdImpl firstChunk = entry(text.substring(0, split));
-        MessageIdImpl lastChunk = entry(text.substring(split + 1));
-        return firstChunk == null || lastChunk == null ? null : new ChunkMessageIdImpl(firstChunk, lastChunk);
+        MessageId firstChunk = entry(text.substring(0, split));
+        MessageId lastChunk = entry(text.substring(split + 1));
+        return firstChunk == null || lastChunk == null ? null : ClientInsides.chunkedId(firstChunk, lastChunk);
     }
 
-    private static @Nullable MessageIdImpl entry(String text) {
+    private static @Nullable MessageId entry(String text) {
         Matcher id = ID.matcher(text);
         if (!id.matches()) {
             return null;
@@ -53,8 +51,6 @@ public final class OriginalId {
         long ledger = Long.parseLong(id.group(1));
         long entry = Long.parseLong(id.group(2));
         int partition = Integer.parseInt(id.group(3));
-        return id.group(4) == null
-                ? new MessageIdImpl(ledger, entry, partition)
-                : new BatchMessageIdImpl(ledger, entry, partition, Integer.parseInt(id.group(4)));
+        return ClientInsides.id(ledger, entry, partition, id.group(4) == null ? -1 : Integer.parseInt(id.group(4)));
     }
 }

@@ -8,6 +8,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.pulsar.internal.payload.JsonTrees;
+import io.delaywheel.pulsar.internal.payload.KotlinNames;
 import io.delaywheel.pulsar.internal.payload.KotlinResults;
 import io.delaywheel.pulsar.internal.payload.MappedJson;
 import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
@@ -214,6 +215,14 @@ public final class PayloadEncoder {
         if ((kind == SchemaType.JSON || kind == SchemaType.KEY_VALUE) && bytes != null && JsonTrees.isLostIn(bytes)) {
             throw new IllegalArgumentException("This " + value.getClass().getTypeName() + " holds a JsonNode, whose"
                     + " content Pulsar's own mapper loses. Give the encoder your ObjectMapper, or use a Map or text.");
+        }
+        if (kind == SchemaType.JSON && bytes != null) {
+            KotlinNames.mangledIn(bytes, plain.getClass()).ifPresent(property -> {
+                throw new IllegalArgumentException(
+                        "The property " + property + " in this "
+                                + value.getClass().getTypeName()
+                                + " is of a Kotlin value class, which this mapper writes under a name that no consumer reads. Declare a PayloadEncoder bean with a mapper that has jackson-module-kotlin.");
+            });
         }
         return bytes;
     }

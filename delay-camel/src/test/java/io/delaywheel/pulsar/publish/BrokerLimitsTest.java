@@ -69,7 +69,7 @@ class BrokerLimitsTest {
             wheel.sendNumbers(0, 3, 1);
 
             await().atMost(Wheel.PATIENCE).until(() -> !wheel.outages.isEmpty());
-            assertThat(wheel.outages.get(0)).contains("ProducerBlockedQuotaExceeded", QUOTA);
+            assertThat(wheel.outages.get(0)).contains("The broker answers", QUOTA);
             setQuota(direct, policy, 1_000_000);
             wheel.awaitEmpty();
             await().until(() -> wheel.outages.contains("up"));
@@ -88,7 +88,7 @@ class BrokerLimitsTest {
             assertThat(direct.publish(direct.numbers(1, i -> "k")))
                     .singleElement()
                     .satisfies(result -> assertThat(result.status()).isEqualTo(PublishResult.Status.UNKNOWN))
-                    .satisfies(result -> assertThat(result.reason()).contains("ProducerBlockedQuotaExceeded", QUOTA));
+                    .satisfies(result -> assertThat(result.reason()).contains(QUOTA));
         }
     }
 

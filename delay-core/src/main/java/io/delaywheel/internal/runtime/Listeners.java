@@ -4,6 +4,7 @@ import io.delaywheel.Destination;
 import io.delaywheel.internal.CallbackQueue;
 import io.delaywheel.internal.FirstTimes;
 import io.delaywheel.internal.ListenerGroup;
+import io.delaywheel.internal.NoBrokerException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.tables.Catalog;
 import io.delaywheel.spi.Delivery;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Logs what an operator must know, then passes each event to every listener. While the engine runs, each listener has a
@@ -173,7 +175,8 @@ public final class Listeners implements DeliveryListener {
         down.put(Catalog.idOf(to), Text.oneLine(reason));
         synchronized (outages) {
             if (outages.merge(to, 1, Integer::sum) == 1 || wheel == null) {
-                log.warn("{} is down. Its messages stay stored, and it is retried: {}", to, Text.oneLine(reason));
+                log.atLevel(NoBrokerException.levelOf(reason, Level.WARN))
+                        .log("{} is down. Its messages stay stored, and it is retried: {}", to, Text.oneLine(reason));
                 tell(reason.length(), Member::listener, listener -> listener.destinationDown(to, reason));
             }
         }

@@ -60,16 +60,17 @@ class ArchitectureTest {
                     "internal.wheel internal.jdbc internal.schema internal.tables internal.scheduling internal.admin internal.checkpoint internal.runtime"),
             entry("engine", "internal.jdbc internal.tables internal.runtime internal.move internal.tenancy"),
             entry("pulsar.internal.memory", ""),
-            entry("pulsar.internal.compacted", "pulsar.internal.memory"),
+            entry("pulsar.internal.presence", ""),
+            entry("pulsar.internal.compacted", "pulsar.internal.memory pulsar.internal.presence"),
             entry("pulsar.internal.listener", "pulsar.internal.compacted"),
             entry("pulsar", "pulsar.internal.memory pulsar.internal.compacted pulsar.internal.listener"),
             entry("pulsar.internal.payload", ""),
             entry("pulsar.payload", "pulsar.internal.payload"),
             entry("pulsar.schema", ""),
-            entry("pulsar.internal.schema", "pulsar.schema"),
-            entry("pulsar.internal.publish", ""),
+            entry("pulsar.internal.schema", "pulsar.schema pulsar.internal.payload pulsar.internal.presence"),
+            entry("pulsar.internal.publish", "pulsar.internal.payload pulsar.internal.presence"),
             entry("pulsar.publish", "pulsar.internal.publish"),
-            entry("pulsar.internal.intake", "pulsar.internal.memory pulsar.internal.payload"),
+            entry("pulsar.internal.intake", "pulsar.internal.memory pulsar.internal.payload pulsar.internal.presence"),
             entry("pulsar.intake", "pulsar.internal.memory pulsar.internal.intake"),
             entry("camel.internal.draft", "pulsar.payload pulsar.internal.payload"),
             entry("camel.internal.tls", ""),
@@ -79,7 +80,7 @@ class ArchitectureTest {
             entry(
                     "camel",
                     "engine pulsar pulsar.payload pulsar.internal.payload pulsar.schema pulsar.internal.schema"
-                            + " pulsar.internal.memory pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
+                            + " pulsar.internal.memory pulsar.internal.presence pulsar.publish camel.internal camel.internal.draft camel.internal.tls"),
             entry("spring.internal.retry", "pulsar.payload pulsar.internal.payload"),
             entry(
                     "spring",
@@ -98,7 +99,7 @@ class ArchitectureTest {
             entry("spring.internal.host", "engine internal.tenancy camel spring.internal.settings"),
             entry(
                     "spring.internal.lifecycle",
-                    "engine pulsar.internal.schema pulsar.publish pulsar.intake camel spring spring.internal.settings"),
+                    "engine pulsar.internal.schema pulsar.internal.presence pulsar.publish pulsar.intake camel spring spring.internal.settings"),
             entry("spring.internal.health", "engine pulsar.internal.schema pulsar.intake"),
             entry("spring.internal.metrics", "pulsar pulsar.intake spring spring.internal.health"),
             entry("spring.internal.endpoint", "engine pulsar camel spring.internal.health"),
@@ -111,8 +112,11 @@ class ArchitectureTest {
                     "spring.actuate",
                     "engine pulsar pulsar.internal.schema pulsar.intake camel spring.autoconfigure"
                             + " spring.internal.health spring.internal.metrics spring.internal.endpoint"),
+            entry("spring.internal.aot", "spring spring.internal.endpoint"),
             entry("test.broker", ""),
-            entry("test.internal", "engine pulsar pulsar.internal.compacted pulsar.payload camel spring test.broker"),
+            entry(
+                    "test.internal",
+                    "engine pulsar pulsar.internal.compacted pulsar.payload pulsar.internal.payload pulsar.schema pulsar.internal.schema camel spring test.broker"),
             entry("test", "engine pulsar.payload camel test.broker test.internal"));
 
     /** The one way back: the insides of an API package use its options, listeners and values, which cannot move. */
@@ -171,7 +175,8 @@ class ArchitectureTest {
         forbid("internal.wheel", "org.springframework..", "java.util.concurrent..");
         noClasses()
                 .that()
-                .resideOutsideOfPackages(full(Stream.of("internal.jdbc", "internal.schema", "test.internal")))
+                .resideOutsideOfPackages(
+                        full(Stream.of("internal.jdbc", "internal.schema", "spring.internal.aot", "test.internal")))
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("java\\.sql\\.(Connection|\\w*Statement|ResultSet)|org\\.flywaydb\\..*")
@@ -253,6 +258,21 @@ class ArchitectureTest {
                 .isNotEmpty()
                 .noneMatch(member ->
                         member.getAllInvolvedRawTypes().stream().anyMatch(resideInAnyPackage(ROOT + "..internal..")));
+    }
+
+    /** Each of these serves one feature, which docs/versions.md names. None is on the way of a publish. */
+    @Test
+    void fourClassesUseTheInsidesOfPulsarsClient() {
+        assertThat(CLASSES.stream()
+                        .filter(
+                                type -> type.getDirectDependenciesFromSelf().stream()
+                                        .map(use -> use.getTargetClass().getPackageName())
+                                        .anyMatch(
+                                                name -> name.matches(
+                                                        "org\\.apache\\.pulsar\\.(client\\.impl|shade|common\\.(util|naming|api\\.proto))\\b.*")))
+                        .map(JavaClass::getSimpleName))
+                .containsExactlyInAnyOrder("ClientInsides", "TopicSchemas", "MarkingDecrypter", "ContextSslFactory");
+        forbid("pulsar.internal.publish", "org.apache.pulsar.client.internal..");
     }
 
     @Test

@@ -10,17 +10,17 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
-/** What the hosts are built with: a fresh copy of the checkout, a local repository of their own, and one broker. */
+/** What the hosts are built with: a clone of the checkout as a release, a key to sign it, a local repository of their own, and one broker. */
 public final class HostRig implements AutoCloseable {
 
     private static final Path OUR_GROUP = Path.of("io", "delaywheel");
 
-    private final Path deployed;
+    private final Path keys;
     private final Path repository;
     private final TokenBroker broker;
 
-    private HostRig(Path deployed, Path repository, TokenBroker broker) {
-        this.deployed = deployed;
+    private HostRig(Path keys, Path repository, TokenBroker broker) {
+        this.keys = keys;
         this.repository = repository;
         this.broker = broker;
     }
@@ -28,18 +28,51 @@ public final class HostRig implements AutoCloseable {
     /** The invoker's pre-build script calls it. */
     public static HostRig prepare(File checkout, File hosts, File usersRepository, File ownRepository)
             throws IOException, InterruptedException {
-        copy(new Checkout(checkout.toPath()), hosts.toPath().resolve("checkout"));
+        Path origin = hosts.toPath().resolveSibling("origin");
+        FileSystemUtils.deleteRecursively(origin);
+        copy(new Checkout(checkout.toPath()), origin);
+        dropSnapshot(origin);
+        dropSnapshot(hosts.toPath());
+        // Through a commit of its own, so that changes which are not committed yet are tested too.
+        run(origin, "git", "init", "-q");
+        run(origin, "git", "add", "-A");
+        run(
+                origin,
+                "git",
+                "-c",
+                "user.name=hosts",
+                "-c",
+                "user.email=",
+                "commit",
+                "-q",
+                "--no-gpg-sign",
+                "-m",
+                "Release");
+        run(hosts.toPath(), "git", "clone", "-q", origin.toUri().toString(), "checkout");
+        // Not under target, since the path of the agent's socket must be short.
+        Path keys = Files.createTempDirectory("delaywheel-keys-");
+        run(
+                keys,
+                "gpg",
+                "--homedir",
+                keys.toString(),
+                "--batch",
+                "--passphrase",
+                "",
+                "--quick-generate-key",
+                "throwaway",
+                "ed25519");
         Path repository = ownRepository.toPath();
         FileSystemUtils.deleteRecursively(repository.resolve(OUR_GROUP));
         link(usersRepository.toPath(), repository, OUR_GROUP);
-        return new HostRig(hosts.toPath().resolve("deployed"), repository, TokenBroker.start());
+        return new HostRig(keys, repository, TokenBroker.start());
     }
 
     /** The user properties of the Maven runs, which reach their tests as system properties. */
     public Map<String, String> properties() {
         Map<String, String> properties = new HashMap<>(broker.properties());
-        properties.put("hosts.deployed", deployed.toString());
-        properties.put("altDeploymentRepository", "scratch::" + deployed.toUri());
+        properties.put("gpg.homedir", keys.toString());
+        properties.put("delaywheel.url", "https://example.org/delaywheel");
         return properties;
     }
 
@@ -47,10 +80,34 @@ public final class HostRig implements AutoCloseable {
     @Override
     public void close() throws IOException {
         broker.close();
+        run(keys, "gpgconf", "--homedir", keys.toString(), "--kill", "gpg-agent");
+        FileSystemUtils.deleteRecursively(keys);
         try (Stream<Path> entries = Files.walk(repository, OUR_GROUP.getNameCount())) {
             for (Path link : entries.filter(Files::isSymbolicLink).toList()) {
                 Files.delete(link);
             }
+        }
+    }
+
+    private static void dropSnapshot(Path folder) throws IOException {
+        for (String pom : new Checkout(folder).files("(.*/)?pom\\.xml")) {
+            Files.writeString(
+                    folder.resolve(pom), Files.readString(folder.resolve(pom)).replace("-SNAPSHOT<", "<"));
+        }
+    }
+
+    private static void run(Path folder, String... command) throws IOException {
+        Path log = Files.createTempFile("delaywheel-hosts-", ".log");
+        Process process = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        int status = process.onExit().join().exitValue();
+        String said = Files.readString(log);
+        Files.delete(log);
+        if (status != 0) {
+            throw new IOException(String.join(" ", command) + " failed: " + said);
         }
     }
 

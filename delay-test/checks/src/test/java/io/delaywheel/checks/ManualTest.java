@@ -2,8 +2,9 @@ package io.delaywheel.checks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -16,11 +17,12 @@ class ManualTest {
 
     @Test
     void everyJavaBlockStandsInACompiledFile() {
-        List<String> sources = checkout.files(".*/src/(main|test)/java/.*\\.java").stream()
+        List<String> sources = checkout.files(".*/src/(main|test)/(java|kotlin)/.*\\.(java|kt)").stream()
                 .map(file -> Excerpt.bare(checkout.read(file)))
                 .toList();
-        List<Excerpt> blocks =
-                pages.stream().flatMap(page -> blocks(page, "java").stream()).toList();
+        List<Excerpt> blocks = pages.stream()
+                .flatMap(page -> blocks(page, "(?:java|kotlin)").stream())
+                .toList();
 
         assertThat(blocks)
                 .isNotEmpty()
@@ -37,6 +39,8 @@ class ManualTest {
         String orders = Excerpt.bare(checkout.read(README_HOST + "src/main/java/example/readme/Orders.java"));
 
         assertThat(withoutSpace(blocks("README.md", "xml").get(0).text())).isEqualTo(dependencies);
+        assertThat(withoutSpace(checkout.read("delay-test/hosts/readme-boot3/pom.xml")))
+                .contains(dependencies.replace("boot4", "boot"));
         assertThat(Excerpt.bare(blocks("README.md", "java").get(0).text()))
                 .isEqualTo(orders.substring(orders.indexOf("\0@\0Service")));
     }
@@ -54,14 +58,31 @@ class ManualTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() {
-        Pattern link = Pattern.compile("]\\((?![a-z]+:)([^)#\\s]+)[^)]*\\)");
+    void everyLinkLeadsToAFileAndToItsHeading() {
+        Pattern link = Pattern.compile("]\\((?![a-z]+:)([^)#\\s]*)(?:#([^)]+))?\\)");
         for (String page : pages) {
-            assertThat(link.matcher(checkout.read(page)).results().map(found -> found.group(1)))
-                    .as("links of %s", page)
-                    .allMatch(
-                            target -> Files.exists(checkout.root().resolve(page).resolveSibling(target)));
+            link.matcher(checkout.read(page)).results().forEach(found -> {
+                Path from = checkout.root().resolve(page);
+                Path target = found.group(1).isEmpty() ? from : from.resolveSibling(found.group(1));
+                assertThat(target).as("a link of %s", page).exists();
+                if (found.group(2) != null) {
+                    assertThat(anchors(target))
+                            .as("the headings of %s, for %s", target, page)
+                            .contains(found.group(2));
+                }
+            });
         }
+    }
+
+    private List<String> anchors(Path page) {
+        return checkout.read(page.toString())
+                .lines()
+                .filter(line -> line.matches("#+ .*"))
+                .map(line -> line.replaceFirst("#+ ", "")
+                        .toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
     }
 
     @Test

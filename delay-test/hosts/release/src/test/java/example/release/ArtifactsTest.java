@@ -1,5 +1,6 @@
 package example.release;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArtifactsTest {
 
     private static final Path INSTALLED = Path.of(System.getProperty("maven.repo.local"), "io", "delaywheel");
-    private static final Path DEPLOYED = Path.of(System.getProperty("hosts.deployed"), "io", "delaywheel");
+    private static final Path DEPLOYED = Path.of("../checkout/target/central/io/delaywheel");
 
     @Test
     void onlyTheLibraryIsInstalledAndDeployed() throws IOException {
@@ -24,6 +25,8 @@ class ArtifactsTest {
                     .map(pom -> pom.getParent().getParent().getFileName().toString())
                     .containsExactlyInAnyOrder(
                             "delaywheel",
+                            "delay-bom",
+                            "delay-spring-boot4-starter",
                             "delay-core",
                             "delay-camel",
                             "delay-spring-boot-starter",
@@ -39,6 +42,7 @@ class ArtifactsTest {
         "delay-core, io.delaywheel, io/delaywheel/Scheduler",
         "delay-camel, io.delaywheel.camel, io/delaywheel/camel/DelayHeaders",
         "delay-spring-boot-starter, io.delaywheel.spring, io/delaywheel/spring/DelayedSend",
+        "delay-spring-boot4-starter, io.delaywheel.spring.boot4, io/delaywheel/boot4/Boot4Check",
         "delay-broker-filter, io.delaywheel.broker, io/delaywheel/broker/DelayFilter",
         "delay-test-broker, io.delaywheel.test.broker, io/delaywheel/test/broker/LocalBroker",
         "delay-test-kit, io.delaywheel.test, io/delaywheel/test/TestWheel"
@@ -57,6 +61,49 @@ class ArtifactsTest {
             assertThat(source.getEntry(type + ".java")).isNotNull();
             assertThat(javadoc.getEntry(type + ".html")).isNotNull();
         }
+    }
+
+    @Test
+    void everyFileOfTheBundleIsSignedAndHasItsChecksums() throws Exception {
+        List<Path> published = files(DEPLOYED, "").stream()
+                .filter(file -> file.toString().matches(".*\\.(pom|jar|json)"))
+                .toList();
+        assertThat(published).hasSizeGreaterThan(30);
+        for (Path file : published) {
+            assertThat(List.of(Path.of(file + ".md5"), Path.of(file + ".sha1"))).allMatch(Files::exists);
+            Process gpg = new ProcessBuilder(
+                            "gpg", "--homedir", System.getProperty("gpg.homedir"), "--verify", file + ".asc")
+                    .redirectErrorStream(true)
+                    .start();
+            String said = new String(gpg.getInputStream().readAllBytes(), UTF_8);
+            assertThat(gpg.waitFor()).as(said).isZero();
+        }
+    }
+
+    @Test
+    void everyPomHasWhatCentralAsksForAndStandsAlone() throws IOException {
+        assertThat(files(DEPLOYED, ".pom"))
+                .isNotEmpty()
+                .allSatisfy(pom -> assertThat(pom)
+                        .content()
+                        .contains(
+                                "<name>Delaywheel",
+                                "<description>",
+                                "<url>https://",
+                                "<license>",
+                                "<developer>",
+                                "<connection>scm:git:https://")
+                        .doesNotContain("<parent>", "${", "SNAPSHOT", "<repositories>"));
+    }
+
+    @Test
+    void theSbomListsWhatAUserGets() throws IOException {
+        assertThat(files(DEPLOYED.resolve("delay-camel"), "-cyclonedx.json"))
+                .singleElement()
+                .satisfies(sbom -> assertThat(sbom)
+                        .content()
+                        .contains("pkg:maven/org.apache.pulsar/pulsar-client@", "pkg:maven/io.delaywheel/delay-core@")
+                        .doesNotContain("junit"));
     }
 
     private static List<Path> files(Path folder, String ending) throws IOException {

@@ -13,22 +13,28 @@ import java.util.concurrent.TimeUnit;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
 import org.apache.pulsar.client.api.Schema;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExecutableJarTest {
 
-    private static final Path JAR = Path.of("../readme/target/readme-1.jar").toAbsolutePath();
+    private static Path jar(String host) {
+        return Path.of("..", host, "target", host + "-1.jar").toAbsolutePath();
+    }
 
     public record OrderTimeout(String orderId) {}
 
-    @Test
-    void withOnlyABrokerAddressItDeliversTheUnpaidOrdersTimeOutAndStopsCleanly() throws Exception {
-        Path log = Path.of("target/readme.log");
+    /** The route has consumed the first run's message, so the second run's line is its own. */
+    @ParameterizedTest
+    @ValueSource(strings = {"readme", "readme-boot3"})
+    void withOnlyABrokerAddressItDeliversTheUnpaidOrdersTimeOutAndStopsCleanly(String host) throws Exception {
+        Path log = Path.of("target", host + ".log");
         Process application = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-jar",
-                        JAR.toString(),
+                        jar(host).toString(),
                         "--delay.pulsar.service-url=" + System.getProperty("hosts.broker"),
                         "--orders.timeout=3s")
                 .redirectErrorStream(true)
@@ -50,24 +56,39 @@ class ExecutableJarTest {
         }
     }
 
-    @Test
-    void theStarterBringsNothingForTestsBenchmarksOrOptionalFeatures() throws IOException {
-        try (JarFile jar = new JarFile(JAR.toFile())) {
-            List<String> libraries = jar.stream()
+    @ParameterizedTest
+    @CsvSource({
+        "readme, delay-core delay-camel delay-spring-boot-starter delay-spring-boot4-starter",
+        "readme-boot3, delay-core delay-camel delay-spring-boot-starter"
+    })
+    void theStarterBringsNothingForTestsBenchmarksOrOptionalFeatures(String host, String ours) throws IOException {
+        assertThat(libraries(host))
+                .filteredOn(name -> name.startsWith("delay-"))
+                .map(name -> name.replaceFirst("-\\d.*", ""))
+                .containsExactlyInAnyOrder(ours.split(" "));
+        assertThat(libraries(host))
+                .noneMatch(name ->
+                        name.matches(".*(test|junit|assertj|awaitility|mockito|jqwik|selenium|db-scheduler|kotlin"
+                                + "|pulsar-broker|pulsar-client-admin-\\d|spring-integration|spring-pulsar|spring-web|actuator"
+                                + "|micrometer-core|connector-j|mariadb).*|postgresql.*"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"readme, 4.22.", "readme-boot3, 4.18."})
+    void allOfCamelButItsPulsarComponentIsOfOneLtsLine(String host, String line) throws IOException {
+        assertThat(libraries(host))
+                .filteredOn(name -> name.startsWith("camel-") && !name.startsWith("camel-pulsar"))
+                .isNotEmpty()
+                .allMatch(name -> name.contains("-" + line));
+    }
+
+    private static List<String> libraries(String host) throws IOException {
+        try (JarFile jar = new JarFile(jar(host).toFile())) {
+            return jar.stream()
                     .map(ZipEntry::getName)
                     .filter(name -> name.startsWith("BOOT-INF/lib/"))
                     .map(name -> name.substring("BOOT-INF/lib/".length()))
                     .toList();
-
-            assertThat(libraries)
-                    .filteredOn(name -> name.startsWith("delay-"))
-                    .map(name -> name.replaceFirst("-\\d.*", ""))
-                    .containsExactlyInAnyOrder("delay-core", "delay-camel", "delay-spring-boot-starter");
-            assertThat(libraries)
-                    .noneMatch(
-                            name -> name.matches(".*(test|junit|assertj|awaitility|mockito|jqwik|selenium|db-scheduler"
-                                    + "|pulsar-broker|pulsar-client-admin-\\d|spring-integration|spring-pulsar|spring-web|actuator"
-                                    + "|micrometer-core|connector-j|mariadb).*|postgresql.*"));
         }
     }
 }

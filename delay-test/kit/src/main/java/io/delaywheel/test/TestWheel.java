@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.assertj.core.api.AssertProvider;
 
 /**
@@ -151,9 +152,18 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
 
     /** The messages that wait in the tables, in due order. A series is there once, as its next occurrence. Inside a transaction its own are among them. */
     public List<TestMessage> pending() {
+        return stored(WheelTables::idsWithoutOccurrences, StoredMessage.State.PENDING);
+    }
+
+    /** The messages that a topic has refused, in due order. The log has each reason. See {@link AutoConfigureTestWheel#checkSchemas}. */
+    public List<TestMessage> parked() {
+        return stored(WheelTables::ids, StoredMessage.State.PARKED);
+    }
+
+    private List<TestMessage> stored(Function<WheelTables, List<DelayId>> ids, StoredMessage.State state) {
         return tables.stream()
-                .flatMap(one -> one.idsWithoutOccurrences().stream()
-                        .flatMap(id -> pending(one.wheel().scheduler(), id).stream()))
+                .flatMap(one ->
+                        ids.apply(one).stream().flatMap(id -> stored(one.wheel().scheduler(), id, state).stream()))
                 .sorted(Comparator.comparing(TestMessage::due))
                 .toList();
     }
@@ -209,10 +219,10 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
                 .toList();
     }
 
-    private Optional<TestMessage> pending(Scheduler scheduler, DelayId id) {
+    private Optional<TestMessage> stored(Scheduler scheduler, DelayId id, StoredMessage.State state) {
         return scheduler
                 .find(id)
-                .filter(stored -> stored.state() == StoredMessage.State.PENDING)
+                .filter(stored -> stored.state() == state)
                 .flatMap(stored ->
                         scheduler.payload(id).map(payload -> new TestMessage(stored, payload, capture.schemas())));
     }
@@ -236,7 +246,8 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
     private void requireNoTransaction() {
         if (tables.stream().anyMatch(one -> one.wheel().scheduler().joinsTransaction())) {
             throw new IllegalStateException("The clock cannot move inside a transaction, because only committed"
-                    + " messages are delivered. Take @Transactional off this test, or commit first with"
+                    + " messages are delivered. Take @Transactional off this test, or in a slice such as @DataJpaTest add"
+                    + " @Transactional(propagation = Propagation.NOT_SUPPORTED). Or commit first with"
                     + " TestTransaction.flagForCommit() and TestTransaction.end().");
         }
     }

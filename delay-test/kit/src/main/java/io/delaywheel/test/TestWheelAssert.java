@@ -41,6 +41,16 @@ public final class TestWheelAssert extends AbstractAssert<TestWheelAssert, TestW
         return of("expired", actual.expired(), to);
     }
 
+    /** Goes on with {@link TestWheel#parked()}. */
+    public TestMessagesAssert parked() {
+        return all("parked", actual.parked());
+    }
+
+    /** Goes on with the parked messages of a topic. */
+    public TestMessagesAssert parked(String to) {
+        return of("parked", actual.parked(), to);
+    }
+
     private TestMessagesAssert all(String state, List<TestMessage> messages) {
         return new TestMessagesAssert(messages, actual.now()).as("%s messages at %s", state, actual.now());
     }

@@ -2,8 +2,10 @@ package io.delaywheel.pulsar.internal.compacted;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.delaywheel.internal.NoBrokerException;
 import io.delaywheel.pulsar.CompactedCount;
 import io.delaywheel.pulsar.CompactedReadException.Reason;
+import io.delaywheel.pulsar.internal.presence.BrokerPresence;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,6 +40,8 @@ final class TopicScan<T> implements Scan {
                     }
                 } catch (PulsarClientException e) {
                     deadline.beforeRetry(e);
+                } catch (NoBrokerException e) {
+                    deadline.beforeRetry(new PulsarClientException(e));
                 } catch (InterruptedException e) {
                     throw CheckDeadline.interrupted(setup, e);
                 }
@@ -63,6 +67,7 @@ final class TopicScan<T> implements Scan {
         });
         // Partitions can be added at any time, but a topic without any cannot get them while it is connected.
         if (!asked.contains(setup.topic())) {
+            BrokerPresence.require(setup.client().get());
             adopt(deadline.await(setup.client().get().getPartitionsForTopic(setup.topic(), true)));
             partitions.forEach((name, scan) -> {
                 if (!asked.contains(name)) {

@@ -20,7 +20,6 @@ import java.util.Map;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClientException;
-import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
@@ -92,14 +91,14 @@ final class BatchTransfer {
 
     private Adoption adoption(Message<byte[]> message, Destination to)
             throws PulsarClientException, InterruptedException {
-        MessageMetadata entry = EntryMetadata.metadata(message);
+
         // An undelayed message is due since it was sent, or a later one with a short delay could pass it in a backlog.
         Due due = Due.at(
-                Instant.ofEpochMilli(entry.hasDeliverAtTime() ? entry.getDeliverAtTime() : message.getPublishTime()));
+                Instant.ofEpochMilli(ClientInsides.entry(message).deliverAtMs().orElse(message.getPublishTime())));
         Payload payload = new Payload(message.getData(), schemaOf(message));
         return new Adoption(
                 DelayId.of(message.getMessageId().toString()),
-                EntryMetadata.position(message),
+                Positions.of(message),
                 new DelayedMessage(
                         to,
                         due,

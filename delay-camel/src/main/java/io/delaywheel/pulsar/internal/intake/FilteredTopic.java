@@ -59,10 +59,10 @@ public final class FilteredTopic implements IntakeTopic {
     @SuppressWarnings("ReferenceEquality")
     public void sort(Message<byte[]> message, IntakeBatch batch) {
         String partition = message.getTopicName();
-        Position position = EntryMetadata.position(message);
+        Position position = Positions.of(message);
         if (position.ledger() == NOTICE_LEDGER) {
             vouchers.put(
-                    partition, new Voucher(EntryMetadata.connection(message), parse(message.getProperty("vouched"))));
+                    partition, new Voucher(ClientInsides.connection(message), parse(message.getProperty("vouched"))));
             pruner.passed(partition, parse(message.getProperty("durable")));
             reporter.partitionIs(
                     partition, IntakeState.valueOf(message.getProperty("state")), message.getProperty("reason"));
@@ -70,9 +70,9 @@ public final class FilteredTopic implements IntakeTopic {
         }
         Voucher voucher = vouchers.get(partition);
         if (voucher != null
-                && voucher.connection() == EntryMetadata.connection(message)
-                && EntryMetadata.ORDER.compare(position, voucher.upTo()) <= 0
-                && EntryMetadata.metadata(message).hasDeliverAtTime()) {
+                && voucher.connection() == ClientInsides.connection(message)
+                && Positions.ORDER.compare(position, voucher.upTo()) <= 0
+                && ClientInsides.entry(message).deliverAtMs().isPresent()) {
             batch.store(message);
             return;
         }

@@ -19,7 +19,6 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
 import org.apache.pulsar.client.api.SubscriptionMode;
-import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,14 +66,14 @@ public final class InboxTopic implements IntakeTopic {
 
     @Override
     public void sort(Message<byte[]> message, IntakeBatch batch) {
-        MessageMetadata metadata = EntryMetadata.metadata(message);
-        if (metadata.hasChunkId()) {
-            incomplete.add(message, metadata, batch);
-        } else if (metadata.getEncryptionKeysCount() > 0 || metadata.isNullPartitionKey()) {
+        ClientInsides.Entry entry = ClientInsides.entry(message);
+        if (entry.chunk() != null) {
+            incomplete.add(message, entry.chunk(), batch);
+        } else if (entry.encrypted() || entry.nullKey()) {
             batch.toForward.add(List.of(message));
         } else {
             batch.store(message);
-            lastStored.put(message.getTopicName(), EntryMetadata.position(message));
+            lastStored.put(message.getTopicName(), Positions.of(message));
         }
     }
 
@@ -117,9 +116,9 @@ public final class InboxTopic implements IntakeTopic {
             if ((first == null && !empty) || unpacker.hasFailed()) {
                 return false;
             }
-            Position deleted = first == null ? last : before(EntryMetadata.position(first));
+            Position deleted = first == null ? last : before(Positions.of(first));
             pruner.passed(partition, deleted);
-            return EntryMetadata.ORDER.compare(deleted, last) >= 0;
+            return Positions.ORDER.compare(deleted, last) >= 0;
         } catch (PulsarClientException e) {
             LOG.warn("Cannot find the first entry of {}, so its ids are remembered for longer", partition, e);
             return false;

@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.common.api.proto.MessageMetadata;
 
 /** The chunks that wait for the rest of their message. Those that it lets go stay in the topic, and come again. */
 final class IncompleteMessages {
@@ -26,21 +25,19 @@ final class IncompleteMessages {
     }
 
     /** Has the batch forward the chunk's message if this was its last part. */
-    void add(Message<byte[]> chunk, MessageMetadata metadata, IntakeBatch batch) {
+    void add(Message<byte[]> chunk, ClientInsides.Chunk part, IntakeBatch batch) {
         // A producer has one name on all partitions and counts from zero on each, so its uuids repeat across them.
-        String whole = chunk.getTopicName() + " " + metadata.getUuid();
-        if (metadata.getChunkId() == 0
-                && !messages.containsKey(whole)
-                && makeRoom(chunk, metadata.getTotalChunkMsgSize(), batch)) {
-            messages.put(whole, new Gathering(new ArrayList<>(), metadata.getTotalChunkMsgSize()));
-            account.add(metadata.getTotalChunkMsgSize());
+        String whole = chunk.getTopicName() + " " + part.message();
+        if (part.number() == 0 && !messages.containsKey(whole) && makeRoom(chunk, part.wholeBytes(), batch)) {
+            messages.put(whole, new Gathering(new ArrayList<>(), part.wholeBytes()));
+            account.add(part.wholeBytes());
         }
         Gathering gathering = messages.get(whole);
         if (gathering == null) {
             return;
         }
         gathering.chunks().add(chunk);
-        if (NativeDelayForwarder.distinct(gathering.chunks()).size() == metadata.getNumChunksFromMsg()) {
+        if (NativeDelayForwarder.distinct(gathering.chunks()).size() == part.count()) {
             remove(whole);
             batch.toForward.add(gathering.chunks());
         }

@@ -7,6 +7,7 @@ import io.delaywheel.pulsar.intake.IntakeState;
 import io.delaywheel.pulsar.internal.memory.MemoryPool;
 import io.delaywheel.pulsar.internal.memory.ReceiverQueueSize;
 import io.delaywheel.pulsar.internal.memory.Sizes;
+import io.delaywheel.pulsar.internal.presence.BrokerPresence;
 import io.delaywheel.spi.Adopter;
 import java.time.Duration;
 import java.util.List;
@@ -143,6 +144,7 @@ public final class IntakeLoop implements Runnable {
 
     private void session(PulsarClient client, IntakeTopic source, FetchAhead fetched)
             throws PulsarClientException, InterruptedException {
+        BrokerPresence.require(client);
         OpaqueSchema schemas = OpaqueSchema.any();
         EntryUnpacker unpacker = new EntryUnpacker(fetched::admit);
         // Failover, because a Shared subscription would get each entry only when it is due.

@@ -1,5 +1,7 @@
 package io.delaywheel.pulsar.internal.intake;
 
+import static java.util.Objects.requireNonNull;
+
 import io.delaywheel.DelayId;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
@@ -22,8 +24,6 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.TypedMessageBuilder;
-import org.apache.pulsar.client.impl.TypedMessageBuilderImpl;
-import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,8 @@ final class NativeDelayForwarder implements AutoCloseable {
     /** The chunks of a message in order, without those that were sent twice. */
     static List<Message<byte[]>> distinct(List<Message<byte[]>> chunks) {
         Map<Integer, Message<byte[]>> byNumber = new TreeMap<>();
-        chunks.forEach(chunk -> byNumber.put(EntryMetadata.metadata(chunk).getChunkId(), chunk));
+        chunks.forEach(chunk ->
+                byNumber.put(requireNonNull(ClientInsides.entry(chunk).chunk()).number(), chunk));
         return List.copyOf(byNumber.values());
     }
 
@@ -58,14 +59,15 @@ final class NativeDelayForwarder implements AutoCloseable {
     void forward(List<Message<byte[]>> parts, Destination to, @Nullable SchemaInfo schema)
             throws PulsarClientException, InterruptedException {
         Message<byte[]> first = parts.get(0);
-        boolean encrypted = EntryMetadata.metadata(first).getEncryptionKeysCount() > 0;
+        ClientInsides.Entry entry = ClientInsides.entry(first);
+        boolean encrypted = entry.encrypted();
         // Each chunk is encrypted by itself, so encrypted bytes can be neither joined nor cut anew.
         Producer<byte[]> producer = producer(to, schema, !encrypted);
-        if (!EntryMetadata.metadata(first).hasChunkId()) {
+        if (entry.chunk() == null) {
             TypedMessageBuilder<byte[]> copy =
                     copy(producer, first, first.getMessageId().toString());
             if (!encrypted) {
-                metadata(copy).clearCompression().clearUncompressedSize().clearNumMessagesInBatch();
+                ClientInsides.forgetPacking(copy);
             }
             copy.value(first.getData()).send();
             return;
@@ -83,32 +85,17 @@ final class NativeDelayForwarder implements AutoCloseable {
                 ByteBuffer.allocate(chunks.stream().mapToInt(Message::size).sum());
         chunks.forEach(chunk -> whole.put(chunk.getData()));
         TypedMessageBuilder<byte[]> copy = copy(producer, first, id);
-        metadata(copy).clearUuid().clearChunkId().clearNumChunksFromMsg().clearTotalChunkMsgSize();
+        ClientInsides.forgetChunking(copy);
         copy.value(whole.array()).send();
     }
 
-    /** Keeps all metadata except what belongs to the first producer and topic. */
     private static TypedMessageBuilder<byte[]> copy(Producer<byte[]> producer, Message<byte[]> original, String id) {
         TypedMessageBuilder<byte[]> copy = producer.newMessage();
-        metadata(copy)
-                .copyFrom(EntryMetadata.metadata(original))
-                .clearProducerName()
-                .clearPublishTime()
-                .clearSequenceId()
-                .clearHighestSequenceId()
-                .clearSchemaVersion()
-                .clearReplicatedFrom()
-                .clearTxnidMostBits()
-                .clearTxnidLeastBits()
-                .clearProperties();
+        ClientInsides.copyMetadata(original, copy);
         Map<String, String> properties = new HashMap<>(original.getProperties());
         properties.put(DelayId.PROPERTY, id);
         properties.put(NATIVE_PROPERTY, "true");
         return copy.properties(properties);
-    }
-
-    private static MessageMetadata metadata(TypedMessageBuilder<byte[]> message) {
-        return ((TypedMessageBuilderImpl<byte[]>) message).getMetadataBuilder();
     }
 
     private Producer<byte[]> producer(Destination to, @Nullable SchemaInfo schema, boolean chunking)

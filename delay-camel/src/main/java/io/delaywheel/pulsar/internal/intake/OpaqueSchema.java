@@ -7,7 +7,6 @@ import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.schema.SchemaInfoProvider;
-import org.apache.pulsar.client.impl.schema.AutoConsumeSchema;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,7 @@ final class OpaqueSchema implements Schema<byte[]> {
 
     /** For the consumer of one topic. */
     static OpaqueSchema any() {
-        return new OpaqueSchema(AutoConsumeSchema.SCHEMA_INFO);
+        return new OpaqueSchema(ClientInsides.anySchema());
     }
 
     /** The schema of a received message, or null if it has none or the topic's has been deleted since. */

@@ -1,6 +1,7 @@
 package io.delaywheel.pulsar.internal.intake;
 
 import io.delaywheel.internal.CallbackQueue;
+import io.delaywheel.internal.NoBrokerException;
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.intake.IntakeListener;
 import io.delaywheel.pulsar.intake.IntakeState;
@@ -11,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Keeps one topic's state, and tells the log and the listeners. Only {@link #statuses()} is for other threads. */
 public final class StateReporter {
@@ -75,11 +77,8 @@ public final class StateReporter {
     }
 
     private void announce(IntakeStatus status) {
-        if (status.state().isFault()) {
-            LOG.error("Intake of {} is {}. {}", Text.quote(status.topic()), status.state(), status.reason());
-        } else {
-            LOG.info("Intake of {} is {}. {}", Text.quote(status.topic()), status.state(), status.reason());
-        }
+        Level level = status.state().isFault() ? NoBrokerException.levelOf(status.reason(), Level.ERROR) : Level.INFO;
+        LOG.atLevel(level).log("Intake of {} is {}. {}", Text.quote(status.topic()), status.state(), status.reason());
         tell(listener -> listener.changed(status));
     }
 

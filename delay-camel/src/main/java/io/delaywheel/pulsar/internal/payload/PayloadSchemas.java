@@ -6,6 +6,7 @@ import io.delaywheel.PayloadSchema;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.pulsar.common.schema.KeyValue;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,31 @@ import org.jspecify.annotations.Nullable;
 public final class PayloadSchemas {
 
     private PayloadSchemas() {}
+
+    /** Pulsar's form of a stored schema. */
+    public static SchemaInfo info(PayloadSchema schema) {
+        return SchemaInfo.builder()
+                .type(SchemaType.valueOf(schema.type()))
+                .name(schema.name())
+                .schema(schema.definition())
+                .properties(schema.properties())
+                .build();
+    }
+
+    /** The types and definitions of the two halves of a {@code KEY_VALUE} schema. */
+    public static KeyValue<SchemaInfo, SchemaInfo> parts(SchemaInfo pair) {
+        return KeyValue.decode(
+                pair.getSchema(), (key, value) -> new KeyValue<>(part(pair, "key", key), part(pair, "value", value)));
+    }
+
+    private static SchemaInfo part(SchemaInfo pair, String half, byte @Nullable [] definition) {
+        Map<String, String> properties = pair.getProperties();
+        return SchemaInfo.builder()
+                .name(properties.getOrDefault(half + ".schema.name", ""))
+                .type(SchemaType.valueOf(properties.getOrDefault(half + ".schema.type", "BYTES")))
+                .schema(requireNonNullElse(definition, new byte[0]))
+                .build();
+    }
 
     /**
      * The stored form of a schema.

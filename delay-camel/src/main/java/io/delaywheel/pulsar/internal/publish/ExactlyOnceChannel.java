@@ -20,10 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.apache.pulsar.client.api.HashingScheme;
-import org.apache.pulsar.client.impl.Hash;
-import org.apache.pulsar.client.impl.JavaStringHash;
-import org.apache.pulsar.client.impl.Murmur3Hash32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +33,7 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
 
     private final ProducerFactory producers;
     private final Executor executor;
-    private final Hash hash;
+
     private final SendQueue queue = new SendQueue();
     private final Map<String, Named> streams = new ConcurrentHashMap<>();
     private final DeduplicationCheck check;
@@ -94,9 +90,6 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
         this.executor = producers.executor();
         this.limit = new ProducerLimit(producers.to());
         this.check = new DeduplicationCheck(producers.to());
-        this.hash = producers.settings().hashingScheme() == HashingScheme.JavaStringHash
-                ? JavaStringHash.getInstance()
-                : Murmur3Hash32.getInstance();
     }
 
     @Override
@@ -145,7 +138,8 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
             return -1;
         }
         String key = message.metadata().key();
-        return Math.floorMod(key == null ? shard : hash.makeHash(key), names.size());
+        return Math.floorMod(
+                key == null ? shard : KeyHash.of(key, producers.settings().hashingScheme()), names.size());
     }
 
     @Override

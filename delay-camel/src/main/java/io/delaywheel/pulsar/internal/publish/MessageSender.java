@@ -2,6 +2,7 @@ package io.delaywheel.pulsar.internal.publish;
 
 import io.delaywheel.Metadata;
 import io.delaywheel.PayloadSchema;
+import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import java.time.Duration;
@@ -31,9 +32,10 @@ final class MessageSender {
     static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
 
     private final Producer<byte[]> producer;
-    private final ProducerInternals internals;
+
     private final BrokerIds ids;
     private final boolean acrossKeys;
+    private final boolean keepsOneBuffer;
     private final Set<Runnable> closeHooks = ConcurrentHashMap.newKeySet();
     private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
     private final AtomicLong acceptedBytes = new AtomicLong(SMALL_BYTES);
@@ -41,15 +43,12 @@ final class MessageSender {
     private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private volatile boolean refusesBatches;
 
-    MessageSender(
-            Producer<byte[]> producer,
-            ProducerInternals internals,
-            boolean acrossKeys,
-            Set<Optional<PayloadSchema>> accepted) {
+    MessageSender(Producer<byte[]> producer, DestinationSettings settings, Set<Optional<PayloadSchema>> accepted) {
         this.producer = producer;
-        this.internals = internals;
+
         this.ids = new BrokerIds(producer.getTopic());
-        this.acrossKeys = acrossKeys;
+        this.acrossKeys = settings.batchAcrossKeys();
+        this.keepsOneBuffer = acrossKeys || settings.exactlyOnce();
         acceptedSchemas.addAll(accepted);
     }
 
@@ -117,7 +116,6 @@ final class MessageSender {
 
     void flush() {
         producer.flushAsync().exceptionally(reportedBySends -> null);
-        internals.forgetBatchSizes();
     }
 
     CompletableFuture<MessageId> send(Delivery message) {
@@ -149,6 +147,13 @@ final class MessageSender {
         }
         if (message.stamp() != null) {
             builder.sequenceId(message.stamp().sequence());
+        }
+        if (keepsOneBuffer && message.payload().size() > OutgoingBatch.BATCH_BYTES) {
+            // This batcher sizes each buffer by the largest batch of late, so after one message of 5 MB, 13 small
+            // batches
+            // would fill the client's 64 MB. A message with a delivery time goes around it, and a past time delays
+            // nothing.
+            builder.deliverAt(1);
         }
         return builder.properties(message.properties()).value(message.payload().bytes());
     }

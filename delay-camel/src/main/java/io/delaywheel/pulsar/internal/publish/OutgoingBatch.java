@@ -12,7 +12,7 @@ import org.apache.pulsar.client.api.MessageIdAdv;
 final class OutgoingBatch {
 
     /** Where Pulsar's producer would end a batch by itself. */
-    private static final long BATCH_BYTES = 128 * 1024;
+    static final long BATCH_BYTES = 128 * 1024;
 
     /** That producer counts only payloads, and a batch that its properties take over the broker's limit fails whole. */
     private static final long UNORDERED_BATCH_BYTES = 256 * 1024;

@@ -3,6 +3,7 @@ package io.delaywheel.pulsar.internal.publish;
 import io.delaywheel.Destination;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.CallbackQueue;
+import io.delaywheel.pulsar.internal.presence.BrokerPresence;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.pulsar.publish.ProducerCustomizer;
 import java.time.Duration;
@@ -13,16 +14,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.pulsar.client.api.BatcherBuilder;
-import org.apache.pulsar.client.api.HashingScheme;
 import org.apache.pulsar.client.api.ProducerAccessMode;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.client.impl.ProducerBuilderImpl;
-import org.apache.pulsar.client.impl.conf.ProducerConfigurationData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +46,12 @@ public record ProducerFactory(
 
     private static final Duration LONGEST_ANSWER_WAIT = Duration.ofSeconds(45);
 
+    /** Long enough for a topic that moves to another broker. */
+    private static final long WITHHELD_SECONDS = 10;
+
     /** A producer for the whole topic. */
     CompletableFuture<MessageSender> forTopic(@Nullable PayloadSchema schema) {
+        BrokerPresence.require(client.get());
         return open(schema, builder -> builder);
     }
 
@@ -90,16 +93,42 @@ public record ProducerFactory(
             Schema<byte[]> schema,
             UnaryOperator<ProducerBuilder<byte[]>> finish,
             Set<Optional<PayloadSchema>> accepted) {
-        ProducerInternals internals = new ProducerInternals(batcher());
         CompletableFuture<MessageSender> opening = finish.apply(builder(schema))
-                .batcherBuilder(internals)
                 .createAsync()
-                .thenApply(producer -> new MessageSender(producer, internals, settings.batchAcrossKeys(), accepted));
-        return Deadlines.within(answerWait(), opening, this::notOpened).whenComplete((sender, error) -> {
-            if (error != null) {
-                opening.thenCompose(MessageSender::close).exceptionally(neverOpened -> null);
-            }
-        });
+                .thenApply(producer -> new MessageSender(producer, settings, accepted));
+        return Deadlines.within(answerWait(), unlessWithheld(opening), this::notOpened)
+                .whenComplete((sender, error) -> {
+                    if (error != null) {
+                        opening.thenCompose(MessageSender::close).exceptionally(neverOpened -> null);
+                    }
+                });
+    }
+
+    /**
+     * The client keeps a refusal for a full backlog to itself, and tries again for over a minute. All that shows from
+     * outside is a broker that answers other requests and opens no producer.
+     */
+    private <T> CompletableFuture<T> unlessWithheld(CompletableFuture<T> opening) {
+        CompletableFuture<T> result = opening.copy();
+        var unused = opening.handle((producer, error) -> true)
+                .completeOnTimeout(false, WITHHELD_SECONDS, TimeUnit.SECONDS)
+                .thenCompose(ended -> ended ? CompletableFuture.completedFuture(false) : answersPromptly())
+                .thenAccept(withheld -> {
+                    if (withheld) {
+                        result.completeExceptionally(
+                                new TimeoutException(
+                                        "The broker answers, but has opened no producer in " + WITHHELD_SECONDS
+                                                + " s. The topic is most likely over its backlog quota. The Pulsar client's log has the broker's reason."));
+                    }
+                });
+        return result;
+    }
+
+    private CompletableFuture<Boolean> answersPromptly() {
+        return client.get()
+                .getPartitionsForTopic(to.topic(), false)
+                .thenApply(partitions -> true)
+                .completeOnTimeout(false, 1, TimeUnit.SECONDS);
     }
 
     private Duration answerWait() {
@@ -129,52 +158,60 @@ public record ProducerFactory(
                 .compressionType(settings.compression())
                 .hashingScheme(settings.hashingScheme())
                 .sendTimeout((int) settings.sendTimeout().toMillis(), TimeUnit.MILLISECONDS)
-                .batcherBuilder(batcher)
                 .batchingMaxPublishDelay(BATCH_DELAY_MS, TimeUnit.MILLISECONDS)
                 .roundRobinRouterBatchingPartitionSwitchFrequency(1)
                 .maxPendingMessages(0)
                 .blockIfQueueFull(false);
-        customizer.customize(to, builder);
-        if (builder instanceof ProducerBuilderImpl<byte[]> built) {
-            check(built.getConf(), batcher);
-            if (built.getInterceptorList() != null) {
-                built.getInterceptorList()
-                        .replaceAll(interceptor -> new GuardedInterceptor(interceptor, callbacks.get()));
-            }
-        }
-        return builder;
+        CustomizedBuilder customized =
+                new CustomizedBuilder(builder, interceptor -> new GuardedInterceptor(interceptor, callbacks.get()));
+        customizer.customize(to, customized.view());
+        check(customized, batcher);
+        // Last, since a loadConf puts the default back.
+        return builder.batcherBuilder(batcher);
     }
 
-    private void check(ProducerConfigurationData conf, BatcherBuilder batcher) {
-        refuse(!to.topic().equals(conf.getTopicName()), "topic", "messages would go elsewhere");
+    private void check(CustomizedBuilder given, BatcherBuilder batcher) {
+        refuse(given.differs("topic", to.topic()), "topic", "messages would go elsewhere");
         refuse(
-                conf.getProducerName() != null,
+                given.differs("producerName", null),
                 "producerName",
                 "instances would clash, and deduplication would drop messages");
-        refuse(conf.getInitialSequenceId() != null, "initialSequenceId", "deduplication would drop messages");
-        refuse(conf.getAccessMode() != ProducerAccessMode.Shared, "accessMode", "it would lock other instances out");
-        refuse(conf.isBlockIfQueueFull(), "blockIfQueueFull", "a slow destination would delay the others");
-        refuse(conf.getSendTimeoutMs() <= 0, "sendTimeout(0)", "a lost publish would never be repeated");
-        refuse(!conf.isMultiSchema(), "enableMultiSchema(false)", "messages would lose their schema");
+        refuse(given.differs("initialSequenceId", null), "initialSequenceId", "deduplication would drop messages");
         refuse(
-                conf.isLazyStartPartitionedProducers(),
+                given.differs("accessMode", ProducerAccessMode.Shared),
+                "accessMode",
+                "it would lock other instances out");
+        refuse(
+                given.differs("blockIfQueueFull", false),
+                "blockIfQueueFull",
+                "a slow destination would delay the others");
+        refuse(given.hasNoSendTimeout(), "sendTimeout(0)", "a lost publish would never be repeated");
+        refuse(
+                given.differs("enableMultiSchema", true),
+                "enableMultiSchema(false)",
+                "messages would lose their schema");
+        refuse(
+                given.differs("enableLazyStartPartitionedProducers", false),
                 "enableLazyStartPartitionedProducers",
                 "a dead partition would look reachable");
+        boolean batches = !given.differs("enableBatching", true);
         refuse(
-                conf.isBatchingEnabled() && !batcher.equals(conf.getBatcherBuilder()),
+                batches && given.differs("batcherBuilder", batcher),
                 "batcherBuilder",
                 "keys would be mixed or reordered");
         if (settings.exactlyOnce()) {
-            HashingScheme scheme = conf.getHashingScheme();
             refuse(
-                    conf.getCustomMessageRouter() != null,
+                    given.differs("messageRouter", null),
                     "messageRouter",
                     "exactly-once mode picks the partition itself");
             refuse(
-                    scheme != settings.hashingScheme(),
+                    given.differs("hashingScheme", settings.hashingScheme()),
                     "hashingScheme",
                     "exactly-once mode takes it from the destination's settings");
-            refuse(conf.isChunkingEnabled(), "enableChunking", "a replay of some chunks cannot be deduplicated");
+            refuse(
+                    given.differs("enableChunking", false),
+                    "enableChunking",
+                    "a replay of some chunks cannot be deduplicated");
         }
     }
 

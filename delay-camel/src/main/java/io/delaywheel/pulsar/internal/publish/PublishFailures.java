@@ -15,6 +15,9 @@ final class PublishFailures {
     private static final String SCHEMA_REFUSED = "IncompatibleSchemaException: The topic refuses this message's schema."
             + " Change the topic's schema or compatibility strategy and retry, or discard the message.";
 
+    private static final String TIMEOUT_CAUSES =
+            ". The broker is slow or out of reach, or the topic is over its backlog quota.";
+
     private static final List<Class<? extends Throwable>> TOPIC_REFUSALS = List.of(
             PulsarClientException.TopicDoesNotExistException.class,
             PulsarClientException.NotFoundException.class,
@@ -50,7 +53,8 @@ final class PublishFailures {
                 || has(error, PulsarClientException.MemoryBufferIsFullError.class)) {
             return PublishResult.notSent(reason);
         }
-        return PublishResult.unknown(reason);
+        return PublishResult.unknown(
+                has(error, PulsarClientException.TimeoutException.class) ? reason + TIMEOUT_CAUSES : reason);
     }
 
     static boolean isBadSchema(Throwable error) {

@@ -4,8 +4,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.Schemas;
+import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
 import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.client.internal.DefaultImplementation;
 import org.apache.pulsar.common.schema.KeyValue;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
@@ -24,12 +24,7 @@ final class StoredSchema implements Schema<byte[]> {
 
     private StoredSchema(PayloadSchema schema) {
         Schemas.check(schema);
-        this.info = SchemaInfo.builder()
-                .type(SchemaType.valueOf(schema.type()))
-                .name(schema.name())
-                .schema(schema.definition())
-                .properties(schema.properties())
-                .build();
+        this.info = PayloadSchemas.info(schema);
         checkParts(info);
     }
 
@@ -39,8 +34,7 @@ final class StoredSchema implements Schema<byte[]> {
      */
     private static void checkParts(SchemaInfo info) {
         if (info.getType() == SchemaType.KEY_VALUE) {
-            KeyValue<SchemaInfo, SchemaInfo> parts =
-                    DefaultImplementation.getDefaultImplementation().decodeKeyValueSchemaInfo(info);
+            KeyValue<SchemaInfo, SchemaInfo> parts = PayloadSchemas.parts(info);
             checkParts(parts.getKey());
             checkParts(parts.getValue());
         } else if (info.getType().isStruct()) {

@@ -8,6 +8,7 @@ import io.delaywheel.Destination;
 import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.presence.BrokerPresence;
 import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.time.Duration;
 import java.time.Instant;
@@ -179,6 +180,7 @@ public final class SchemaCheck implements AutoCloseable {
 
     private void check(PulsarClient pulsar, Pair pair, Watch watch) throws InterruptedException {
         try {
+            BrokerPresence.require(pulsar);
             Optional<String> before = watch.refusal();
             watch.verdict = SchemaVerdict.of(new TopicSchemas(pulsar, pair.to()), pair.schema(), mode);
             Optional<String> now = watch.refusal();

@@ -1,21 +1,21 @@
 package io.delaywheel.pulsar.internal.schema;
 
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
 import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.util.Arrays;
 import java.util.Optional;
-import org.apache.pulsar.client.internal.DefaultImplementation;
 import org.apache.pulsar.common.schema.KeyValue;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 
 /** Compares two schemas by the broker's rules. */
-final class SchemaCompatibility {
+public final class SchemaCompatibility {
 
     private SchemaCompatibility() {}
 
     /** Whether the broker takes two schemas for one version. */
-    static boolean isSame(SchemaInfo one, SchemaInfo other) {
+    public static boolean isSame(SchemaInfo one, SchemaInfo other) {
         return one.getType() == other.getType()
                 && (Arrays.equals(one.getSchema(), other.getSchema())
                         || (AvroDefinition.describes(one.getType())
@@ -23,13 +23,13 @@ final class SchemaCompatibility {
     }
 
     /** Why a schema may not follow a topic's latest, if it may not. */
-    static Optional<String> conflict(SchemaInfo latest, SchemaInfo next, SchemaCheckMode mode) {
+    public static Optional<String> conflict(SchemaInfo latest, SchemaInfo next, SchemaCheckMode mode) {
         if (latest.getType() != next.getType()) {
             return Optional.of("the topic has " + describe(latest));
         }
         if (next.getType() == SchemaType.KEY_VALUE) {
-            KeyValue<SchemaInfo, SchemaInfo> had = parts(latest);
-            KeyValue<SchemaInfo, SchemaInfo> given = parts(next);
+            KeyValue<SchemaInfo, SchemaInfo> had = PayloadSchemas.parts(latest);
+            KeyValue<SchemaInfo, SchemaInfo> given = PayloadSchemas.parts(next);
             return conflict(had.getKey(), given.getKey(), mode)
                     .or(() -> conflict(had.getValue(), given.getValue(), mode));
         }
@@ -53,14 +53,10 @@ final class SchemaCompatibility {
                 + ", set the schema check to that)");
     }
 
-    static String describe(SchemaInfo info) {
+    public static String describe(SchemaInfo info) {
         String kind = "the " + info.getType() + " schema";
         return AvroDefinition.describes(info.getType())
                 ? kind + " of " + Text.quote(AvroDefinition.of(info).name())
                 : kind;
-    }
-
-    private static KeyValue<SchemaInfo, SchemaInfo> parts(SchemaInfo pair) {
-        return DefaultImplementation.getDefaultImplementation().decodeKeyValueSchemaInfo(pair);
     }
 }

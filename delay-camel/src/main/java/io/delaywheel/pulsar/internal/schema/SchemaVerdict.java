@@ -1,12 +1,12 @@
 package io.delaywheel.pulsar.internal.schema;
 
 import io.delaywheel.PayloadSchema;
+import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
 import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.pulsar.common.schema.SchemaInfo;
-import org.apache.pulsar.common.schema.SchemaType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,12 +32,7 @@ record SchemaVerdict(boolean lasting, @Nullable String refusal) {
                     ? refused("plain bytes", "the topic enforces " + SchemaCompatibility.describe(latest))
                     : TAKEN;
         }
-        SchemaInfo next = SchemaInfo.builder()
-                .type(SchemaType.valueOf(schema.type()))
-                .name(schema.name())
-                .schema(schema.definition())
-                .properties(schema.properties())
-                .build();
+        SchemaInfo next = PayloadSchemas.info(schema);
         if (SchemaCompatibility.isSame(latest, next)) {
             return TAKEN;
         }

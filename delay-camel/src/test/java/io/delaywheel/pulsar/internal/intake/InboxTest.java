@@ -137,7 +137,7 @@ class InboxTest {
             assertThat(copy.getKey()).isEqualTo("k");
             assertThat(copy.getProperty("a")).isEqualTo("b");
             assertThat(OriginalId.of(copy)).hasToString(sent.toString());
-            assertThat(EntryMetadata.metadata(copy).getDeliverAtTime()).isEqualTo(due);
+            assertThat(ClientInsides.entry(copy).deliverAtMs().orElseThrow()).isEqualTo(due);
         }
         producers().create().newMessage().value("far").deliverAt(Long.MAX_VALUE).send();
         assertThat(Rig.next(watcher).getValue()).isEqualTo("far");
@@ -173,9 +173,9 @@ class InboxTest {
             interleaved.add(Rig.next(chunks));
         }
         interleaved.sort(
-                Comparator.comparing(chunk -> EntryMetadata.metadata(chunk).getChunkId()));
+                Comparator.comparing(chunk -> ClientInsides.entry(chunk).chunk().number()));
         assertThat(interleaved)
-                .extracting(chunk -> EntryMetadata.metadata(chunk).getUuid())
+                .extracting(chunk -> ClientInsides.entry(chunk).chunk().message())
                 .containsOnly("one-0");
 
         InboxTopic source = new InboxTopic(

@@ -181,7 +181,7 @@ class IntakeFaultTest {
         intake.close();
 
         var held = new Adoption.Position(stuck.getLedgerId(), stuck.getEntryId());
-        assertThat(forgotten).isNotEmpty().allMatch(position -> EntryMetadata.ORDER.compare(position, held) < 0);
+        assertThat(forgotten).isNotEmpty().allMatch(position -> Positions.ORDER.compare(position, held) < 0);
     }
 
     @Test
@@ -241,7 +241,7 @@ class IntakeFaultTest {
         Message<String> copy = Rig.next(watcher);
         assertThat(copy.getValue()).isEqualTo(overTheWheelsLimit);
         assertThat(OriginalId.of(copy)).isEqualTo(large);
-        assertThat(EntryMetadata.metadata(copy).getDeliverAtTime())
+        assertThat(ClientInsides.entry(copy).deliverAtMs().orElseThrow())
                 .isGreaterThan(System.currentTimeMillis() + 3_000_000);
         rig.awaitIntake();
         assertThat(List.of(before, after)).allMatch(rig::isStored);

@@ -92,7 +92,7 @@ class IntakeMemoryTest {
         assertThat(batchSizes).containsOnly(1);
         assertThat(positions.values())
                 .allSatisfy(stored ->
-                        assertThat(stored.stream().distinct().toList()).isSortedAccordingTo(EntryMetadata.ORDER));
+                        assertThat(stored.stream().distinct().toList()).isSortedAccordingTo(Positions.ORDER));
     }
 
     @Test

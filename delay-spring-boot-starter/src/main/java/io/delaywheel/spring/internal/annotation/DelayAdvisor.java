@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -20,6 +21,7 @@ import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.env.Environment;
@@ -39,6 +41,7 @@ final class DelayAdvisor extends StaticMethodMatcherPointcutAdvisor {
     private final SingletonSupplier<PayloadEncoder> encoder;
     private final SingletonSupplier<StandardEvaluationContext> shared = SingletonSupplier.of(this::sharedContext);
     private final Map<Class<?>, Collection<AnnotatedMethod>> scanned = new ConcurrentHashMap<>();
+    private final Set<Class<?>> prepared = ConcurrentHashMap.newKeySet();
     private final Map<MethodClassKey, Optional<MethodPlan>> plans = new ConcurrentHashMap<>();
 
     DelayAdvisor(ConfigurableListableBeanFactory beans, Environment environment) {
@@ -55,10 +58,9 @@ final class DelayAdvisor extends StaticMethodMatcherPointcutAdvisor {
      * @throws IllegalStateException if one is wrong
      */
     Collection<AnnotatedMethod> prepare(Class<?> type) {
-        Collection<AnnotatedMethod> methods = scanned.get(type);
-        if (methods == null) {
-            // Not computeIfAbsent: asking for a bean comes back here.
-            methods = AnnotatedMethod.allOf(type);
+        Collection<AnnotatedMethod> methods = methodsOf(type);
+        // Asking for a bean comes back here, so no lock is held.
+        if (!methods.isEmpty() && !prepared.contains(type)) {
             methods.forEach(annotated -> annotated.verify(() -> {
                 annotated.checkSignature();
                 MethodPlan plan = new MethodPlan(
@@ -70,9 +72,14 @@ final class DelayAdvisor extends StaticMethodMatcherPointcutAdvisor {
                 }
                 plans.put(new MethodClassKey(annotated.method(), type), Optional.of(plan));
             }));
-            scanned.put(type, methods);
+            prepared.add(type);
         }
         return methods;
+    }
+
+    /** It asks for no bean, since Spring's AOT processing makes proxy classes where none can be made. */
+    Collection<AnnotatedMethod> methodsOf(Class<?> type) {
+        return scanned.computeIfAbsent(type, AnnotatedMethod::allOf);
     }
 
     /** Takes hold of the beans that a call needs, which can no longer be looked up once the context is closing. */
@@ -102,7 +109,9 @@ final class DelayAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
     @Override
     public boolean matches(Method method, Class<?> targetClass) {
-        return plan(method, targetClass).isPresent();
+        Class<?> type = ClassUtils.getUserClass(targetClass);
+        Method called = AopUtils.getMostSpecificMethod(method, type);
+        return methodsOf(type).stream().anyMatch(annotated -> annotated.method().equals(called));
     }
 
     private Optional<MethodPlan> plan(Method method, Class<?> targetClass) {
@@ -136,6 +145,9 @@ final class DelayAdvisor extends StaticMethodMatcherPointcutAdvisor {
         ConversionService conversions = beans.getConversionService();
         context.setTypeConverter(
                 conversions == null ? new StandardTypeConverter() : new StandardTypeConverter(conversions));
+        if (KotlinDetector.isKotlinReflectPresent()) {
+            context.addPropertyAccessor(new KotlinValues());
+        }
         // These are filled in at first use, which must happen before threads share them.
         context.applyDelegatesTo(new StandardEvaluationContext());
         return context;

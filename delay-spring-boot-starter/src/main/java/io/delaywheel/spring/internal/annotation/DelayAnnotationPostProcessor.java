@@ -77,7 +77,7 @@ public final class DelayAnnotationPostProcessor extends AbstractBeanFactoryAware
 
     @Override
     protected boolean isEligible(Class<?> targetClass) {
-        return !plans.prepare(ClassUtils.getUserClass(targetClass)).isEmpty();
+        return !plans.methodsOf(ClassUtils.getUserClass(targetClass)).isEmpty();
     }
 
     /** Also checks the beans that are lazy or scoped, and so have not been made yet. */

@@ -22,6 +22,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
@@ -39,6 +40,7 @@ final class MethodPlan {
     private final String description;
     private final boolean hasResult;
     private final Map<String, Integer> positions;
+    private final UnaryOperator<@Nullable Object[]> shown;
     private final List<CancelPlan> cancels;
     private final List<SendPlan> sends;
     private final AtomicBoolean warned = new AtomicBoolean();
@@ -53,6 +55,9 @@ final class MethodPlan {
         description = annotated.toString();
         hasResult = method.getReturnType() != void.class && method.getReturnType() != Void.class;
         positions = annotated.argumentPositions();
+        shown = KotlinDetector.isKotlinReflectPresent() && KotlinDetector.isKotlinType(method.getDeclaringClass())
+                ? KotlinValues.argumentsOf(method)
+                : UnaryOperator.identity();
         if (hasResult) {
             positions.remove(MethodCall.RESULT);
         }
@@ -107,7 +112,10 @@ final class MethodPlan {
     MethodCall call(
             StandardEvaluationContext shared, Object target, @Nullable Object[] arguments, @Nullable Object returned) {
         return new MethodCall(
-                shared, positions, new MethodCall.Root(method, target, arguments), MethodCall.content(returned));
+                shared,
+                positions,
+                new MethodCall.Root(method, target, shown.apply(arguments)),
+                MethodCall.content(returned));
     }
 
     /** Evaluates everything before it writes anything, so that a bad value leaves no half of the work behind. */

@@ -2,7 +2,9 @@ package io.delaywheel.spring.internal.lifecycle;
 
 import io.delaywheel.Destination;
 import io.delaywheel.camel.PulsarClientSource;
+import io.delaywheel.internal.NoBrokerException;
 import io.delaywheel.internal.Text;
+import io.delaywheel.pulsar.internal.presence.BrokerPresence;
 import io.delaywheel.pulsar.publish.PulsarPublisher;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -54,17 +56,31 @@ public final class DestinationCheck implements SmartLifecycle {
         clients.client();
         known.addAll(declared.get());
         running = true;
+        hasBroker();
         known.forEach(this::check);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the log is the result
     private void check(Destination to) {
         publisher.validate(to);
+        if (!hasBroker()) {
+            return;
+        }
         clients.client().getPartitionsForTopic(to.topic(), true).whenComplete((partitions, failure) -> {
             if (failure != null && running) {
                 report(to, failure);
             }
         });
+    }
+
+    /** The first call that finds none logs that. */
+    private boolean hasBroker() {
+        try {
+            BrokerPresence.require(clients.client());
+            return true;
+        } catch (NoBrokerException e) {
+            return false;
+        }
     }
 
     private static void report(Destination to, Throwable failure) {

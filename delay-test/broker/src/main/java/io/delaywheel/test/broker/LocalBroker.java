@@ -87,6 +87,11 @@ public final class LocalBroker implements AutoCloseable {
         return shared;
     }
 
+    /** As {@link #shared()}, and shows on standard output how the start goes and where the broker listens. */
+    public static LocalBroker sharedWithProgress() {
+        return Progress.of(LocalBroker::shared);
+    }
+
     /** Describes a private broker, for a test that needs its own settings or stops it. */
     public static Builder builder() {
         return new Builder();

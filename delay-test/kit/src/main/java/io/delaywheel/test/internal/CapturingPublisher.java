@@ -11,15 +11,15 @@ import io.delaywheel.spi.Publisher;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 
-/** Stands in for the broker: it acknowledges every message at once, and remembers it. */
+/** Stands in for the broker: it answers every message at once, and remembers those that it takes. */
 public final class CapturingPublisher implements Publisher {
 
     /** Shards are claimed in no fixed order. This one is repeatable, and agrees with the order of each key. */
@@ -31,12 +31,14 @@ public final class CapturingPublisher implements Publisher {
     private final Clock clock;
     private final MemoryTopics topics;
     private final PayloadEncoder schemas;
+    private final RegisteredSchemas registered;
     private final Queue<CapturedMessage> delivered = new ConcurrentLinkedQueue<>();
     private final Queue<CapturedMessage> expired = new ConcurrentLinkedQueue<>();
 
     private volatile boolean onTime;
 
-    CapturingPublisher(Clock clock, MemoryTopics topics, PayloadEncoder schemas) {
+    CapturingPublisher(Clock clock, MemoryTopics topics, PayloadEncoder schemas, RegisteredSchemas registered) {
+        this.registered = registered;
         this.clock = clock;
         this.topics = topics;
         this.schemas = schemas;
@@ -45,12 +47,20 @@ public final class CapturingPublisher implements Publisher {
     @Override
     public CompletableFuture<List<PublishResult>> publish(
             Destination to, List<Delivery> messages, BooleanSupplier owned) {
-        for (Delivery message : messages) {
-            CapturedMessage captured = new CapturedMessage(message, onTime ? message.due() : clock.instant());
-            delivered.add(captured);
-            topics.append(captured);
+        return CompletableFuture.completedFuture(
+                messages.stream().map(this::take).toList());
+    }
+
+    private PublishResult take(Delivery message) {
+        Optional<String> refusal =
+                registered.refusal(message.to(), message.payload().schema());
+        if (refusal.isPresent()) {
+            return PublishResult.rejected(refusal.get());
         }
-        return CompletableFuture.completedFuture(Collections.nCopies(messages.size(), PublishResult.ACKNOWLEDGED));
+        CapturedMessage captured = new CapturedMessage(message, onTime ? message.due() : clock.instant());
+        delivered.add(captured);
+        topics.append(captured);
+        return PublishResult.ACKNOWLEDGED;
     }
 
     /** Runs a step in which each message counts as delivered at its due time. */
@@ -88,7 +98,8 @@ public final class CapturingPublisher implements Publisher {
         return expired.stream().sorted(ORDER).toList();
     }
 
-    void clear() {
+    void clear(boolean checkSchemas) {
+        registered.reset(checkSchemas);
         delivered.clear();
         expired.clear();
         topics.clear();

@@ -21,9 +21,9 @@ public record SteppedWheel(
         boolean unobserved) {
 
     /** Empties the wheel, lifts its pauses and rate limits, and sets the clock. */
-    void reset(long startMs) {
+    void reset(long startMs, boolean checkSchemas) {
         // First, so that what listeners send on losing their keys goes too.
-        capture.clear();
+        capture.clear(checkSchemas);
         capture.topics().feed();
         tables.list().forEach(one -> empty(one, startMs));
         clock.set(startMs);

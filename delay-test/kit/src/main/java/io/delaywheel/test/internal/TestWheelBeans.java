@@ -6,6 +6,7 @@ import io.delaywheel.engine.Engine;
 import io.delaywheel.pulsar.CompactedConsumerTemplate;
 import io.delaywheel.pulsar.CompactedStatus;
 import io.delaywheel.pulsar.payload.PayloadEncoder;
+import io.delaywheel.pulsar.schema.SchemaCheckMode;
 import io.delaywheel.spi.DeliveryListener;
 import io.delaywheel.spring.EngineCustomizer;
 import io.delaywheel.test.AutoConfigureTestWheel;
@@ -17,8 +18,10 @@ import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.spi.ComponentCustomizer;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.env.Environment;
 
 /** The beans of {@link AutoConfigureTestWheel}. It is no {@code @Configuration}, so that no component scan finds it. */
 final class TestWheelBeans {
@@ -36,8 +39,12 @@ final class TestWheelBeans {
     /** As a publisher bean it keeps the starter from setting up its own, which would ask for a broker. */
     @Bean
     @Primary
-    CapturingPublisher delayTestCapture(ObjectProvider<PayloadEncoder> encoder) {
-        return new CapturingPublisher(clock, topics, encoder.getIfUnique(PayloadEncoder::new));
+    CapturingPublisher delayTestCapture(ObjectProvider<PayloadEncoder> encoder, Environment environment) {
+        SchemaCheckMode strategy = Binder.get(environment)
+                .bind("delay.schema-check", SchemaCheckMode.class)
+                .orElse(SchemaCheckMode.FULL);
+        return new CapturingPublisher(
+                clock, topics, encoder.getIfUnique(PayloadEncoder::new), new RegisteredSchemas(strategy));
     }
 
     @Bean
@@ -75,8 +82,8 @@ final class TestWheelBeans {
         // Injected directly, so that this bean is closed before the engine and its data source.
         Engine engine = found.orElse(null);
         if (engine == null || !customized) {
-            throw new IllegalStateException("@AutoConfigureTestWheel needs the engine that the starter sets up. Use it"
-                    + " with @SpringBootTest, leave delay.enabled on, and declare no Engine bean in this test.");
+            throw new IllegalStateException(
+                    "@AutoConfigureTestWheel needs the engine that the starter sets up. Leave delay.enabled on, and declare no Engine bean in this test.");
         }
         AllTables tables = schema.tables(AutoConfigureTestWheel.class, engine);
         boolean unobserved = beans.getBeanNamesForType(EngineCustomizer.class).length == 1

@@ -22,13 +22,14 @@ final class TestWheelReset extends AbstractTestExecutionListener {
 
     @Override
     public void beforeTestMethod(TestContext test) {
-        withWheel(test, wheel -> wheel.reset(startMs(test.getTestClass())));
+        withWheel(test, wheel -> {
+            AutoConfigureTestWheel wanted = requireNonNull(
+                    TestContextAnnotationUtils.findMergedAnnotation(test.getTestClass(), AutoConfigureTestWheel.class));
+            wheel.reset(startMs(wanted.start()), wanted.checkSchemas());
+        });
     }
 
-    private static long startMs(Class<?> test) {
-        String start = requireNonNull(
-                        TestContextAnnotationUtils.findMergedAnnotation(test, AutoConfigureTestWheel.class))
-                .start();
+    private static long startMs(String start) {
         try {
             return start.isBlank() ? System.currentTimeMillis() : SteppedClock.checked(Times.instant(start));
         } catch (IllegalArgumentException e) {

@@ -66,7 +66,7 @@ class SetUpTest {
             assertThat(wheel).delivered().payloads(String.class).containsExactlyInAnyOrder("first", "second");
             assertThat(wheel).pending().payloads(String.class).containsExactly("later");
 
-            context.getBean(SteppedWheel.class).reset(System.currentTimeMillis());
+            context.getBean(SteppedWheel.class).reset(System.currentTimeMillis(), false);
             assertThat(wheel).pending().isEmpty();
         });
 
@@ -79,11 +79,12 @@ class SetUpTest {
         JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
         String count = "SELECT COUNT(*) FROM delay_message";
 
-        withKit(url, true).run(context -> context.getBean(SteppedWheel.class).reset(System.currentTimeMillis()));
+        withKit(url, true).run(context -> context.getBean(SteppedWheel.class).reset(System.currentTimeMillis(), false));
         assertThat(jdbc.queryForObject(count, Integer.class)).isOne();
 
         jdbc.update("UPDATE delay_message SET state = 1");
-        withKit(url, false).run(context -> context.getBean(SteppedWheel.class).reset(System.currentTimeMillis()));
+        withKit(url, false)
+                .run(context -> context.getBean(SteppedWheel.class).reset(System.currentTimeMillis(), false));
         assertThat(jdbc.queryForObject(count, Integer.class)).isZero();
     }
 

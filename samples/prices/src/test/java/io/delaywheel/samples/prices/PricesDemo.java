@@ -23,17 +23,17 @@ public final class PricesDemo {
     private PricesDemo() {}
 
     public static void main(String[] args) throws Exception {
-        System.out.println("\nStarting a Pulsar broker, and the price board on H2 ...");
+        LocalBroker broker = LocalBroker.sharedWithProgress();
+        System.out.println("Starting the price board on H2 ...");
         Answers answers;
-        try (LocalBroker broker = LocalBroker.builder().start();
-                ConfigurableApplicationContext application = SpringApplication.run(
-                        PricesApplication.class,
-                        "--delay.pulsar.service-url=" + broker.serviceUrl(),
-                        "--spring.datasource.url=jdbc:h2:file:./target/demo/" + UUID.randomUUID()
-                                + ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE",
-                        "--spring.main.banner-mode=off",
-                        "--logging.level.root=warn",
-                        "--logging.level.org.flywaydb=error")) {
+        try (ConfigurableApplicationContext application = SpringApplication.run(
+                PricesApplication.class,
+                "--delay.pulsar.service-url=" + broker.serviceUrl(),
+                "--spring.datasource.url=jdbc:h2:file:./target/demo/" + UUID.randomUUID()
+                        + ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE",
+                "--spring.main.banner-mode=off",
+                "--logging.level.root=warn",
+                "--logging.level.org.flywaydb=error")) {
             changePrices(application.getBean(Prices.class), application.getBean(Board.class));
             answers = Answers.ask(broker, application.getBean(CompactedConsumerTemplate.class));
         }

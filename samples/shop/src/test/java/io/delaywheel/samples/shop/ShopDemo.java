@@ -41,18 +41,17 @@ public final class ShopDemo {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        System.out.println("\nStarting a Pulsar broker, and the shop on H2 ...");
+        LocalBroker broker = LocalBroker.sharedWithProgress();
+        System.out.println("Starting the shop on H2 ...");
         List<String> faults;
-        try (LocalBroker broker = LocalBroker.builder().start();
-                ConfigurableApplicationContext shop = SpringApplication.run(
-                        ShopApplication.class,
-                        "--delay.pulsar.service-url=" + broker.serviceUrl(),
-                        "--shop.payment-time=" + PAYMENT_TIME,
-                        "--spring.datasource.url=jdbc:h2:file:./target/demo/" + UUID.randomUUID()
-                                + ";DB_CLOSE_ON_EXIT=FALSE",
-                        "--spring.main.banner-mode=off",
-                        "--logging.level.root=warn",
-                        "--logging.level.org.flywaydb=error")) {
+        try (ConfigurableApplicationContext shop = SpringApplication.run(
+                ShopApplication.class,
+                "--delay.pulsar.service-url=" + broker.serviceUrl(),
+                "--shop.payment-time=" + PAYMENT_TIME,
+                "--spring.datasource.url=jdbc:h2:file:./target/demo/" + UUID.randomUUID() + ";DB_CLOSE_ON_EXIT=FALSE",
+                "--spring.main.banner-mode=off",
+                "--logging.level.root=warn",
+                "--logging.level.org.flywaydb=error")) {
             faults = new ShopDemo(shop).run();
         }
         System.out.println(

@@ -1,0 +1,21 @@
+package io.delaywheel.internal;
+
+import org.slf4j.event.Level;
+
+/**
+ * No broker has been seen at the configured address yet. The log has one warning for that, so whoever meets it adds none.
+ *
+ * <p>Internal: it is public for the other modules, and may change.
+ */
+public final class NoBrokerException extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    public NoBrokerException(String message) {
+        super(message);
+    }
+
+    /** The level at which to log a failure whose text holds a {@link Text#reason}. */
+    public static Level levelOf(String failure, Level usual) {
+        return failure.contains(NoBrokerException.class.getSimpleName() + ": ") ? Level.DEBUG : usual;
+    }
+}

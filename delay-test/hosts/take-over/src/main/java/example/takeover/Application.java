@@ -1,0 +1,6 @@
+package example.takeover;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class Application {}
