@@ -7,7 +7,9 @@ import io.delaywheel.Destination;
 import io.delaywheel.Operations;
 import java.io.IOException;
 import java.util.Map;
+import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -30,6 +32,14 @@ class Boot4Test {
         Orders.OrderTimeout timeout = orders.place("committed");
 
         assertThat(Inbox.first("boot4", Schema.JSON(Orders.OrderTimeout.class))).isEqualTo(timeout);
+    }
+
+    @Test
+    void camelsPulsarComponentGetsItsSettings(@Autowired CamelContext camel) {
+        assertThat(camel.getComponent("pulsar", PulsarComponent.class)
+                        .getConfiguration()
+                        .getSubscriptionName())
+                .isEqualTo("shop");
     }
 
     @Test

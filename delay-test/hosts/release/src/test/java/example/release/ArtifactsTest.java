@@ -42,7 +42,7 @@ class ArtifactsTest {
         "delay-core, io.delaywheel, io/delaywheel/Scheduler",
         "delay-camel, io.delaywheel.camel, io/delaywheel/camel/DelayHeaders",
         "delay-spring-boot-starter, io.delaywheel.spring, io/delaywheel/spring/DelayedSend",
-        "delay-spring-boot4-starter, io.delaywheel.spring.boot4, io/delaywheel/boot4/Boot4Check",
+        "delay-spring-boot4-starter, io.delaywheel.spring.boot4, io/delaywheel/boot4/Boot4Initializer",
         "delay-broker-filter, io.delaywheel.broker, io/delaywheel/broker/DelayFilter",
         "delay-test-broker, io.delaywheel.test.broker, io/delaywheel/test/broker/LocalBroker",
         "delay-test-kit, io.delaywheel.test, io/delaywheel/test/TestWheel"

@@ -49,7 +49,9 @@ class ExecutableJarTest {
             application.destroy();
             assertThat(application.waitFor(60, TimeUnit.SECONDS)).isTrue();
             assertThat(Files.readAllLines(log))
-                    .noneMatch(line -> line.contains(" ERROR ") || line.contains("Exception"));
+                    .noneMatch(line -> line.contains(" ERROR ")
+                            || line.contains("Exception")
+                            || line.matches(".* WARN .*Camel.*"));
         } finally {
             application.destroyForcibly().waitFor();
             System.out.println(Files.readString(log));

@@ -4,8 +4,8 @@ import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Stops a Spring Boot 3 application that has this starter, before its Camel fails for a missing class. Boot calls it. */
-public final class Boot4Check implements ApplicationContextInitializer<ConfigurableApplicationContext> {
+/** Refuses Spring Boot 3, and fits Camel's Pulsar starter to the newer Camel. Spring Boot calls it. */
+public final class Boot4Initializer implements ApplicationContextInitializer<ConfigurableApplicationContext> {
 
     @Override
     public void initialize(ConfigurableApplicationContext context) {
@@ -14,5 +14,6 @@ public final class Boot4Check implements ApplicationContextInitializer<Configura
             throw new IllegalStateException("delay-spring-boot4-starter is for Spring Boot 4, and this is " + boot
                     + ". Depend on delay-spring-boot-starter in its place.");
         }
+        context.getBeanFactory().addBeanPostProcessor(new PulsarComponentBinding(context.getBeanFactory()));
     }
 }
