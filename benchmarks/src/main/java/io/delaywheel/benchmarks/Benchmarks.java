@@ -18,7 +18,48 @@ import java.util.Map;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
-/** Runs the chosen scenarios on the chosen systems. The options are described in {@code docs/benchmarks.md}. */
+/**
+ * Runs the chosen scenarios on the chosen systems. The options are system properties.
+ *
+ * <ul>
+ *   <li><b>{@code bench}:</b> Scenarios, separated by commas. {@code report} measures nothing, and prints the tables
+ *       again. Default: all.
+ *   <li><b>{@code bench.systems}:</b> Systems, separated by commas. Default: all but {@code release}.
+ *   <li><b>{@code bench.scale}:</b> Multiplies counts and durations, down to a floor for each. With 5, a drain has a
+ *       million messages. Default: 1.
+ *   <li><b>{@code bench.warmup}:</b> Multiplies the warm-up. Default: 1.
+ *   <li><b>{@code bench.runs}:</b> Runs of each measurement. Default: 3.
+ *   <li><b>{@code bench.limit}:</b> The seconds that a load or a wait may take in the drains, in scheduling, and in
+ *       {@code dead-topics} to {@code inspect-topics}. After that the scenario ends with "did not finish". Raise it
+ *       with the scale. Default: 90.
+ *   <li><b>{@code bench.results}:</b> The results file: a list of {@code {"scenario", "system", "metric", "value"}}.
+ *       Default: {@code benchmarks/target/results.json}.
+ *   <li><b>{@code bench.database}:</b> Or {@code mysql} or {@code mariadb}, whose name is then added to each
+ *       scenario's, as in {@code drain-mysql}. Default: {@code postgresql}.
+ *   <li><b>{@code bench.binaries}:</b> The directory of the server's programs. Default: {@code PATH} and the usual
+ *       places.
+ *   <li><b>{@code bench.url}:</b> The JDBC URL of a running server on this machine's clock, with a user who may create
+ *       databases. The run drops the ones that it makes. Default: none.
+ *   <li><b>{@code bench.spring}:</b> Spring settings for Delaywheel's application, as {@code key=value} with spaces
+ *       between. Default: none.
+ *   <li><b>{@code bench.jvm}:</b> Options for each application's JVM, with spaces between. Default: none.
+ *   <li><b>{@code bench.label}:</b> A suffix for the scenarios' names, which keeps a variant apart in the results.
+ *       Default: none.
+ *   <li><b>{@code bench.jfr}:</b> Writes a flight recording of each application to {@code bench-logs/}. Default:
+ *       false.
+ * </ul>
+ *
+ * <p>A run prints every figure with its range, and each target with both of its sides. It exits with 1 if a scenario
+ * failed or did not finish; a missed target shows in the table only. It writes {@code results.json},
+ * {@code results.md} and {@code bench-logs/} to {@code benchmarks/target}, and replaces only the results of its own
+ * scenarios and systems, so the suite can be run in pieces.
+ *
+ * <p>For the system {@code release}, {@code .ci/release} builds the jars from the git history; all other libraries are
+ * the checkout's. It can take part in the drains without an actuator, and in the lateness and scheduling scenarios.
+ *
+ * <p>To run again without Maven: {@code java @benchmarks/target/java.args -Dbench=drain
+ * io.delaywheel.benchmarks.Benchmarks}
+ */
 public final class Benchmarks {
 
     private static final Path TARGET = Processes.buildDirectory();

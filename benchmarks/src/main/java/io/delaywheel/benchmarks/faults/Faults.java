@@ -13,7 +13,51 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Runs the fault harness once for each chosen mode. The options are described in {@code docs/fault-testing.md}. */
+/**
+ * Runs the fault harness once for each chosen mode. The options are system properties.
+ *
+ * <ul>
+ *   <li><b>{@code faults.messages}:</b> Sends that must be committed; at most 3,000,000, as the history is kept in
+ *       memory. The workload goes on until the faults are over. Default: 1,000,000.
+ *   <li><b>{@code faults.count}:</b> Faults. Default: 100.
+ *   <li><b>{@code faults.seconds}:</b> The least time over which both are spread. A slow machine takes longer.
+ *       Default: 300.
+ *   <li><b>{@code faults.seed}:</b> Fixes the sequence of faults and the workload's random choices. Timing still
+ *       differs from run to run. Default: 1.
+ *   <li><b>{@code faults.destinations}:</b> Topics, up to 1,000. Default: 2.
+ *   <li><b>{@code faults.dead}:</b> How many of them the broker refuses until the faults are over. Two must stay
+ *       alive. Default: 0.
+ *   <li><b>{@code faults.series}:</b> Series beside the single messages, up to 1,000. Default: 100.
+ *   <li><b>{@code faults.modes}:</b> A run for each. {@code mixed} has half of the destinations in each mode. Default:
+ *       {@code default,exactly-once}.
+ *   <li><b>{@code faults.kinds}:</b> Kinds of fault, separated by commas. With {@code restart} alone, any repeat fails
+ *       the run. Default: all.
+ *   <li><b>{@code faults.versions}:</b> Or {@code both}, which runs the last release beside it. Default:
+ *       {@code checkout}.
+ *   <li><b>{@code faults.setup}:</b> Or {@code cluster}, {@code standby} or {@code tenants}, for distributed parts.
+ *       Default: {@code single}.
+ *   <li><b>{@code faults.database}:</b> Or {@code mysql} or {@code mariadb}. Default: {@code postgresql}.
+ *   <li><b>{@code faults.binaries}:</b> The directory of the server's programs. Default: {@code PATH} and the usual
+ *       places.
+ *   <li><b>{@code faults.url}:</b> The JDBC URL of a running server on this machine's clock, with a user who may
+ *       create databases. It is never restarted. Default: none.
+ * </ul>
+ *
+ * <h2>Set-ups</h2>
+ *
+ * <ul>
+ *   <li><b>{@code cluster}:</b> ZooKeeper, two bookies and two brokers, each a process, from Pulsar's Maven artifacts.
+ *       {@code broker-kill} ends the owner of a busy topic, and {@code bundle-move} hands its bundle to the other
+ *       broker.
+ *   <li><b>{@code standby}:</b> PostgreSQL with a synchronous standby. {@code promote} kills the primary, promotes the
+ *       standby and leads the applications to it.
+ *   <li><b>{@code tenants}:</b> Three PostgreSQL servers behind a routing data source. {@code database-outage} kills
+ *       one of them for a while.
+ * </ul>
+ *
+ * <p>On the cluster, an unchanged producer also sends through intake, and a {@code CompactedTable} is read while its
+ * topic is written and compacted. A message lost or early there, or a stale value, fails the run.
+ */
 public final class Faults {
 
     private static final Path TARGET = Processes.buildDirectory();

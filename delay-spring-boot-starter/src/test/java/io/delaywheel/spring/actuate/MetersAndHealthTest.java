@@ -146,7 +146,7 @@ class MetersAndHealthTest {
     }
 
     private static List<String> metricsOfTheAlertRules() throws IOException {
-        String manual = Files.readString(Path.of("../docs/operations.md"));
+        String manual = Files.readString(Path.of("../docs/alerts.yml"));
         List<String> names = manual.lines()
                 .filter(line -> line.contains("expr:"))
                 .flatMap(line -> Pattern.compile("delay_\\w+").matcher(line).results())

@@ -40,6 +40,7 @@ final class BrokerJars {
         Path list = scratch.resolve("broker-jars.txt");
         if (Files.notExists(list)) {
             // Without Pulsar's own version pins the broker dies on mismatched OpenTelemetry jars.
+// DistributedLog stores only functions, which are off. Pulsar 5 would want its test jar too.
             String dependencies = """
                     <dependencyManagement><dependencies><dependency>
                       <groupId>org.apache.pulsar</groupId><artifactId>pulsar</artifactId><version>%1$s</version>
@@ -47,6 +48,9 @@ final class BrokerJars {
                     </dependency></dependencies></dependencyManagement>
                     <dependencies><dependency>
                       <groupId>org.apache.pulsar</groupId><artifactId>pulsar-broker</artifactId><version>%1$s</version>
+                      <exclusions><exclusion>
+                        <groupId>org.apache.distributedlog</groupId><artifactId>distributedlog-core</artifactId>
+                      </exclusion></exclusions>
                     </dependency></dependencies>
                     """.formatted(version);
             maven.resolve(
