@@ -1,6 +1,7 @@
 package io.delaywheel.test.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class BrokerJars {
 
     private static final Pattern COORDINATES = Pattern.compile("[\\w.-]+:[\\w.-]+:jar(:[\\w.+-]+){1,2}");
+
+    private static final String IMPORT = """
+            <dependency>
+              <groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version><type>pom</type><scope>import</scope>
+            </dependency>
+            """;
 
     private BrokerJars() {}
 
@@ -39,20 +46,17 @@ final class BrokerJars {
         }
         Path list = scratch.resolve("broker-jars.txt");
         if (Files.notExists(list)) {
-            // Without Pulsar's own version pins the broker dies on mismatched OpenTelemetry jars.
-// DistributedLog stores only functions, which are off. Pulsar 5 would want its test jar too.
+
+            // DistributedLog stores only functions, which are off. Pulsar 5 would want its test jar too.
             String dependencies = """
-                    <dependencyManagement><dependencies><dependency>
-                      <groupId>org.apache.pulsar</groupId><artifactId>pulsar</artifactId><version>%1$s</version>
-                      <type>pom</type><scope>import</scope>
-                    </dependency></dependencies></dependencyManagement>
+                    <dependencyManagement><dependencies>%2$s</dependencies></dependencyManagement>
                     <dependencies><dependency>
                       <groupId>org.apache.pulsar</groupId><artifactId>pulsar-broker</artifactId><version>%1$s</version>
                       <exclusions><exclusion>
                         <groupId>org.apache.distributedlog</groupId><artifactId>distributedlog-core</artifactId>
                       </exclusion></exclusions>
                     </dependency></dependencies>
-                    """.formatted(version);
+                    """.formatted(version, pins(version));
             maven.resolve(
                     dependencies,
                     "the jars of Pulsar " + version,
@@ -64,6 +68,19 @@ final class BrokerJars {
                             "-DincludeScope=runtime"));
         }
         return parse(Files.readString(list));
+    }
+
+    /**
+     * Without version pins the broker dies on mismatched jars. Pulsar 4 has them in its parent POM. Pulsar 5 is built with
+     * Gradle, which takes the highest version where Maven takes the nearest, and publishes none.
+     */
+    private static String pins(String version) {
+        List<String> boms = version.startsWith("5.")
+                ? List.of("com.fasterxml.jackson:jackson-bom:2.21.7", "io.netty:netty-bom:4.2.19.Final")
+                : List.of("org.apache.pulsar:pulsar:" + version);
+        return boms.stream()
+                .map(bom -> IMPORT.formatted((Object[]) bom.split(":", -1)))
+                .collect(joining());
     }
 
     private static List<Artifact> parse(String list) {
