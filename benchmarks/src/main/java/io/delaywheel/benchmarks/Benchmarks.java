@@ -34,7 +34,7 @@ import org.springframework.util.FileSystemUtils;
  *       with the scale. Default: 90.
  *   <li><b>{@code bench.results}:</b> The results file: a list of {@code {"scenario", "system", "metric", "value"}}.
  *       Default: {@code benchmarks/target/results.json}.
- *   <li><b>{@code bench.database}:</b> Or {@code mysql} or {@code mariadb}, whose name is then added to each
+ *   <li><b>{@code bench.database}:</b> May be {@code mysql} or {@code mariadb}, whose name is then added to each
  *       scenario's, as in {@code drain-mysql}. Default: {@code postgresql}.
  *   <li><b>{@code bench.binaries}:</b> The directory of the server's programs. Default: {@code PATH} and the usual
  *       places.

@@ -14,8 +14,13 @@ public final class NoBrokerException extends IllegalStateException {
         super(message);
     }
 
-    /** The level at which to log a failure whose text holds a {@link Text#reason}. */
+    /** Whether it is the cause in a text that holds a {@link Text#reason}. Failures reach listeners and health as such texts. */
+    public static boolean isCauseIn(String failure) {
+        return failure.contains(NoBrokerException.class.getSimpleName() + ": ");
+    }
+
+    /** The level at which to log such a text. */
     public static Level levelOf(String failure, Level usual) {
-        return failure.contains(NoBrokerException.class.getSimpleName() + ": ") ? Level.DEBUG : usual;
+        return isCauseIn(failure) ? Level.DEBUG : usual;
     }
 }

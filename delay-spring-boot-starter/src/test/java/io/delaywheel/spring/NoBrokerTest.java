@@ -55,14 +55,19 @@ class NoBrokerTest {
 
     @Test
     @Tag("ci")
-    void theMessagesLeaveOnceItIsThere() {
+    void onceItIsThereMessagesLeaveAndWhatItRefusesIsLogged(CapturedOutput log) {
         try (ConfigurableApplicationContext app = startAndSend();
                 LocalBroker started = broker.setting("defaultRetentionTimeInMinutes", 10)
                         .setting("defaultRetentionSizeInMB", 10)
                         .start()) {
             await().atMost(Duration.ofSeconds(90))
                     .until(() -> app.getBean(Shop.class).heard.contains("tea"));
-            assertThat(started.serviceUrl()).isEqualTo(address);
+            await().atMost(Duration.ofSeconds(60))
+                    .untilAsserted(() -> assertThat(log.getAll())
+                            .contains(
+                                    "A broker now listens at '" + started.serviceUrl(),
+                                    "no/such/topic is down",
+                                    "no/such/topic does not exist"));
         }
     }
 
@@ -70,10 +75,11 @@ class NoBrokerTest {
         ConfigurableApplicationContext app = TestApp.of(Shop.class)
                 .set("delay.pulsar.service-url", address)
                 .set("delay.intake.inboxes.later", "orders")
+                .set("delay.destinations[no/such/topic].compression", "lz4")
                 .set("delay.compacted.timeout", "300ms")
                 .set("delay.compacted.first-backoff", "50ms")
                 .start();
-        for (String topic : List.of("prices", "orders")) {
+        for (String topic : List.of("prices", "no/such/topic")) {
             app.getBean(DelayTemplate.class)
                     .message("tea")
                     .to(topic)

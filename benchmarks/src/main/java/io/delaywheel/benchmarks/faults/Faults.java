@@ -32,11 +32,11 @@ import java.util.Locale;
  *       {@code default,exactly-once}.
  *   <li><b>{@code faults.kinds}:</b> Kinds of fault, separated by commas. With {@code restart} alone, any repeat fails
  *       the run. Default: all.
- *   <li><b>{@code faults.versions}:</b> Or {@code both}, which runs the last release beside it. Default:
+ *   <li><b>{@code faults.versions}:</b> May be {@code both}, which runs the last release beside it. Default:
  *       {@code checkout}.
- *   <li><b>{@code faults.setup}:</b> Or {@code cluster}, {@code standby} or {@code tenants}, for distributed parts.
+ *   <li><b>{@code faults.setup}:</b> May be {@code cluster}, {@code standby} or {@code tenants}, for distributed parts.
  *       Default: {@code single}.
- *   <li><b>{@code faults.database}:</b> Or {@code mysql} or {@code mariadb}. Default: {@code postgresql}.
+ *   <li><b>{@code faults.database}:</b> May be {@code mysql} or {@code mariadb}. Default: {@code postgresql}.
  *   <li><b>{@code faults.binaries}:</b> The directory of the server's programs. Default: {@code PATH} and the usual
  *       places.
  *   <li><b>{@code faults.url}:</b> The JDBC URL of a running server on this machine's clock, with a user who may

@@ -109,11 +109,11 @@
  *       filter, one with it, and one with intake too. A turn is 40,000 batched or 5,000 unbatched messages, and a run
  *       is the median of 12 rounds in rotating order. Each ratio compares the broker's CPU time within one round, less
  *       that of its compiler threads.
- *   <li>**{@code compacted}:** 1,000,000 values of 100 bytes over 100,000 keys, with default batching, on one
+ *   <li><b>{@code compacted}:</b> 1,000,000 values of 100 bytes over 100,000 keys, with default batching, on one
  *       partition. Delaywheel and {@code TableView} take 21 turns.
- *   <li>**{@code tenants}:** Each tenant has a schema on one server and one pool, and 200 named messages a second are
+ *   <li><b>{@code tenants}:</b> Each tenant has a schema on one server and one pool, and 200 named messages a second are
  *       spread over them.
- *   <li>**{@code database-servers}:** 200,000 named messages are stored in bulk, delivered and vacuumed, on servers
+ *   <li><b>{@code database-servers}:</b> 200,000 named messages are stored in bulk, delivered and vacuumed, on servers
  *       behind a router.
  * </ul>
  *

@@ -217,12 +217,7 @@ public final class PayloadEncoder {
                     + " content Pulsar's own mapper loses. Give the encoder your ObjectMapper, or use a Map or text.");
         }
         if (kind == SchemaType.JSON && bytes != null) {
-            KotlinNames.mangledIn(bytes, plain.getClass()).ifPresent(property -> {
-                throw new IllegalArgumentException(
-                        "The property " + property + " in this "
-                                + value.getClass().getTypeName()
-                                + " is of a Kotlin value class, which this mapper writes under a name that no consumer reads. Declare a PayloadEncoder bean with a mapper that has jackson-module-kotlin.");
-            });
+            KotlinNames.warnOfMangled(bytes, plain.getClass());
         }
         return bytes;
     }

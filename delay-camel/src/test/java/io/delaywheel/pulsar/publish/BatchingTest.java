@@ -118,4 +118,22 @@ class BatchingTest {
             assertThat(most.get()).isBetween(1L, 100_000L);
         }
     }
+
+    @Test
+    void fewSmallBatchesAreUnderWayAfterAFullOne() throws Exception {
+        try (Direct direct = new Direct(DestinationSettings.DEFAULTS.withExactlyOnce(true))) {
+            var memory = ((PulsarClientImpl) direct.client).getMemoryLimitController();
+            AtomicLong most = new AtomicLong();
+            direct.observe((message, sending) -> most.accumulateAndGet(memory.currentUsage(), Math::max));
+            for (int warmUp = 0; warmUp < 2; warmUp++) {
+                direct.connect(direct.to);
+                direct.publish(direct.numbers(300, i -> "k" + i));
+            }
+            direct.connect(direct.to);
+            direct.publish(List.of(direct.message(direct.to, "k", Payload.of(new byte[120_000]))));
+
+            assertThat(direct.publish(direct.numbers(300, i -> "k" + i))).containsOnly(PublishResult.ACKNOWLEDGED);
+            assertThat(most.get()).isBetween(120_000L, 600_000L);
+        }
+    }
 }

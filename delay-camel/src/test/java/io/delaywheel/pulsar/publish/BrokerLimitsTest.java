@@ -79,7 +79,7 @@ class BrokerLimitsTest {
     /** Under this policy the client keeps the message, and only says that it has timed out. */
     @Test
     @Tag("ci")
-    void aPublishThatIsHeldForTheQuotaNamesIt() throws Exception {
+    void aPublishThatIsHeldForTheQuotaTimesOutAndNoProducerOpens() throws Exception {
         try (Direct direct = new Direct(DestinationSettings.DEFAULTS.withSendTimeout(Duration.ofSeconds(1)))) {
             direct.connect(direct.to);
             exceedQuota(direct, RetentionPolicy.producer_request_hold);
@@ -88,7 +88,11 @@ class BrokerLimitsTest {
             assertThat(direct.publish(direct.numbers(1, i -> "k")))
                     .singleElement()
                     .satisfies(result -> assertThat(result.status()).isEqualTo(PublishResult.Status.UNKNOWN))
-                    .satisfies(result -> assertThat(result.reason()).contains(QUOTA));
+                    .satisfies(result -> assertThat(result.reason()).contains("TimeoutException", QUOTA));
+            assertThat(direct.publisher.connect(direct.to, null))
+                    .failsWithin(Wheel.PATIENCE)
+                    .withThrowableThat()
+                    .withMessageContainingAll("The broker answers", QUOTA);
         }
     }
 

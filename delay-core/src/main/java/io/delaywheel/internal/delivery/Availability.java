@@ -2,6 +2,7 @@ package io.delaywheel.internal.delivery;
 
 import io.delaywheel.Destination;
 import io.delaywheel.EngineSettings;
+import io.delaywheel.internal.NoBrokerException;
 import io.delaywheel.internal.RetryDeadline;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.WheelClock;
@@ -21,7 +22,8 @@ final class Availability {
     private final RetryDeadline retry = new RetryDeadline();
 
     private @Nullable CompletableFuture<Void> connecting;
-    private boolean announcedDown;
+    /** The reason that its outage began with, while that lasts. */
+    private @Nullable String announced;
 
     /** Whether it went down by failing publishes, so that only an acknowledgement shows that it is up again. */
     private boolean failsPublishes;
@@ -168,8 +170,13 @@ final class Availability {
     }
 
     private void announceDown(String reason) {
-        if (!announcedDown) {
-            announcedDown = true;
+        // A broker that has come at last and refuses it is news.
+        if (announced != null && NoBrokerException.isCauseIn(announced) && !NoBrokerException.isCauseIn(reason)) {
+            announced = null;
+            outages.end(to);
+        }
+        if (announced == null) {
+            announced = reason;
             outages.begin(to, reason);
         }
     }
@@ -177,8 +184,8 @@ final class Availability {
     private void up() {
 
         retry.reset();
-        if (announcedDown && !partlyRefused) {
-            announcedDown = false;
+        if (announced != null && !partlyRefused) {
+            announced = null;
             outages.end(to);
         }
     }

@@ -11,10 +11,12 @@ import kotlin.time.Duration.Companion.minutes
 import kotlin.time.toJavaDuration
 import org.apache.pulsar.common.schema.SchemaType
 import org.assertj.core.api.Assertions.assertThat
-import org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import org.junit.jupiter.api.Test
+import org.junit.jupiter.api.extension.ExtendWith
 import org.springframework.beans.factory.annotation.Autowired
 import org.springframework.boot.test.context.SpringBootTest
+import org.springframework.boot.test.system.CapturedOutput
+import org.springframework.boot.test.system.OutputCaptureExtension
 
 @SpringBootTest
 class DeliveryTest(@Autowired val orders: Orders, @Autowired val encoder: PayloadEncoder) {
@@ -27,12 +29,16 @@ class DeliveryTest(@Autowired val orders: Orders, @Autowired val encoder: Payloa
     }
 
     @Test
-    fun `a mapper that would garble a value class is refused`() {
+    @ExtendWith(OutputCaptureExtension::class)
+    fun `a mapper that garbles a value class gets one warning`(log: CapturedOutput) {
         data class Basket(val orders: List<OrderTimeout>)
+        val basket = Basket(listOf(OrderTimeout(OrderId("A-1"))))
 
-        assertThatIllegalArgumentException()
-            .isThrownBy { PayloadEncoder().encode(Basket(listOf(OrderTimeout(OrderId("A-1")))), SchemaType.NONE) }
-            .withMessageContainingAll("property id", "jackson-module-kotlin")
+        encoder.encode(basket, SchemaType.NONE)
+        assertThat(log.all).doesNotContain("jackson-module-kotlin")
+        repeat(2) { PayloadEncoder().encode(basket, SchemaType.NONE) }
+
+        assertThat(log.all).containsOnlyOnce("jackson-module-kotlin").contains("under the name id-")
     }
 
     @Test

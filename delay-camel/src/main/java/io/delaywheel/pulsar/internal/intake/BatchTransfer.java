@@ -93,8 +93,9 @@ final class BatchTransfer {
             throws PulsarClientException, InterruptedException {
 
         // An undelayed message is due since it was sent, or a later one with a short delay could pass it in a backlog.
-        Due due = Due.at(
-                Instant.ofEpochMilli(ClientInsides.entry(message).deliverAtMs().orElse(message.getPublishTime())));
+        // A wheel that publishes to an inbox marks a large message with the time 1, which stands for none.
+        long deliverAtMs = ClientInsides.entry(message).deliverAtMs().orElse(1);
+        Due due = Due.at(Instant.ofEpochMilli(deliverAtMs == 1 ? message.getPublishTime() : deliverAtMs));
         Payload payload = new Payload(message.getData(), schemaOf(message));
         return new Adoption(
                 DelayId.of(message.getMessageId().toString()),

@@ -3,18 +3,17 @@
  *
  * <h2>Compacted readers</h2>
  *
- * <p>Each part has its default for all readers of the JVM, then its share of {@code max-memory-size}, then what
- * happens beyond.
+ * <p>The defaults hold for all readers of the JVM together, and {@code max-memory-size} for each.
  *
  * <ul>
- *   <li><b>Keys, and the values of a snapshot or table:</b> Until live objects fill 80% of the heap. Half of it; for a
- *       snapshot or table, three quarters. The call fails with {@code TOO_LARGE}.
- *   <li><b>Values that wait in a reader or listener:</b> An eighth of the heap. A quarter. They are fetched again. One
- *       value of any size gets through.
- *   <li><b>Messages fetched ahead:</b> A sixteenth of the heap, and as much for the partition being read. An eighth,
- *       and as much again. The partition is read again with a shorter receiver queue.
- *   <li><b>A listener's failed keys, 300 bytes each:</b> A sixteenth of the heap for each listener. A sixteenth.
- *       Further ones go to the back of the line, and the listener pauses for {@code first-backoff} after their batch.
+ *   <li><b>Keys, and the values of a snapshot or table</b> may fill 80% of the heap. With the setting they get half of
+ *       it, or three quarters in a snapshot or table. Beyond that the call fails with {@code TOO_LARGE}.
+ *   <li><b>Values that wait in a reader or listener</b> get an eighth of the heap, or a quarter of the setting. Further
+ *       ones are fetched again. One value of any size gets through.
+ *   <li><b>Messages fetched ahead</b> get a sixteenth of the heap, or an eighth of the setting, and the partition being
+ *       read as much again. Beyond that it is read again with a shorter receiver queue.
+ *   <li><b>A listener's failed keys</b> take 300 bytes each, up to a sixteenth of the heap or of the setting. Further
+ *       ones go to the back of the line, and the listener pauses for {@code first-backoff} after their batch.
  * </ul>
  *
  * <ul>

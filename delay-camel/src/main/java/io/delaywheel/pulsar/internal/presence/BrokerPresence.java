@@ -70,11 +70,11 @@ public final class BrokerPresence {
             }
         }
         if (!seen) {
-            String absence = "No Pulsar broker listens at " + Text.quote(serviceUrl) + ".";
+            String absence = "No Pulsar broker listens at " + Text.quote(serviceUrl) + ", or that host is unknown.";
             if (!warned) {
                 warned = true;
                 log.warn(
-                        "{} Messages are stored, and leave once one does. Start a broker, or correct the address. To try the application with a local one, add delay-test-kit and run: mvn spring-boot:test-run -Dspring-boot.run.profiles=delay-local-broker",
+                        "{} Messages are stored, and leave once one does. Start a broker, or correct the host and port. To try the application with a local one, add delay-test-kit and run: mvn spring-boot:test-run -Dspring-boot.run.profiles=delay-local-broker",
                         absence);
             }
             throw new NoBrokerException(absence);

@@ -35,7 +35,7 @@ final class MessageSender {
 
     private final BrokerIds ids;
     private final boolean acrossKeys;
-    private final boolean keepsOneBuffer;
+    private final BatchBuffer buffer;
     private final Set<Runnable> closeHooks = ConcurrentHashMap.newKeySet();
     private final Set<Optional<PayloadSchema>> acceptedSchemas = ConcurrentHashMap.newKeySet();
     private final AtomicLong acceptedBytes = new AtomicLong(SMALL_BYTES);
@@ -48,7 +48,7 @@ final class MessageSender {
 
         this.ids = new BrokerIds(producer.getTopic());
         this.acrossKeys = settings.batchAcrossKeys();
-        this.keepsOneBuffer = acrossKeys || settings.exactlyOnce();
+        this.buffer = new BatchBuffer(acrossKeys || settings.exactlyOnce());
         acceptedSchemas.addAll(accepted);
     }
 
@@ -86,6 +86,10 @@ final class MessageSender {
     void onCloseBefore(CompletableFuture<?> work, Runnable hook) {
         closeHooks.add(hook);
         var unused = work.whenComplete((result, error) -> closeHooks.remove(hook));
+    }
+
+    BatchBuffer buffer() {
+        return buffer;
     }
 
     boolean batchesAcrossKeys() {
@@ -148,12 +152,8 @@ final class MessageSender {
         if (message.stamp() != null) {
             builder.sequenceId(message.stamp().sequence());
         }
-        if (keepsOneBuffer && message.payload().size() > OutgoingBatch.BATCH_BYTES) {
-            // This batcher sizes each buffer by the largest batch of late, so after one message of 5 MB, 13 small
-            // batches
-            // would fill the client's 64 MB. A message with a delivery time goes around it, and a past time delays
-            // nothing.
-            builder.deliverAt(1);
+        if (buffer.isAvoidedBy(message)) {
+            builder.deliverAt(BatchBuffer.LONG_AGO_MS);
         }
         return builder.properties(message.properties()).value(message.payload().bytes());
     }

@@ -49,6 +49,7 @@ final class OrderedSend implements SendQueue.Send {
     private boolean queued = true;
     private boolean awaitsTrial;
     private int next;
+    private long unusedBufferBytes;
 
     private record Sent(Delivery message, OutgoingBatch batch) {}
 
@@ -109,7 +110,8 @@ final class OrderedSend implements SendQueue.Send {
         if (filling != null && (alone || !joins(filling, message, bytes, before))) {
             flush();
         }
-        if (awaitsTrial || (trial && !unanswered.isEmpty()) || couldPass(before)) {
+        boolean wasteful = unusedBufferBytes > BatchBuffer.MOST_UNUSED_BYTES;
+        if (awaitsTrial || (trial && !unanswered.isEmpty()) || couldPass(before) || wasteful) {
             return Step.AWAITS_RESULT;
         }
         if (failed || !owned.getAsBoolean()) {
@@ -184,7 +186,8 @@ final class OrderedSend implements SendQueue.Send {
         if (batch != null) {
             filling = null;
             unanswered.add(batch);
-            batch.leaves();
+            batch.leaves(sender.buffer());
+            unusedBufferBytes += batch.unusedBufferBytes();
             try {
                 sender.flush();
             } finally {
@@ -203,6 +206,7 @@ final class OrderedSend implements SendQueue.Send {
         if (!unanswered.remove(batch)) {
             return;
         }
+        unusedBufferBytes -= batch.unusedBufferBytes();
         awaitsTrial = false;
         boolean resumes = !queued;
         queue.answered(batch.flight(), failed);

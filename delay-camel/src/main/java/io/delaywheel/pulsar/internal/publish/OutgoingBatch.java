@@ -29,6 +29,7 @@ final class OutgoingBatch {
     private boolean ordered;
     private long bytes = SHARED_BYTES;
     private int count;
+    private long unusedBufferBytes;
     private volatile long sentNs = System.nanoTime();
 
     OutgoingBatch(Delivery first, Flight flight) {
@@ -87,7 +88,12 @@ final class OutgoingBatch {
         return open.decrementAndGet() == 0;
     }
 
-    void leaves() {
+    long unusedBufferBytes() {
+        return unusedBufferBytes;
+    }
+
+    void leaves(BatchBuffer buffer) {
+        unusedBufferBytes = buffer.isAvoidedBy(first) ? 0 : buffer.fill(bytes);
         flight.addBatch();
         sentNs = System.nanoTime();
     }

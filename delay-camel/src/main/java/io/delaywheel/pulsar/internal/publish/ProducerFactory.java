@@ -118,7 +118,7 @@ public record ProducerFactory(
                         result.completeExceptionally(
                                 new TimeoutException(
                                         "The broker answers, but has opened no producer in " + WITHHELD_SECONDS
-                                                + " s. The topic is most likely over its backlog quota. The Pulsar client's log has the broker's reason."));
+                                                + " s. The topic is over its backlog quota, or its own broker is slow or away. The Pulsar client's log has the broker's reason."));
                     }
                 });
         return result;

@@ -64,6 +64,20 @@ class InboxTest {
     }
 
     @Test
+    void aLargeMessageOfAnotherWheelIsDueSinceItWasSent() throws Exception {
+        Consumer<String> watcher = rig.watch("app");
+        rig.admin.topics().createSubscription(inbox.topic(), InboxTopic.SUBSCRIPTION, MessageId.earliest);
+        Producer<String> producer = producers().create();
+        producer.newMessage().key("k").value("small").send();
+        producer.newMessage().key("k").value("large").deliverAt(1).send();
+
+        rig.start(intake -> intake.inbox(inbox, target));
+
+        assertThat(List.of(Rig.next(watcher).getValue(), Rig.next(watcher).getValue()))
+                .containsExactly("small", "large");
+    }
+
+    @Test
     void messagesReachTheTargetWhenDueUnderTheirInboxIds() throws Exception {
         rig.admin.topics().createPartitionedTopic(inbox.topic(), 2);
         rig.admin.topics().createSubscription(inbox.topic(), InboxTopic.SUBSCRIPTION, MessageId.earliest);

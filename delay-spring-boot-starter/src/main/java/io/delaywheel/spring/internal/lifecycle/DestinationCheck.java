@@ -9,6 +9,8 @@ import io.delaywheel.pulsar.publish.PulsarPublisher;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.slf4j.Logger;
@@ -56,8 +58,22 @@ public final class DestinationCheck implements SmartLifecycle {
         clients.client();
         known.addAll(declared.get());
         running = true;
-        hasBroker();
         known.forEach(this::check);
+        if (!hasBroker()) {
+            checkOnceThere();
+        }
+    }
+
+    private void checkOnceThere() {
+        CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> {
+            synchronized (this) {
+                if (running && hasBroker()) {
+                    known.forEach(this::check);
+                } else if (running) {
+                    checkOnceThere();
+                }
+            }
+        });
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the log is the result
@@ -110,7 +126,7 @@ public final class DestinationCheck implements SmartLifecycle {
     }
 
     @Override
-    public void stop() {
+    public synchronized void stop() {
         running = false;
     }
 
