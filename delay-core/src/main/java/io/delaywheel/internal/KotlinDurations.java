@@ -27,7 +27,7 @@ public final class KotlinDurations {
                 requireNonNull(ReflectionUtils.invokeMethod(ClassUtils.getMethod(type, "unbox-impl"), value)));
     }
 
-    /** @param type Kotlin's class, whose methods have names that Java cannot write */
+    /** Reads an unboxed one through Kotlin's class, whose methods have names that Java cannot write. */
     public static Duration toJava(Class<?> type, long unboxed) {
         Object text =
                 ReflectionUtils.invokeMethod(ClassUtils.getMethod(type, "toIsoString-impl", long.class), null, unboxed);

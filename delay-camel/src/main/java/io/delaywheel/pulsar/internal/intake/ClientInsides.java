@@ -106,7 +106,7 @@ public final class ClientInsides {
         metadata(copy).clearUuid().clearChunkId().clearNumChunksFromMsg().clearTotalChunkMsgSize();
     }
 
-    /** @param batchIndex negative for a message that had its entry to itself */
+    /** The id of a message, with a negative batch index if it had its entry to itself. */
     public static MessageId id(long ledger, long entry, int partition, int batchIndex) {
         return batchIndex < 0
                 ? new MessageIdImpl(ledger, entry, partition)

@@ -52,7 +52,7 @@ public final class BrokerPresence {
         }
     }
 
-    /** @throws NoBrokerException if the client is held back, and there is still no broker */
+    /** Throws {@link NoBrokerException} if the client is held back, and there is still no broker. */
     public static void require(PulsarClient client) {
         BrokerPresence awaited = AWAITED.getIfPresent(client);
         if (awaited != null) {
