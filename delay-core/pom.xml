@@ -151,4 +151,44 @@
       <scope>test</scope>
     </dependency>
     </dependencies>
+
+  <profiles>
+    <profile>
+      <id>ci</id>
+      <properties>
+        <!-- Each has a server to itself or needs none, so two can run at once. Other tests change or measure a whole server. -->
+        <independent.tests>H2Test, MariaDbTest, MySqlTest, PostgreSqlTest, UserCodeTest</independent.tests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludes>
+                    <exclude>**/*$*</exclude>
+                    <exclude>${independent.tests}</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>side-by-side</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>${independent.tests}</include>
+                  </includes>
+                  <forkCount>2</forkCount>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

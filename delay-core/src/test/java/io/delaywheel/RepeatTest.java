@@ -23,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
@@ -57,6 +58,7 @@ class RepeatTest {
 
     /** Each zone's changes of the clocks from 1990 on, against every minute of the days around them. */
     @Test
+    @Tag("ci")
     void agreesWithAWalkThroughEachMinuteInEveryZone() {
         Random random = new Random(15);
         for (String id : new TreeSet<>(ZoneId.getAvailableZoneIds())) {

@@ -35,6 +35,7 @@ import org.apache.pulsar.common.policies.data.AuthAction;
 import org.apache.pulsar.common.policies.data.RetentionPolicies;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -164,6 +165,7 @@ class CompactedFaultsTest {
 
     /** One test for two subjects, because each needs a broker of its own and that takes seconds to start. */
     @Test
+    @Tag("ci")
     void needsOnlyTheRightToConsumeAndNeverAnswersWhileTheBrokerIsDown() throws Exception {
         try (LocalBroker broker = brokerWithTokens();
                 PulsarAdmin admin = admin(broker, "admin");

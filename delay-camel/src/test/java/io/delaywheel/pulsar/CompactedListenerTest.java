@@ -27,6 +27,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.function.Executable;
@@ -270,6 +271,7 @@ class CompactedListenerTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("ci")
     void aCloseEndsWhileADecodeBlocks(boolean listening) throws Exception {
         CompletableFuture<Void> entered = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();

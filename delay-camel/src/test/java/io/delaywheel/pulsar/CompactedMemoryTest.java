@@ -23,6 +23,7 @@ import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** With a limit of 1 MB, five of the large values here can wait in a reader, and three can be fetched ahead. */
 @Timeout(120)
+@Tag("ci")
 class CompactedMemoryTest {
 
     private static final String PADDING = " ".repeat(50_000);

@@ -15,6 +15,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,6 +137,7 @@ class CompactedResumeTest {
     }
 
     @Test
+    @Tag("ci")
     void theAgeGoesOnRisingWhileTheTopicCannotBeRead() throws Exception {
         PulsarClient client = PulsarClient.builder()
                 .serviceUrl(LocalBroker.shared().serviceUrl())

@@ -17,6 +17,7 @@ import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.slf4j.LoggerFactory;
@@ -46,6 +47,7 @@ class CompactionRisksTest {
     }
 
     @Test
+    @Tag("ci")
     void aChunkedValueIsReadAndWarnedOfOnce() throws Exception {
         write(chunking(), "A=" + LARGE, "B=" + LARGE);
 

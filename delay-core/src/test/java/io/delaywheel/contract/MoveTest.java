@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Moving house, from one wheel to another. */
+@Tag("ci")
 class MoveTest extends WithTenants {
     private static final int MANY = 2_500;
     private static final Destination REFUSED = Destination.of("refused");
@@ -68,7 +69,6 @@ class MoveTest extends WithTenants {
                 .containsAll(ids);
     }
 
-    @Tag("ci")
     @ParameterizedTest
     @CsvSource({"H2,POSTGRESQL", "MYSQL,POSTGRESQL", "POSTGRESQL,MARIADB"})
     void everythingArrivesAsItWas(TestDatabase oldKind, TestDatabase newKind) {

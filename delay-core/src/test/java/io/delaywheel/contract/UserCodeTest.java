@@ -32,6 +32,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessResourceFailureException;
 
 /** Listeners and publishers that misbehave, and threads that stop turning. None of it depends on the database. */
+@Tag("ci")
 class UserCodeTest extends Cases {
     private static final Duration SHORT_LEASE = Duration.ofSeconds(2);
 
@@ -278,7 +279,6 @@ class UserCodeTest extends Cases {
     }
 
     @Test
-    @Tag("ci")
     void aLoopThatStopsTurningGivesUpItsShardsAndSaysWhy() {
         blockTheFirstPublish();
 
@@ -288,7 +288,6 @@ class UserCodeTest extends Cases {
     }
 
     @Test
-    @Tag("ci")
     void aLoneInstanceGoesOnWithoutACallOfThePublisherThatNeverReturns() {
         blockTheFirstPublish();
 
@@ -305,7 +304,6 @@ class UserCodeTest extends Cases {
 
     @ParameterizedTest
     @EnumSource
-    @Tag("ci")
     void shardsAreGivenUpWhileAThreadIsStalledAndTakenAgainWhenItTurns(Stalled stalled) {
         Tap tap = new Tap(pool);
         use(live(tap, settings().lease(SHORT_LEASE)));
@@ -327,7 +325,6 @@ class UserCodeTest extends Cases {
     }
 
     @Test
-    @Tag("ci")
     void aLongTurnOverManyDestinationsIsNoStall() {
         outbox.answer = sent -> {
             LockSupport.parkNanos(200_000_000);

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pulsar.client.admin.PulsarAdmin;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.boot.actuate.health.HealthIndicator;
@@ -126,6 +127,7 @@ class LatestValueListenerTest {
     }
 
     @Test
+    @Tag("ci")
     void aCheckpointCommitsWithTheMethodsWritesAndARestartBringsOnlyWhatIsOwed() {
         String url = "jdbc:h2:mem:" + UUID.randomUUID();
         try (ConfigurableApplicationContext sender =
@@ -159,6 +161,7 @@ class LatestValueListenerTest {
     }
 
     @Test
+    @Tag("ci")
     void anApplicationWhoseListenerCannotReadStartsAndIsReadyOnlyOnceItCan() throws Exception {
         String namespace = "public/late-" + UUID.randomUUID();
         try (ConfigurableApplicationContext app = app(Board.class)

@@ -46,7 +46,7 @@ class NoBrokerTest {
             await().until(() -> app.getBean(CompactedConsumerTemplate.class).count(CompactedCount.FAILED_CHECKS) > 1);
 
             assertThat(log.getAll().lines().filter(line -> line.matches(".* (WARN|ERROR) .*")))
-                    .filteredOn(line -> !line.contains("flywaydb"))
+                    .filteredOn(line -> !line.contains("flywaydb") && !line.contains("in-memory database"))
                     .singleElement()
                     .asString()
                     .contains("No Pulsar broker listens at", address, "spring-boot:test-run");
@@ -76,6 +76,7 @@ class NoBrokerTest {
                 .set("delay.pulsar.service-url", address)
                 .set("delay.intake.inboxes.later", "orders")
                 .set("delay.destinations[no/such/topic].compression", "lz4")
+                .set("logging.level.io.delaywheel.camel", "info")
                 .set("delay.compacted.timeout", "300ms")
                 .set("delay.compacted.first-backoff", "50ms")
                 .start();

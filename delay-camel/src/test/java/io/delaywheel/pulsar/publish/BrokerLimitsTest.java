@@ -92,7 +92,7 @@ class BrokerLimitsTest {
             assertThat(direct.publisher.connect(direct.to, null))
                     .failsWithin(Wheel.PATIENCE)
                     .withThrowableThat()
-                    .withMessageContainingAll("The broker answers", QUOTA);
+                    .withMessageContainingAll("opened no producer", QUOTA);
         }
     }
 

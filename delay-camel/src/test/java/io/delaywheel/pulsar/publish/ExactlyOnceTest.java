@@ -107,6 +107,7 @@ class ExactlyOnceTest {
     }
 
     @Test
+    @Tag("ci")
     void lostAnswersAcrossManyKeysCauseNoRepeatAndNoLoss() throws Exception {
         Random random = new Random(3);
         AtomicInteger faults = new AtomicInteger();

@@ -126,6 +126,7 @@ class ProducerCodeTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("ci")
     void codeThatBlocksForOneDestinationStopsNoOther(Hook hook) throws Exception {
         Destination blocked = Destination.of("blocked-" + UUID.randomUUID());
         startWith(hook, blocked, () -> {

@@ -54,6 +54,7 @@ import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -507,6 +508,7 @@ class RepushTest {
     }
 
     @Test
+    @Tag("ci")
     void aBrokerThatIsKilledAndRestartedLosesNone() throws Exception {
         try (LocalBroker broker = LocalBroker.builder().start();
                 Wheel own = new Wheel(broker, "restart")) {

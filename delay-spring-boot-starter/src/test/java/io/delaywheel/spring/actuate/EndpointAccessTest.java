@@ -10,10 +10,12 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("ci")
 class EndpointAccessTest {
     private static final String ADDRESS = "http://127.0.0.1:${local.server.port}/actuator";
     private static final String LOGIN = "Basic " + Base64.getEncoder().encodeToString("operator:test".getBytes(UTF_8));

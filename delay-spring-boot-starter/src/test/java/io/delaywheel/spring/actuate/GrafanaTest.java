@@ -14,9 +14,11 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Holds the Grafana dashboard of the docs to what Prometheus would scrape. */
+@Tag("ci")
 class GrafanaTest {
 
     private static final Pattern SELECTOR = Pattern.compile("(\\w+)\\{([^}]*)}");

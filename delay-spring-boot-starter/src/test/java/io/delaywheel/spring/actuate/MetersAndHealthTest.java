@@ -107,6 +107,7 @@ class MetersAndHealthTest {
     }
 
     @Test
+    @Tag("ci")
     void healthExplainsItselfAndFailsNoProbe() {
         try (Site site = start(app())) {
             Destination orders = Destination.of("orders");

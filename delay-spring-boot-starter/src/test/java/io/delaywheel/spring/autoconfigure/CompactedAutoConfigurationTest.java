@@ -19,6 +19,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,6 +69,7 @@ class CompactedAutoConfigurationTest {
     }
 
     @Test
+    @Tag("ci")
     void aListenerThatABeanStartsCreatesNoBeanOnItsOwnThread() {
         List<Thread> creators = new CopyOnWriteArrayList<>();
         reader.withBean(Board.class)

@@ -23,6 +23,7 @@ import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -32,6 +33,7 @@ import org.springframework.context.annotation.Bean;
 
 /** How the starter finds the broker, and what it does without one. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("ci")
 class HostBrokerTest {
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -120,6 +121,7 @@ class SeveralDatabasesTest {
     }
 
     @Test
+    @Tag("ci")
     void aStartMovesTheOldWheelInAndASecondOneFindsNothingToMove() {
         String old = newUrl();
         Receipt receipt;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.delaywheel.test.Shop.Orders;
 import io.delaywheel.test.broker.LocalBroker;
 import org.apache.camel.ConsumerTemplate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -19,6 +20,7 @@ import org.springframework.test.annotation.DirtiesContext;
         })
 @AutoConfigureLocalBroker
 @DirtiesContext
+@Tag("ci")
 class RealBrokerTest {
 
     @Test

@@ -14,9 +14,11 @@ import org.apache.pulsar.client.api.MessageId;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A broker that gains the filter, loses it or dies. A namespace's policy switches the filter here. */
+@Tag("ci")
 class IntakeBrokerChangeTest {
 
     private static LocalBroker broker;

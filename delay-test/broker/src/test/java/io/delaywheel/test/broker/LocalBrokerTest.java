@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(180)
+@Tag("ci")
 class LocalBrokerTest {
 
     @Test
@@ -57,7 +58,6 @@ class LocalBrokerTest {
 
     /** Needs {@code ss}, from iproute2. It asks for TCP, since UDP would show the client socket of Netty's resolver. */
     @Test
-    @Tag("ci")
     void listensOnLoopbackOnly() throws IOException {
         String owner = "pid=" + LocalBroker.shared().pid() + ",";
         Process ss = new ProcessBuilder("ss", "-Hltnp").start();

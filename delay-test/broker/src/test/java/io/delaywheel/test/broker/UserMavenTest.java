@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +64,7 @@ class UserMavenTest {
 
     /** This build's own repository stands in for the remote one, and holds the plugin that does the fetching. */
     @Test
+    @Tag("ci")
     void fetchesMissingJarsThroughTheUsersSettings() throws Exception {
         Path mirrored = settings(
                 "mirrored.xml",

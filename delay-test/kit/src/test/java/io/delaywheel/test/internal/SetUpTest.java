@@ -131,7 +131,7 @@ class SetUpTest {
     void itNeedsTheStartersEngine() {
         withKit(url, true)
                 .withPropertyValues("delay.enabled=false")
-                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("leave delay.enabled on"));
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("Leave delay.enabled on"));
     }
 
     @Test

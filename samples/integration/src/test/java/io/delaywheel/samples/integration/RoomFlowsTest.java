@@ -9,6 +9,7 @@ import io.delaywheel.test.AutoConfigureLocalBroker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -18,6 +19,7 @@ import org.springframework.test.annotation.DirtiesContext;
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:rooms")
 @AutoConfigureLocalBroker
 @DirtiesContext
+@Tag("ci")
 class RoomFlowsTest {
 
     @Autowired

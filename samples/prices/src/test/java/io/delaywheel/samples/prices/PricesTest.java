@@ -11,6 +11,7 @@ import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -19,6 +20,7 @@ import org.springframework.test.annotation.DirtiesContext;
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:prices")
 @AutoConfigureLocalBroker
 @DirtiesContext
+@Tag("ci")
 class PricesTest {
 
     @Autowired

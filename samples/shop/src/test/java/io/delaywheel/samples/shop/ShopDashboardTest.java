@@ -6,10 +6,12 @@ import static org.awaitility.Awaitility.await;
 import io.delaywheel.test.broker.LocalBroker;
 import java.time.Duration;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.web.client.TestRestTemplate;
 import org.springframework.context.ConfigurableApplicationContext;
 
+@Tag("ci")
 class ShopDashboardTest {
 
     @Test

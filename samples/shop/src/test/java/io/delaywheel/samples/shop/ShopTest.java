@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.delaywheel.test.AutoConfigureLocalBroker;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -13,6 +14,7 @@ import org.springframework.test.annotation.DirtiesContext;
 @SpringBootTest(properties = {"shop.payment-time=1s", "spring.datasource.url=jdbc:h2:mem:shop"})
 @AutoConfigureLocalBroker
 @DirtiesContext
+@Tag("ci")
 class ShopTest {
 
     @Autowired
