@@ -75,6 +75,8 @@
 
     <!-- Tests tagged "ci" are slow, or need servers or programs beyond a JDK. The ci profile includes them. -->
     <excludedGroups>ci</excludedGroups>
+    <!-- Each JVM starts a broker. The quick tests share one, and the slow ones mostly wait for theirs. -->
+    <broker-tests.forks>1</broker-tests.forks>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
@@ -420,6 +422,7 @@
       <id>ci</id>
       <properties>
         <excludedGroups/>
+        <broker-tests.forks>2</broker-tests.forks>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
       <build>

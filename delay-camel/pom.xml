@@ -207,8 +207,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait for a broker, and each JVM has its own. -->
-          <forkCount>2</forkCount>
+          <forkCount>${broker-tests.forks}</forkCount>
           <systemPropertyVariables>
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
           </systemPropertyVariables>

@@ -195,8 +195,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait for a broker or a browser, and each JVM has its own. -->
-          <forkCount>2</forkCount>
+          <forkCount>${broker-tests.forks}</forkCount>
         </configuration>
       </plugin>
     </plugins>

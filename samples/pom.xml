@@ -35,7 +35,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
-    <!-- Tests that start a broker are tagged "ci", and run with -Pci. -->
+    <!-- The slower tests are tagged "ci", and run with -Pci. -->
     <excludedGroups>ci</excludedGroups>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>

@@ -106,6 +106,7 @@ class RepeatTest {
     }
 
     @Test
+    @Tag("ci")
     void aDailyPeriodHasTheTimesOfADailyCronInEveryZone() {
         Random random = new Random(16);
         for (String id : new TreeSet<>(ZoneId.getAvailableZoneIds())) {

@@ -28,6 +28,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -192,6 +193,7 @@ class CompactedEndpointTest {
     }
 
     @Test
+    @Tag("ci")
     void buildsAClientFromTheAddressOfThePulsarComponentAndReadsBytes() throws Exception {
         PulsarComponent pulsar = camel.getComponent("pulsar", PulsarComponent.class);
         pulsar.setPulsarClient(null);

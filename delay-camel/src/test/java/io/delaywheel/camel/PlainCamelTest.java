@@ -16,6 +16,7 @@ import org.apache.camel.component.pulsar.PulsarComponent;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -52,6 +53,7 @@ class PlainCamelTest {
     }
 
     @Test
+    @Tag("ci")
     void aSchemaThatTheTopicRefusesIsFoundSoonAfterTheSend() throws Exception {
         try (PulsarClient client = PulsarClient.builder()
                         .serviceUrl(LocalBroker.shared().serviceUrl())

@@ -18,6 +18,7 @@ import org.apache.pulsar.client.api.CryptoKeyReader;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.impl.DefaultCryptoKeyReader;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -45,6 +46,7 @@ class CompactedEncryptionTest {
     }
 
     @Test
+    @Tag("ci")
     void aBatchThatCannotBeDecryptedFailsTheCall() throws Exception {
         try (CompactedTopic topic = encryptedBetweenPlainWrites(true)) {
             for (CompactedOptions options : unable) {

@@ -243,6 +243,7 @@ class CompactedListenerTest {
     }
 
     @Test
+    @Tag("ci")
     void aDecodeThatIgnoresTheInterruptIsLeftBehindAndItsLateValueIsDropped() throws Exception {
         CompletableFuture<Void> released = new CompletableFuture<>();
         CompletableFuture<Thread> blocked = new CompletableFuture<>();

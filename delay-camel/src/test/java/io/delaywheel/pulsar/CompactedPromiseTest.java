@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.pulsar.client.api.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,6 +21,7 @@ class CompactedPromiseTest {
 
     @ParameterizedTest(name = "seed {0}, {1} partitions")
     @CsvSource({"11, 0", "12, 2"})
+    @Tag("ci")
     void noAnswerIsOlderThanWhatWasAcknowledgedBeforeTheCall(long seed, int partitions) throws Exception {
         try (CompactedTopic topic = CompactedTopic.of(partitions, false)) {
             race(topic, seed, false);

@@ -22,6 +22,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,7 @@ class CompactedReadingTest {
 
     @ParameterizedTest
     @CsvSource({"0, false", "0, true", "3, false", "3, true"})
+    @Tag("ci")
     void aSnapshotIsTheSameBeforeAndAfterCompaction(int partitions, boolean batched) throws Exception {
         try (CompactedTopic topic = CompactedTopic.of(partitions, batched)) {
             assertThat(template.snapshot(topic.name, Schema.STRING)).isEmpty();
@@ -247,6 +249,7 @@ class CompactedReadingTest {
 
     @ParameterizedTest
     @CsvSource({"false, last=1", "true, last=1", "true, last="})
+    @Tag("ci")
     void aLargeCompactedTopicIsReadOnce(boolean batched, String lastWrite) throws Exception {
         try (CompactedTopic topic = CompactedTopic.of(0, batched)) {
             topic.write(IntStream.range(0, 1500)

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An operator's changes to many messages. */
@@ -234,6 +235,7 @@ abstract class BulkCases extends WithSeries {
     }
 
     @Test
+    @Tag("ci")
     void aJobStopsBeforeALockedMessageAndGoesOnLater() {
         sendAll(3, i -> message("m" + i, HOUR.plusSeconds(i)).name("n" + i));
         String job =

@@ -16,6 +16,7 @@ import io.delaywheel.UnsupportedDatabaseException;
 import io.delaywheel.engine.Engine;
 import java.time.Duration;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -34,6 +35,7 @@ class H2ModesTest {
                 "DATABASE_TO_UPPER=FALSE",
                 "IGNORECASE=TRUE"
             })
+    @Tag("ci")
     void aModeThatStartsWorks(String options) {
         StepClock clock = new StepClock();
         Outbox outbox = new Outbox();

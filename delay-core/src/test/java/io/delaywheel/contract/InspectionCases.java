@@ -29,6 +29,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import org.assertj.core.data.Percentage;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 abstract class InspectionCases extends Cases {
@@ -173,6 +174,7 @@ abstract class InspectionCases extends Cases {
     }
 
     @Test
+    @Tag("ci")
     void aLargeWheelIsSampledAndNeverReadWhole() throws SQLException {
         int size = 30_000;
         List<Receipt> sent = sendAll(size, i -> message("m", DAY.multipliedBy(i % 6 == 0 ? 20 : 10)));

@@ -32,6 +32,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
@@ -144,6 +145,7 @@ abstract class LiveCases extends Cases {
     }
 
     @Test
+    @Tag("ci")
     void anExhaustedPoolIsLoggedOnceAndDeliveryResumesOnFourConnectionsAtMost() throws SQLException {
         ListAppender<ILoggingEvent> log = new ListAppender<>();
         log.list = new CopyOnWriteArrayList<>();

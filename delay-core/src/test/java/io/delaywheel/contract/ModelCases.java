@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,6 +43,7 @@ abstract class ModelCases extends Cases {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
+    @Tag("ci")
     void agreesWithTheModel(long seed) {
         random = new Random(seed + 100L * database.name().length());
         outbox.answer = sent -> Model.isRejected(sent) ? PublishResult.rejected("bad") : PublishResult.ACKNOWLEDGED;

@@ -24,6 +24,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -286,6 +287,7 @@ abstract class SeriesCases extends WithSeries {
     }
 
     @Test
+    @Tag("ci")
     void runningInstancesKeepASeriesOfSecondsWhole() {
         Engine first = live(pool, settings());
         live(pool, settings());

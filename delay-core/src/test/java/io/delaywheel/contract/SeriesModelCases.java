@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -113,6 +114,7 @@ abstract class SeriesModelCases extends WithSeries {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
+    @Tag("ci")
     void agreesWithTheModel(long seed) {
         random = new Random(seed + 100L * database.name().length());
         for (int i = 0; i < (database == TestDatabase.H2 ? 600 : 120); i++) {

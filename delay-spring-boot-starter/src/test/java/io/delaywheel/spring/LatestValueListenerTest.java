@@ -32,6 +32,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.Assert;
 
 @Timeout(120)
+@Tag("ci")
 class LatestValueListenerTest {
     private final String topic = "public/default/prices-" + UUID.randomUUID();
 
@@ -127,7 +128,6 @@ class LatestValueListenerTest {
     }
 
     @Test
-    @Tag("ci")
     void aCheckpointCommitsWithTheMethodsWritesAndARestartBringsOnlyWhatIsOwed() {
         String url = "jdbc:h2:mem:" + UUID.randomUUID();
         try (ConfigurableApplicationContext sender =
@@ -161,7 +161,6 @@ class LatestValueListenerTest {
     }
 
     @Test
-    @Tag("ci")
     void anApplicationWhoseListenerCannotReadStartsAndIsReadyOnlyOnceItCan() throws Exception {
         String namespace = "public/late-" + UUID.randomUUID();
         try (ConfigurableApplicationContext app = app(Board.class)

@@ -26,6 +26,7 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.actuate.health.Health;
@@ -38,6 +39,7 @@ import org.springframework.util.backoff.FixedBackOff;
 
 /** Schemas, and what a retry keeps, on a real broker. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("ci")
 class PayloadDeliveryTest {
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);

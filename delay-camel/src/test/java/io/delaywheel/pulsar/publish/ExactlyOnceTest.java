@@ -197,6 +197,7 @@ class ExactlyOnceTest {
 
     @ParameterizedTest
     @ValueSource(ints = {2, 0})
+    @Tag("ci")
     void messagesStampedForPartitionsThatAreGoneArriveOnceAndInOrder(int partitionsLeft) throws Exception {
         try (Wheel shrunk = new Wheel(LocalBroker.shared(), NAMESPACE + "/t-" + UUID.randomUUID())) {
             String topic = shrunk.to.topic();

@@ -12,6 +12,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.pulsar.common.policies.data.AutoTopicCreationOverride;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +44,7 @@ class ManyTopicsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("ci")
     void unusedDestinationsAreForgottenAndCanBeUsedAgain(boolean exactlyOnce) throws Exception {
         try (Direct direct =
                 new Direct(DestinationSettings.DEFAULTS.withExactlyOnce(exactlyOnce), Duration.ofSeconds(1))) {

@@ -230,6 +230,7 @@ class ProducerCodeTest {
     }
 
     @Test
+    @Tag("ci")
     void anInterceptorThatBlocksForOneDestinationStillHearsOfAnother() {
         Destination blocked = Destination.of("blocked-" + UUID.randomUUID());
         CompletableFuture<Void> heard = new CompletableFuture<>();

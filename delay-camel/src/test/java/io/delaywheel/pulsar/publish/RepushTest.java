@@ -380,6 +380,7 @@ class RepushTest {
 
     @ParameterizedTest
     @CsvSource({"false, false", "true, false", "false, true", "true, true"})
+    @Tag("ci")
     void aTopicsOwnSizeLimitParksOnlyWhatIsOverIt(boolean exactlyOnce, boolean acrossKeys) throws Exception {
         wheel.retain();
         wheel.admin.topicPolicies().setMaxMessageSize(wheel.to.topic(), 8 * 1024);

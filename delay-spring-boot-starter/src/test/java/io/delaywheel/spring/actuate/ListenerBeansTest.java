@@ -11,6 +11,7 @@ import io.delaywheel.spring.TestApp;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
@@ -34,6 +35,7 @@ class ListenerBeansTest {
     }
 
     @Test
+    @Tag("ci")
     void aBlockedBeanAndABlockedEventListenerStopNeitherDeliveryNorTheMeters() {
         try (ConfigurableApplicationContext app =
                 TestApp.of(ScriptedPublisher.class, Blocking.class).start()) {

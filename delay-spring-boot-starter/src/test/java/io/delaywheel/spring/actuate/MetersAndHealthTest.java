@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 
+@Tag("ci")
 class MetersAndHealthTest {
     private static final String ORDERS = "persistent://public/default/orders";
 
@@ -107,7 +108,6 @@ class MetersAndHealthTest {
     }
 
     @Test
-    @Tag("ci")
     void healthExplainsItselfAndFailsNoProbe() {
         try (Site site = start(app())) {
             Destination orders = Destination.of("orders");
@@ -166,7 +166,6 @@ class MetersAndHealthTest {
     }
 
     @Test
-    @Tag("ci")
     void aLoopThatHasStoppedTurningIsAFinding() {
         try (Site site = start(app().set("delay.lease", "2s"))) {
             site.publisher.gate = new CompletableFuture<>();

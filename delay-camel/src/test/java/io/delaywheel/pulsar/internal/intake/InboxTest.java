@@ -30,6 +30,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An inbox on a broker with no plug-in. */
@@ -247,6 +248,7 @@ class InboxTest {
     }
 
     @Test
+    @Tag("ci")
     void idsAreForgottenOnceTheBrokerHasDeletedTheirEntries() throws Exception {
         AtomicInteger forgotten = new AtomicInteger();
         AtomicInteger checks = new AtomicInteger();

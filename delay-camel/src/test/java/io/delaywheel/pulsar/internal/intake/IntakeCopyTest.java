@@ -15,9 +15,11 @@ import org.apache.pulsar.common.schema.KeyValueEncodingType;
 import org.apache.pulsar.common.schema.SchemaInfo;
 import org.apache.pulsar.common.schema.SchemaType;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A copy holds what its original held, whatever the schema. */
+@Tag("ci")
 class IntakeCopyTest {
 
     private final Rig rig = new Rig(Rig.filteredBroker());

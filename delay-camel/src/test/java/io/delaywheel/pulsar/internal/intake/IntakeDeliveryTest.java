@@ -24,9 +24,11 @@ import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionType;
 import org.apache.pulsar.client.impl.MessageIdImpl;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What unchanged producers and consumers see on a broker with the filter. */
+@Tag("ci")
 class IntakeDeliveryTest {
 
     private final Rig rig = new Rig(Rig.filteredBroker());

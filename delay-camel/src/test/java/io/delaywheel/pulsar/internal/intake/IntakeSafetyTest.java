@@ -23,9 +23,11 @@ import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SubscriptionType;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each message is either shown to consumers or stored in the wheel: never both, and never neither. */
+@Tag("ci")
 class IntakeSafetyTest {
 
     private final Rig rig = new Rig(Rig.filteredBroker());

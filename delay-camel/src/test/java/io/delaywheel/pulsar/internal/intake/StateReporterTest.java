@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a listener does must not reach the thread that reads a topic. */
@@ -41,6 +42,7 @@ class StateReporterTest {
     }
 
     @Test
+    @Tag("ci")
     void aBlockedListenerStopsNeitherTheTopicNorAnotherListener() {
         CompletableFuture<Void> released = new CompletableFuture<>();
         StateReporter reporter = reporterWith(released::join);

@@ -131,6 +131,7 @@ class SchemaCheckTest {
 
     @ParameterizedTest
     @MethodSource("changes")
+    @Tag("ci")
     void theVerdictIsTheBrokersOwnAndRegistersNothing(String kind, Schema<?> had, Schema<?> sent, boolean refused)
             throws Exception {
         Destination to = topic(kind, had);
@@ -189,6 +190,7 @@ class SchemaCheckTest {
     }
 
     @Test
+    @Tag("ci")
     void aRefusalAppearsWhenTheTopicGetsAnotherSchemaAndGoesWhenThatIsDeleted() throws Exception {
         Destination to = topic("FULL");
         try (SchemaCheck check = new SchemaCheck(() -> client, SchemaCheckMode.FULL)) {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.pulsar.client.api.CompressionType;
 import org.apache.pulsar.client.api.HashingScheme;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +108,7 @@ class SettingsTest {
         "delay.destinations[tenant-*].exactly-once, true, looks like a pattern",
         "delay.destinations[a b].exactly-once, true, is not a topic name"
     })
+    @Tag("ci")
     void anInvalidSettingFailsTheStart(String name, String value, String cause) {
         assertThat(TestApp.of().set(name, value).failure()).hasStackTraceContaining(cause);
     }

@@ -7,6 +7,7 @@ import io.delaywheel.test.TestWheel;
 import java.time.Duration;
 import org.apache.camel.ProducerTemplate;
 import org.apache.pulsar.client.api.PulsarClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -15,6 +16,7 @@ import org.springframework.test.context.bean.override.mockito.MockitoBean;
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:timing")
 @AutoConfigureTestWheel
 @MockitoBean(types = PulsarClient.class)
+@Tag("ci")
 class ReminderTimingTest {
 
     @Test

@@ -7,12 +7,14 @@ import io.delaywheel.test.AutoConfigureTestWheel;
 import io.delaywheel.test.TestWheel;
 import java.time.Duration;
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:bookings")
 @AutoConfigureTestWheel
+@Tag("ci")
 class BookingsTest {
 
     @Test

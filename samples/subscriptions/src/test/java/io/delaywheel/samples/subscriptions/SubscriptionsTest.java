@@ -9,12 +9,14 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 
 @SpringBootTest(properties = "spring.datasource.url=jdbc:h2:mem:subscriptions")
 @AutoConfigureTestWheel(start = "2027-01-31T00:00:00Z")
+@Tag("ci")
 class SubscriptionsTest {
 
     private static final ZoneId NEW_YORK = ZoneId.of("America/New_York");

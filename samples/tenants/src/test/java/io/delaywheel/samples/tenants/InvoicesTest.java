@@ -8,6 +8,7 @@ import io.delaywheel.spring.DelayTemplate;
 import io.delaywheel.test.AutoConfigureTestWheel;
 import io.delaywheel.test.TestWheel;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,6 +18,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 @SpringBootTest(properties = "tenants.url=jdbc:h2:mem:TENANT")
 @AutoConfigureTestWheel
+@Tag("ci")
 class InvoicesTest {
 
     @Autowired
