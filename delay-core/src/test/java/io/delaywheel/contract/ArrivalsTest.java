@@ -10,9 +10,11 @@ import io.delaywheel.internal.tables.Store;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What PostgreSQL's record of arrivals is for, and how it comes to a wheel that is in use. */
+@Tag("ci")
 class ArrivalsTest extends Cases {
 
     private static final String INDEX =

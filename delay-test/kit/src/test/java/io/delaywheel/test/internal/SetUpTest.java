@@ -30,6 +30,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** Which tables the kit uses, and the set-ups that it refuses. */
+@Tag("ci")
 class SetUpTest {
 
     private final String url = "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1";
@@ -39,7 +40,6 @@ class SetUpTest {
         runsInItsOwnSchema(url);
     }
 
-    @Tag("ci")
     @ParameterizedTest
     @ValueSource(
             strings = {
