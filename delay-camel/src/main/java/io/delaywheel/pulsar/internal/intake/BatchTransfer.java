@@ -91,7 +91,6 @@ final class BatchTransfer {
 
     private Adoption adoption(Message<byte[]> message, Destination to)
             throws PulsarClientException, InterruptedException {
-
         // An undelayed message is due since it was sent, or a later one with a short delay could pass it in a backlog.
         // A wheel that publishes to an inbox marks a large message with the time 1, which stands for none.
         long deliverAtMs = ClientInsides.entry(message).deliverAtMs().orElse(1);

@@ -33,7 +33,6 @@ public final class ExactlyOnceChannel implements DestinationChannel, Deduplicati
 
     private final ProducerFactory producers;
     private final Executor executor;
-
     private final SendQueue queue = new SendQueue();
     private final Map<String, Named> streams = new ConcurrentHashMap<>();
     private final DeduplicationCheck check;

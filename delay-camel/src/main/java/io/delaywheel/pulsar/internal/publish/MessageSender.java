@@ -32,7 +32,6 @@ final class MessageSender {
     static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
 
     private final Producer<byte[]> producer;
-
     private final BrokerIds ids;
     private final boolean acrossKeys;
     private final BatchBuffer buffer;
@@ -45,7 +44,6 @@ final class MessageSender {
 
     MessageSender(Producer<byte[]> producer, DestinationSettings settings, Set<Optional<PayloadSchema>> accepted) {
         this.producer = producer;
-
         this.ids = new BrokerIds(producer.getTopic());
         this.acrossKeys = settings.batchAcrossKeys();
         this.buffer = new BatchBuffer(acrossKeys || settings.exactlyOnce());
