@@ -1,5 +1,7 @@
 package io.delaywheel.internal.runtime;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.delaywheel.Destination;
 import io.delaywheel.internal.CallbackQueue;
 import io.delaywheel.internal.FirstTimes;
@@ -184,11 +186,12 @@ public final class Listeners implements DeliveryListener {
 
     @Override
     public void destinationUp(Destination to) {
-        down.remove(Catalog.idOf(to));
+        String reason = requireNonNullElse(down.remove(Catalog.idOf(to)), "");
         synchronized (outages) {
             if (outages.computeIfPresent(to, (unused, wheels) -> wheels == 1 ? null : wheels - 1) == null
                     || wheel == null) {
-                log.info("{} is up again, or this instance has nothing left for it", to);
+                log.atLevel(NoBrokerException.levelOf(reason, Level.INFO))
+                        .log("{} is up again, or this instance has nothing left for it", to);
                 tell(0, Member::listener, listener -> listener.destinationUp(to));
             }
         }

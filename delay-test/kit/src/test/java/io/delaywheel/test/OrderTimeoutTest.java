@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 
-@SpringBootTest
+@SpringBootTest(properties = "orders.timeout=30d")
 @AutoConfigureTestWheel
 class OrderTimeoutTest {
 
@@ -27,12 +27,13 @@ class OrderTimeoutTest {
         assertThat(wheel)
                 .pending("order-timeouts")
                 .singleElement()
-                .hasKey("A-1")
+                .hasName("timeout:A-1")
                 .isDueIn(Duration.ofDays(30));
 
         wheel.advance(Duration.ofDays(30));
 
         assertThat(wheel).delivered("order-timeouts").singleElement().hasPayload(new OrderTimeout("A-1"));
         assertThat(wheel).pending().isEmpty();
+        assertThat(wheel).delivered().singleElement().hasKey("A-1");
     }
 }
