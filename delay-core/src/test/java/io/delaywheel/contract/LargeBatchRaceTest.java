@@ -11,9 +11,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** On PostgreSQL a large batch writes rows that it has not locked first. Here callers get in between. */
+@Tag("ci")
 class LargeBatchRaceTest extends Cases {
 
     private static final int COUNT = 100;
