@@ -111,8 +111,7 @@ public final class TestWheel implements AssertProvider<TestWheelAssert> {
         step();
         List<WheelTables> withSeries =
                 tables.stream().filter(WheelTables::hasSeries).toList();
-        boolean series = !withSeries.isEmpty();
-        boolean leaps = series
+        boolean leaps = !withSeries.isEmpty()
                 && unobserved
                 && tables.stream().noneMatch(one -> one.holdsAnyBack() || one.keepsHistory())
                 && !capture.topics().isFollowed();

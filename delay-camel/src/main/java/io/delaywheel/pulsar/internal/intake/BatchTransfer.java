@@ -9,6 +9,7 @@ import io.delaywheel.Payload;
 import io.delaywheel.PayloadSchema;
 import io.delaywheel.internal.Text;
 import io.delaywheel.pulsar.intake.IntakeState;
+import io.delaywheel.pulsar.internal.payload.DeliverAt;
 import io.delaywheel.pulsar.internal.payload.PayloadSchemas;
 import io.delaywheel.pulsar.internal.payload.ReceivedMessages;
 import io.delaywheel.spi.Adopter;
@@ -92,9 +93,9 @@ final class BatchTransfer {
     private Adoption adoption(Message<byte[]> message, Destination to)
             throws PulsarClientException, InterruptedException {
         // An undelayed message is due since it was sent, or a later one with a short delay could pass it in a backlog.
-        // A wheel that publishes to an inbox marks a large message with the time 1, which stands for none.
-        long deliverAtMs = ClientInsides.entry(message).deliverAtMs().orElse(1);
-        Due due = Due.at(Instant.ofEpochMilli(deliverAtMs == 1 ? message.getPublishTime() : deliverAtMs));
+        long deliverAtMs = ClientInsides.entry(message).deliverAtMs().orElse(DeliverAt.UNDELAYED_MS);
+        Due due = Due.at(
+                Instant.ofEpochMilli(deliverAtMs == DeliverAt.UNDELAYED_MS ? message.getPublishTime() : deliverAtMs));
         Payload payload = new Payload(message.getData(), schemaOf(message));
         return new Adoption(
                 DelayId.of(message.getMessageId().toString()),

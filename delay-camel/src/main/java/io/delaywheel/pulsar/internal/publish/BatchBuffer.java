@@ -9,9 +9,6 @@ import io.delaywheel.spi.Delivery;
  */
 final class BatchBuffer {
 
-    /** A message with a delivery time is never batched, and this one delays nothing. Intake takes it for none. */
-    static final long LONG_AGO_MS = 1;
-
     /** For the unanswered batches of one producer. An exactly-once destination has 64. */
     static final long MOST_UNUSED_BYTES = 256 * 1024;
 

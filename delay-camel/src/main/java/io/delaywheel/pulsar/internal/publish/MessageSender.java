@@ -2,6 +2,7 @@ package io.delaywheel.pulsar.internal.publish;
 
 import io.delaywheel.Metadata;
 import io.delaywheel.PayloadSchema;
+import io.delaywheel.pulsar.internal.payload.DeliverAt;
 import io.delaywheel.pulsar.publish.DestinationSettings;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
@@ -151,7 +152,7 @@ final class MessageSender {
             builder.sequenceId(message.stamp().sequence());
         }
         if (buffer.isAvoidedBy(message)) {
-            builder.deliverAt(BatchBuffer.LONG_AGO_MS);
+            builder.deliverAt(DeliverAt.UNDELAYED_MS);
         }
         return builder.properties(message.properties()).value(message.payload().bytes());
     }
