@@ -14,7 +14,11 @@ public final class ReceiverQueueSize {
     private final int longest;
     private int size;
     private long largestEntryBytes = 1;
-    private long entries;
+    private int entriesInSample;
+    private long largestInSample;
+
+    /** Zero until a sample is full, and again once {@link #grow} has judged it. */
+    private long largestInFullSample;
 
     public ReceiverQueueSize(int longest) {
         this.longest = longest;
@@ -27,7 +31,12 @@ public final class ReceiverQueueSize {
 
     public synchronized void noteEntry(long bytes) {
         largestEntryBytes = Math.max(largestEntryBytes, bytes);
-        entries++;
+        largestInSample = Math.max(largestInSample, bytes);
+        if (++entriesInSample == SAMPLE) {
+            largestInFullSample = largestInSample;
+            largestInSample = 0;
+            entriesInSample = 0;
+        }
     }
 
     public synchronized long largestEntryBytes() {
@@ -42,12 +51,12 @@ public final class ReceiverQueueSize {
 
     /** Lengthens the queue if the latest entries allow so much more that a new consumer pays. Returns whether it did. */
     public synchronized boolean grow(long allowanceBytes, int partitions) {
-        if (entries < SAMPLE) {
+        if (largestInFullSample == 0) {
             return false;
         }
+        largestEntryBytes = Math.max(largestInFullSample, largestInSample);
+        largestInFullSample = 0;
         int fitting = fitting(allowanceBytes, partitions);
-        largestEntryBytes = 1;
-        entries = 0;
         if (fitting / 4 < size) {
             return false;
         }

@@ -115,7 +115,8 @@ class IntakeMemoryTest {
                     .sendAsync();
         }
 
-        eventually().ignoreExceptions().until(() -> rig.stored.get() == 2120 && permits() > 50);
+        eventually().until(rig.stored::get, stored -> stored == 2120);
+        eventually().ignoreExceptions().until(this::permits, permits -> permits > 50);
     }
 
     private int permits() throws Exception {
