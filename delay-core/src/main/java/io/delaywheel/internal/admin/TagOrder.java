@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The messages of a tag in due order. Its index is by id, so a run of ids is read and sorted for each page. A cursor
- * is the id after which the run starts and, behind a dot, the place within it.
+ * is the id after which the run starts and, behind dots, the place within it and its last id. Were that not fixed, the run
+ * would reach further as messages leave, and pass over those that are due before the place.
  */
 final class TagOrder {
 
@@ -33,11 +34,14 @@ final class TagOrder {
     private final Map<UUID, Position> given = new HashMap<>();
 
     TagOrder(Session session, Store store, String tag, @Nullable String cursor) {
-        String[] parts = cursor == null ? new String[] {Ids.ZERO.toString()} : cursor.split("\\.", 2);
+        String[] parts = cursor == null ? new String[] {Ids.ZERO.toString()} : cursor.split("\\.", 3);
         Position after = parts.length == 1 ? Position.before(-1) : Position.of(parts[1]);
         this.runAfter = Ids.ofCursor(parts[0]);
-        List<Tags.Timed> run = Tags.timed(session, tag, runAfter, RUN);
-        this.nextRunAfter = run.size() < RUN ? null : run.get(RUN - 1).id();
+        UUID last = parts.length < 3 ? null : Ids.ofCursor(parts[2]);
+        // A run gains the messages whose transactions commit late.
+        int most = last == null ? RUN : 2 * RUN;
+        List<Tags.Timed> run = Tags.timed(session, tag, runAfter, last, most);
+        this.nextRunAfter = run.size() < most ? last : run.get(most - 1).id();
         List<UUID> ofSeries = run.stream()
                 .filter(Tags.Timed::series)
                 .map(Tags.Timed::id)
@@ -64,7 +68,8 @@ final class TagOrder {
     }
 
     String cursorAfter(UUID id) {
-        return runAfter + "." + requireNonNull(given.get(id)).cursor();
+        return runAfter + "." + requireNonNull(given.get(id)).cursor()
+                + (nextRunAfter == null ? "" : "." + nextRunAfter);
     }
 
     /** The cursor behind all that {@link #next} gave, or null if nothing follows. */

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -41,15 +42,14 @@ public final class Tags {
     /** A message of a tag, with what orders it. */
     public record Timed(UUID id, long dueMs, boolean series) {}
 
-    /** As {@link #listed}, with due times. */
-    public static List<Timed> timed(Session session, String tag, UUID after, int limit) {
+    /** As {@link #listed}, with due times, and up to a last id if one is given. */
+    public static List<Timed> timed(Session session, String tag, UUID after, @Nullable UUID last, int limit) {
         return session.query(
-                "SELECT id, due, version FROM delay_message WHERE tag = ? AND id > ? " + LISTED
+                "SELECT id, due, version FROM delay_message WHERE tag = ? AND id > ? "
+                        + (last == null ? "" : "AND id <= ? ") + LISTED
                         + session.dialect().orderBy("tag", "id") + " LIMIT ?",
                 row -> new Timed(row.nextId(), row.nextLong(), row.nextInt() == MessageRow.SERIES_VERSION),
-                tag,
-                after,
-                limit);
+                last == null ? new Object[] {tag, after, limit} : new Object[] {tag, after, last, limit});
     }
 
     /** The messages of a tag that users see, among which a series stands for its pending occurrences. Those are the only pending messages that do not hold their name. */
