@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebDriverException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -75,13 +76,14 @@ abstract class DashboardTrustCases extends WithDashboard {
                 .toList();
         open("");
         browser.awaitText(row("held"), "300");
+        soon().until(this::onFinestLevel, count -> count >= 600);
 
         sent.forEach(ids -> ids.subList(0, 280).forEach(site.template::cancel));
 
         for (String to : List.of("held", "held-dead")) {
             String overdue = row(to) + " [data-label=Overdue]";
-            browser.awaitText(overdue, "20");
-            assertThat(browser.find(overdue).getText()).isEqualTo("20");
+            soon().ignoreExceptionsInstanceOf(WebDriverException.class)
+                    .until(() -> browser.find(overdue).getText(), "20"::equals);
         }
         soon().until(() -> onFinestLevel() <= before + 40);
         site.template.cancelTag("held");
@@ -107,7 +109,7 @@ abstract class DashboardTrustCases extends WithDashboard {
         site.template.reschedule(id, Due.after(Duration.ZERO));
 
         browser.awaitText("#history", "Delivered", "History is complete since");
-        assertThat(browser.count("#results button")).isZero();
+        browser.awaitCount("#results button", 0);
     }
 
     @Test

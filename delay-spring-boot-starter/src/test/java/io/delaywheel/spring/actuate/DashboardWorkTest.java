@@ -17,6 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebDriverException;
 
 /** Bulk work, links and the long table, in a browser. */
 @Tag("ci")
@@ -137,7 +138,8 @@ class DashboardWorkTest extends WithDashboard {
         confirm("Cancel message");
 
         browser.awaitCount("#results tbody tr", 2);
-        assertThat(browser.driver.switchTo().activeElement().getText()).isEqualTo("focus:0");
+        soon().ignoreExceptionsInstanceOf(WebDriverException.class)
+                .until(() -> browser.driver.switchTo().activeElement().getText(), "focus:0"::equals);
     }
 
     @Test

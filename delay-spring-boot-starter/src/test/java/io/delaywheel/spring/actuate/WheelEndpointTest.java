@@ -143,6 +143,10 @@ class WheelEndpointTest {
                 .containsExactly("too large", "too large");
         assertThat(site.post("cancel", Map.of("id", keyed.toString())).status()).isEqualTo(409);
 
+        assertThat(site.post("discard", Map.of("to", "broken", "tag", "only these"))
+                        .status())
+                .isEqualTo(400);
+
         assertThat(site.post("discard", Map.of("id", discarded.toString())).text("/changed"))
                 .isEqualTo("1");
         assertThat(site.post("retry", Map.of("to", "broken")).text("/skippedKeyed"))

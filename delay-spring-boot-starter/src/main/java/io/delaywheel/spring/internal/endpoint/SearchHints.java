@@ -7,6 +7,7 @@ import io.delaywheel.Inspection;
 import io.delaywheel.Limits;
 import io.delaywheel.MessageQuery;
 import io.delaywheel.Operations;
+import io.delaywheel.SchemaVersionException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,7 +118,7 @@ final class SearchHints {
             return isSelective(query)
                     ? !inspection.history(query, null, Limits.MAX_PAGE_SIZE).isEmpty()
                     : hasParked(query.to());
-        } catch (HistoryOffException e) {
+        } catch (HistoryOffException | SchemaVersionException noHistory) {
             return false;
         }
     }

@@ -51,6 +51,7 @@ public final class WheelEndpoint {
     private static final int DEFAULT_PAGE_SIZE = 50;
     private static final int MOST_OF_A_NAME = 400;
     static final String BULK = "bulk-";
+    private static final String CHECKPOINT = "-checkpoint";
 
     private final WheelViews summary;
     private final MessageViews messages;
@@ -174,6 +175,14 @@ public final class WheelEndpoint {
             if (series != null && (id != null || to != null || action.startsWith(BULK))) {
                 throw new IllegalArgumentException("Give series alone, without id or to, and not for bulk work.");
             }
+            if (!action.startsWith(BULK)
+                    && (tag != null
+                            || from != null
+                            || before != null
+                            || (name != null && !action.endsWith(CHECKPOINT)))) {
+                throw new IllegalArgumentException(
+                        "This action takes no search, so it would change more than was meant. Leave out name, tag, from and before, or use bulk-cancel or bulk-shift.");
+            }
             Principal user = security.getPrincipal();
             String operator = user == null || !StringUtils.hasText(user.getName())
                     ? "an unnamed user"
@@ -182,7 +191,7 @@ public final class WheelEndpoint {
                 if (series != null) {
                     return this.series.perform(action, series);
                 }
-                if (action.endsWith("-checkpoint")) {
+                if (action.endsWith(CHECKPOINT)) {
                     return checkpoints.perform(action, name);
                 }
                 return action.startsWith(BULK)
