@@ -10,6 +10,7 @@ import io.delaywheel.DelayId;
 import io.delaywheel.DelayedMessage;
 import io.delaywheel.Destination;
 import io.delaywheel.IfMissed;
+import io.delaywheel.Operations;
 import io.delaywheel.Receipt;
 import io.delaywheel.Repeat;
 import io.delaywheel.StoredMessage;
@@ -122,6 +123,24 @@ class MoveTest extends WithTenants {
                 .extracting(Delivery::id)
                 .doesNotHaveDuplicates()
                 .containsAll(ids);
+    }
+
+    @Test
+    void pausesAndRatesMoveOnceEvenWithNoMessageAndJoinThoseOfTheNewWheel() {
+        Engine old = on(database(H2));
+        Engine next = on(database(H2));
+        old.operations().pause(Cases.ORDERS);
+        old.operations().limitRate(Cases.ORDERS, 5);
+        old.operations().limitRate(Cases.OTHER, 7);
+        next.operations().limitRate(Cases.ORDERS, 9);
+
+        move(old, next);
+
+        assertThat(next.operations().flow(Cases.ORDERS)).isEqualTo(new Operations.Flow(true, 9.0));
+        assertThat(next.operations().flow(Cases.OTHER)).isEqualTo(new Operations.Flow(false, 7.0));
+        next.operations().resume(Cases.ORDERS);
+        move(old, next);
+        assertThat(next.operations().flow(Cases.ORDERS).paused()).isFalse();
     }
 
     /** Each run dies one commit later than the one before, on either side of it. */

@@ -6,6 +6,7 @@ import io.delaywheel.Operations;
 import io.delaywheel.internal.Text;
 import io.delaywheel.internal.jdbc.Chunks;
 import io.delaywheel.internal.jdbc.Row;
+import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.jdbc.Table;
 import io.delaywheel.internal.tables.Flows;
 import io.delaywheel.internal.tables.Ids;
@@ -71,7 +72,7 @@ public final class Move {
             requireNoClashingReplay();
             newLock.take();
             takeOldLock();
-            copyFlows();
+            moveFlows();
             moveAll(STREAMS, 2);
             moveAll(ADOPTED, 4);
         }
@@ -98,7 +99,7 @@ public final class Move {
     /** Waits out the lease of an instance that was killed, and tells whether there is anything to move. */
     private boolean awaitStopped() {
         long untilNs = System.nanoTime() + to.settings().lease().plusSeconds(1).toNanos();
-        while (from.database().alone(Messages::any)) {
+        while (from.database().alone(Move::holdsAnything)) {
             List<String> living = Stream.of(from, to)
                     .flatMap(store ->
                             store
@@ -117,6 +118,13 @@ public final class Move {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
         }
         return false;
+    }
+
+    private static boolean holdsAnything(Session session) {
+        return Messages.any(session)
+                || Stream.of("delay_flow WHERE paused OR per_second IS NOT NULL", "delay_adopted")
+                        .anyMatch(rows -> session.first("SELECT 1 FROM " + rows + " LIMIT 1", Row::nextInt)
+                                .isPresent());
     }
 
     private void requireFreeNames() {
@@ -185,8 +193,8 @@ public final class Move {
         }
     }
 
-    /** The new wheel's own pause or rate stands. */
-    private void copyFlows() {
+    /** A topic is paused if it was in either wheel. The new wheel's own rate stands. */
+    private void moveFlows() {
         List<Map.Entry<Topics.Topic, Operations.Flow>> flows = from.database()
                 .alone(session -> session.query(
                         "SELECT " + Topics.columns("f.destination")
@@ -197,13 +205,15 @@ public final class Move {
         to.database().alone(session -> {
             flows.forEach(flow -> {
                 long id = Topics.store(session, to.catalog(), flow.getKey().to());
-                if (Flows.read(session, id).equals(Operations.Flow.FREE)) {
-                    Flows.set(session, id, "paused", flow.getValue().paused());
+                Operations.Flow own = Flows.read(session, id);
+                Flows.set(session, id, "paused", own.paused() || flow.getValue().paused());
+                if (own.perSecond() == null) {
                     Flows.set(session, id, "per_second", flow.getValue().perSecond());
                 }
             });
             return true;
         });
+        from.database().alone(session -> session.update("DELETE FROM delay_flow"));
     }
 
     /** For what keeps a replay or intake from doubling a message. Two wheels must never have one producer name. */
