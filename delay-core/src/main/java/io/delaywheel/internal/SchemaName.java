@@ -24,6 +24,10 @@ public record SchemaName(String stored, String quoted) {
     private static final Pattern IN_QUOTES = Pattern.compile("([\"`])(.+)\\1");
     private static final Pattern TABLE_NAME = Pattern.compile("(?<![\\w@]|INDEX \\()delay_");
 
+    /** The parts of each statement, kept once for all schemas. */
+    private static final LoadingCache<String, String[]> AROUND_TABLES =
+            Caffeine.newBuilder().maximumSize(500).executor(Runnable::run).build(sql -> TABLE_NAME.split(sql, -1));
+
     /** Reads the setting for a database. */
     public static SchemaName of(String setting, DatabaseMetaData product) throws SQLException {
         String stored = asStored(setting.strip(), product);
@@ -44,11 +48,7 @@ public record SchemaName(String stored, String quoted) {
 
     /** Puts the schema before each of the wheel's tables in a statement. */
     public UnaryOperator<String> qualifier() {
-        String prefix = Matcher.quoteReplacement(quoted + ".delay_");
-        LoadingCache<String, String> statements = Caffeine.newBuilder()
-                .maximumSize(500)
-                .executor(Runnable::run)
-                .build(sql -> TABLE_NAME.matcher(sql).replaceAll(prefix));
-        return statements::get;
+        String prefix = quoted + ".delay_";
+        return sql -> String.join(prefix, AROUND_TABLES.get(sql));
     }
 }

@@ -104,7 +104,7 @@ abstract class FreezeCases extends Cases {
 
     @Test
     void aHandlerDoesNotWaitLongForARowThatAFrozenOneHasLocked() {
-        Checkpoint checkpoint = stepped(pool, settings().lease(Duration.ofSeconds(2)))
+        Checkpoint checkpoint = stepped(pool, settings().lease(Duration.ofSeconds(4)))
                 .checkpoints()
                 .named("index");
         operations.pause(ORDERS);

@@ -15,8 +15,10 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -92,6 +94,52 @@ class TenantIsolationTest extends WithTenants {
     }
 
     @Test
+    void callersThatHoldAWholePoolMakeWayForTheMigrationThatTheyWaitFor() throws Exception {
+        int size = 4;
+        HikariDataSource pool = closing(Cases.poolBeside(database(H2), size));
+        pool.setConnectionTimeout(60_000);
+        listed.add(new Tenant("new", pool));
+        Engine engine = stepped(Engine.forTenants(tenants));
+        Phaser allHoldOne = new Phaser(size);
+
+        List<CompletableFuture<Boolean>> calls = Stream.generate(() -> CompletableFuture.supplyAsync(
+                                () -> as(
+                                        "new",
+                                        () -> inTransaction(pool, () -> {
+                                            allHoldOne.arriveAndAwaitAdvance();
+                                            return send(engine, "x");
+                                        })),
+                                task -> new Thread(task).start())
+                        .handle((receipt, failure) -> failure == null))
+                .limit(size)
+                .toList();
+
+        long receipts = calls.stream().filter(CompletableFuture::join).count();
+        assertThat(receipts).isPositive().isEqualTo(stored(pool));
+    }
+
+    @Test
+    void wheelsWhosePublishesHangLeaveRoomForAMessageLargerThanAnEvenPartOfTheReserve() {
+        IntStream.range(0, 16).forEach(i -> tenant("t" + i, H2));
+        outbox.answered = new CompletableFuture<>();
+        Engine engine = stepped(Engine.forTenants(tenants), settings().maxInFlightBytes(1024 * 1024));
+        for (int stuck = 1; stuck <= 8; stuck++) {
+            engine.wheel("t" + stuck)
+                    .scheduler()
+                    .scheduleAll(Collections.nCopies(
+                            400, Cases.message("x".repeat(2 * 1024), HOUR).build()));
+        }
+        advance(engine, HOUR);
+        String larger = "y".repeat(16 * 1024);
+
+        sendNow(engine, "t0", larger);
+        engine.step();
+
+        assertThat(outbox.texts().contains(larger)).isTrue();
+        outbox.answered.complete(null);
+    }
+
+    @Test
     void allWheelsTogetherKeepToOneLimitOfMemory() {
         int limit = 1024 * 1024;
         String large = "x".repeat(20 * 1024);
@@ -145,7 +193,12 @@ class TenantIsolationTest extends WithTenants {
         new JdbcTemplate(primary).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
         new JdbcTemplate(standby).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
         AtomicBoolean promoted = new AtomicBoolean();
-        Tap replica = new Tap(standby);
+        Tap replica = new Tap(new DelegatingDataSource(standby) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                return (promoted.get() ? standby : primary).getConnection();
+            }
+        });
         replica.beforeStatement = statement -> {
             if (!promoted.get() && statement.startsWith("UPDATE")) {
                 throw new SQLException("read-only", "25006");

@@ -17,6 +17,8 @@ import io.delaywheel.engine.Wheel;
 import io.delaywheel.spi.Checkpoint;
 import io.delaywheel.spi.DeliveryListener;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
@@ -103,6 +106,50 @@ class TenantRoutingTest extends WithTenants {
 
         advance(engine, HOUR);
         assertThat(outbox.texts()).containsExactly("first");
+    }
+
+    @Test
+    void aKeyThatIsGivenAnotherTargetLeadsThereAtOnce() {
+        HikariDataSource former = database(H2);
+        HikariDataSource next = database(H2);
+        AbstractRoutingDataSource router = routing(Map.of("a", former), null);
+        Engine engine = stepped(Engine.builder(router));
+        engine.step();
+
+        router.setTargetDataSources(Map.of("a", next));
+        router.afterPropertiesSet();
+        as("a", () -> send(engine, "x"));
+
+        assertThat(stored(former)).isZero();
+        assertThat(stored(next)).isOne();
+    }
+
+    /** Hibernate's multi-tenancy has Spring hold a tenant's connection under the manager's one data source. */
+    @Test
+    void aNewTenantsConnectionIsRecognisedUnderAnothersDataSource() {
+        HikariDataSource a = database(H2);
+        HikariDataSource b = database(H2);
+        DataSource managed = new DelegatingDataSource(a) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                return ("b".equals(tenants.current()) ? b : a).getConnection();
+            }
+        };
+        listed.add(new Tenant("a", managed));
+        Engine engine = stepped(Engine.forTenants(tenants));
+        engine.step();
+        listed.add(new Tenant("b", b));
+
+        as("b", () -> inTransaction(managed, () -> send(engine, "committed")));
+        assertThatThrownBy(() -> as(
+                        "b",
+                        () -> inTransaction(managed, () -> {
+                            send(engine, "rolled back");
+                            throw new ArithmeticException();
+                        })))
+                .isInstanceOf(ArithmeticException.class);
+
+        assertThat(List.of(stored(a), stored(b))).containsExactly(0, 1);
     }
 
     @Test
@@ -206,9 +253,7 @@ class TenantRoutingTest extends WithTenants {
         HikariDataSource a = tenant("a", H2);
         Engine engine = stepped(Engine.forTenants(tenants));
         engine.step();
-        HikariDataSource copy = database(H2);
-        new JdbcTemplate(a).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
-        new JdbcTemplate(copy).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
+        HikariDataSource copy = copyOf(a, folder);
         listed.add(new Tenant("copy", copy));
         listed.add(new Tenant("second pool", closing(Cases.poolBeside(a, 4))));
 
@@ -345,5 +390,40 @@ class TenantRoutingTest extends WithTenants {
         assertThat(outbox.texts()).containsExactly("outside a transaction");
         assertThat(engine.wheels()).extracting(Wheel::name).containsExactly("write");
         assertThat(engine.faults()).isEmpty();
+    }
+
+    @Tag("ci")
+    @Test
+    void amongCopiesOfATemplateAReadOnlyDatabaseBelongsOnlyToTheOneThatItFollows(@TempDir Path folder) {
+        HikariDataSource a = tenant("a", H2);
+        Engine engine = stepped(Engine.forTenants(tenants));
+        engine.step();
+        listed.add(new Tenant("failing over", readOnly(copyOf(a, folder))));
+
+        assertThatThrownBy(() -> as("failing over", () -> send(engine, "not a's")))
+                .hasMessageContaining("takes no writes");
+
+        HikariDataSource b = copyOf(a, folder);
+        listed.set(1, new Tenant("b", b));
+        listed.add(new Tenant("b's replica", readOnly(b)));
+        as("b's replica", () -> send(engine, "b's"));
+        assertThat(List.of(stored(a), stored(b))).containsExactly(0, 1);
+    }
+
+    private HikariDataSource copyOf(DataSource original, Path folder) {
+        HikariDataSource copy = database(H2);
+        new JdbcTemplate(original).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
+        new JdbcTemplate(copy).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
+        return copy;
+    }
+
+    private static DataSource readOnly(DataSource database) {
+        Tap tap = new Tap(database);
+        tap.beforeStatement = statement -> {
+            if (statement.startsWith("UPDATE")) {
+                throw new SQLException("read-only", "25006");
+            }
+        };
+        return tap;
     }
 }

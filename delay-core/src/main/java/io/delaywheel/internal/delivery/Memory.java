@@ -81,15 +81,26 @@ final class Memory {
             long neededBytes = Math.min(shared.size, Math.max(largestBytes, worthwhileBytes()));
             shared.withheld = shared.size
                     - shared.used
-                    - among.grant(this, shared.size, shared.used, backlog ? shared.size : FRESH_BYTES, neededBytes);
-            reserve.withheld = reserve.size - reserve.size / among.wheels();
+                    - among.shared.grant(
+                            this, shared.size, shared.used, backlog ? shared.size : FRESH_BYTES, neededBytes);
+            long ownBytes = ownReserveBytes(among);
+            long borrowedBytes = Math.max(0, reserve.used - ownBytes);
+            reserve.withheld = reserve.size
+                    - ownBytes
+                    - borrowedBytes
+                    - among.reserve.grant(this, reserve.size / 2, borrowedBytes, reserve.size, 0);
         }
     }
 
     void report() {
         if (among != null) {
-            among.holds(this, left ? 0 : shared.used);
+            among.shared.holds(this, left ? 0 : shared.used);
+            among.reserve.holds(this, left ? 0 : Math.max(0, reserve.used - ownReserveBytes(among)));
         }
+    }
+
+    private long ownReserveBytes(SharedMemory all) {
+        return reserve.size / 2 / all.wheels();
     }
 
     /** Frees the part of a loop that will not turn again. Any thread may call it. */

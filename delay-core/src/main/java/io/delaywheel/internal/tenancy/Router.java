@@ -32,8 +32,7 @@ final class Router {
 
     TenantState route() {
         list.all();
-        String name = tenants.current();
-        TenantState current = name == null ? null : list.named(name);
+        TenantState current = current();
         List<HeldConnection> held = HeldConnection.ofThisThread();
         if (current != null && held.isEmpty()) {
             return current;
@@ -59,11 +58,24 @@ final class Router {
         if (current != null
                 && transactions.stream()
                         .anyMatch(one -> !list.on(one.dataSource()).isEmpty())) {
-            throw new NoWheelException("The tenant is " + Text.quote(name)
+            throw new NoWheelException("The tenant is "
+                    + Text.quote(current.tenant().name())
                     + ", but the open transaction is on the database of "
                     + Text.quote(fitting.get(0).tenant().name()) + ". Use the tenant's transaction manager." + BY_NAME);
         }
         return only(fitting);
+    }
+
+    /** A router's key may have been given another target since the list was read. */
+    private @Nullable TenantState current() {
+        if (tenants instanceof RoutingTenants routing) {
+            return routing.currentTenant()
+                    .map(target -> list.named(
+                            target.name(), listed -> listed.dataSource().equals(target.dataSource())))
+                    .orElse(null);
+        }
+        String name = tenants.current();
+        return name == null ? null : list.named(name);
     }
 
     private TenantState only(List<TenantState> fitting) {
@@ -91,7 +103,7 @@ final class Router {
     /** Only an open wheel knows its address. Other tenants' databases are waited for only if nothing else tells. */
     private List<TenantState> ownersOrRefuse(HeldConnection transaction, @Nullable TenantState current) {
         List<TenantState> owners = owners(transaction);
-        if (owners.isEmpty() && current != null && current.wheel() == null) {
+        if (current != null && current.wheel() == null && !owners.contains(current)) {
             var unused = open.apply(current);
             owners = owners(transaction);
         }

@@ -127,16 +127,20 @@ public final class RoutingTenants implements Tenants {
                 .toList();
     }
 
-    /** Among several data sources, only the transaction can tell. */
     @Override
     public @Nullable String current() {
+        return currentTenant().map(Tenant::name).orElse(null);
+    }
+
+    /** The caller's target. Among several data sources, only the transaction can tell. */
+    Optional<Tenant> currentTenant() {
         if (sources.size() > 1) {
-            return null;
+            return Optional.empty();
         }
         DataSource source = sources.values().iterator().next();
         return targetOf(source)
-                .map(target -> Optional.ofNullable(names.get(target)).orElseGet(() -> keyOf(source, target)))
-                .orElse(null);
+                .map(target -> new Tenant(
+                        Optional.ofNullable(names.get(target)).orElseGet(() -> keyOf(source, target)), target, null));
     }
 
     private static String keyOf(DataSource source, DataSource added) {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
@@ -64,13 +65,18 @@ final class TenantList {
     }
 
     TenantState named(String name) {
+        return named(name, tenant -> true);
+    }
+
+    /** Reads the list anew if the tenant of that name is missing, or is not the one that is meant. */
+    TenantState named(String name, Predicate<Tenant> meant) {
         TenantState found = listing.byName().get(name);
         // A reading that was under way may be from before the tenant was added.
-        for (int readings = 0; found == null && readings < 2; readings++) {
+        for (int readings = 0; (found == null || !meant.test(found.tenant())) && readings < 2; readings++) {
             Waits.upToLimit(refresh());
             found = listing.byName().get(name);
         }
-        if (found == null) {
+        if (found == null || !meant.test(found.tenant())) {
             throw new NoWheelException(
                     "There is no wheel for " + Text.quote(name) + ", so nobody would deliver from it. " + names()
                             + " Make it a target of the routing DataSource, or list it in a Tenants bean."

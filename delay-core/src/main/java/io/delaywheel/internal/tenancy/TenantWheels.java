@@ -47,6 +47,7 @@ public final class TenantWheels implements Wheels {
     private final Router router;
     private final WheelOpener opener;
     private final OpeningQueue opening;
+    private final WaitingCallers callers = new WaitingCallers();
     private final Sharing sharing = new Sharing(this::count);
     private final StrandedWatch stranded = new StrandedWatch();
     private final AtomicInteger count = new AtomicInteger();
@@ -149,10 +150,10 @@ public final class TenantWheels implements Wheels {
     private OpenWheel open(TenantState tenant, Duration wait) {
         tenant.requireListed();
         if (tenant.wheel() == null) {
-            Waits.upTo(wait, Stream.of(opening.add(tenant, true)));
+            callers.await(tenant.tenant().dataSource(), opening.add(tenant, true), wait);
             if (tenant.failure() instanceof WheelOpener.NoPrimaryException) {
                 openAll(wait, other -> other.failure() == null);
-                Waits.upTo(wait, Stream.of(opening.add(tenant, true)));
+                callers.await(tenant.tenant().dataSource(), opening.add(tenant, true), wait);
             }
         }
         OpenWheel wheel = tenant.wheel();
@@ -161,7 +162,7 @@ public final class TenantWheels implements Wheels {
             throw new DataAccessResourceFailureException(
                     "The wheel " + Text.quote(tenant.tenant().name())
                             + (failure == null
-                                    ? " is not open yet. Its database does not answer, or its migration waits for an open transaction."
+                                    ? " is not open yet. Its database does not answer, or its migration waits for an open transaction or a free connection."
                                     : " cannot be opened: " + Text.reason(failure)),
                     failure);
         }

@@ -3,35 +3,25 @@ package io.delaywheel.internal.tenancy;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.delaywheel.EngineSettings;
-import io.delaywheel.internal.Text;
 import io.delaywheel.internal.Threads;
 import io.delaywheel.internal.jdbc.Database;
 import io.delaywheel.internal.jdbc.Place;
-import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.runtime.Sharing;
-import io.delaywheel.internal.tables.Flows;
 import io.delaywheel.internal.tables.Pace;
 import io.delaywheel.internal.tables.Store;
 import io.delaywheel.internal.tables.WheelRow;
-import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.jdbc.BadSqlGrammarException;
 
-/**
- * Opens a tenant's wheel, or finds that it is another tenant's. Both a replica and a second pool show the same wheel id as
- * their primary, but so does a database that was made as a copy, which is a wheel of its own.
- */
+/** Opens a tenant's wheel, or finds that it is another tenant's. */
 final class WheelOpener {
-    private static final Duration PROBE_WAIT = Duration.ofSeconds(2);
 
     private final EngineParts parts;
     private final Sharing sharing;
@@ -48,7 +38,7 @@ final class WheelOpener {
 
         NoPrimaryException() {
             super(
-                    "Its database takes no writes, and is not the replica of one wheel that is open. Make it writable, or leave it out of the tenants.");
+                    "Its database takes no writes, and has not been seen to follow a wheel that is open. Let it catch up, make it writable, or leave it out of the tenants.");
         }
     }
 
@@ -70,16 +60,17 @@ final class WheelOpener {
         Database database = Database.of(tenant.tenant().dataSource(), settings, held -> router.leadsTo(tenant, held));
         Place place = database.alone(Place::of);
         if (isReadOnly(database)) {
-            List<OpenWheel> primaries = wheelId(database).map(this::withId).orElse(List.of());
-            if (primaries.size() != 1) {
-                throw new NoPrimaryException();
-            }
-            tenant.opened(new TenantState.Opened(primaries.get(0), place, database));
+            OpenWheel primary = wheelId(database)
+                    .flatMap(id ->
+                            withId(id).replicatedTo(database, tenant.tenant().name()))
+                    .orElseThrow(NoPrimaryException::new);
+            tenant.opened(new TenantState.Opened(primary, place, database));
             return;
         }
         Store store = Store.open(database, new Pace(settings, wheels), parts.clock());
         synchronized (locks.get(store.wheelId())) {
-            OpenWheel wheel = sameTables(database, withId(store.wheelId()))
+            OpenWheel wheel = withId(store.wheelId())
+                    .withTablesOf(database)
                     .orElseGet(() -> new OpenWheel(tenant.tenant().name(), store, parts, sharing));
             tenant.opened(new TenantState.Opened(wheel, place, null));
         }
@@ -108,13 +99,13 @@ final class WheelOpener {
         }
     }
 
-    private List<OpenWheel> withId(UUID id) {
-        return list.known().stream()
+    private Twins withId(UUID id) {
+        return new Twins(list.known().stream()
                 .map(TenantState::wheel)
                 .filter(Objects::nonNull)
                 .filter(wheel -> wheel.store().wheelId().equals(id))
                 .distinct()
-                .toList();
+                .toList());
     }
 
     private static Optional<UUID> wheelId(Database database) {
@@ -139,51 +130,5 @@ final class WheelOpener {
         } catch (DataAccessException refused) {
             return true;
         }
-    }
-
-    /** Writes a row that means nothing, and looks who sees it. */
-    private static Optional<OpenWheel> sameTables(Database database, List<OpenWheel> twins) {
-        if (twins.isEmpty()) {
-            return Optional.empty();
-        }
-        long token = UUID.randomUUID().getLeastSignificantBits();
-        database.runGuarded(session -> Flows.set(session, token, "paused", false));
-        Optional<OpenWheel> same;
-        try {
-            same = firstThatHas(twins, "SELECT 1 FROM delay_flow WHERE destination = ?", token);
-        } finally {
-            database.runGuarded(session -> session.update("DELETE FROM delay_flow WHERE destination = ?", token));
-        }
-        if (same.isEmpty()) {
-            requireOwnProducers(database, twins);
-        }
-        return same;
-    }
-
-    /** The broker would take one wheel's messages for repeats of the other's. */
-    private static void requireOwnProducers(Database database, List<OpenWheel> twins) {
-        database.alone(session -> session.first("SELECT producer FROM delay_stream LIMIT 1", Row::nextText))
-                .flatMap(producer -> firstThatHas(twins, "SELECT 1 FROM delay_stream WHERE producer = ?", producer))
-                .ifPresent(twin -> {
-                    throw new IllegalStateException(
-                            "It has the exactly-once producers of the wheel " + Text.quote(twin.name())
-                                    + ", so one is a copy of the other. Empty delay_stream in the copy.");
-                });
-    }
-
-    /** One that does not answer has nothing. Taking one wheel for two does no harm: they then share its shards, as two instances do. */
-    private static Optional<OpenWheel> firstThatHas(List<OpenWheel> twins, String query, Object value) {
-        List<CompletableFuture<Optional<OpenWheel>>> answers = twins.stream()
-                .map(twin -> CompletableFuture.supplyAsync(
-                                () -> twin.store()
-                                        .database()
-                                        .alone(session -> session.first(query, row -> twin, value)),
-                                Threads.onePerTask("delay-opening"))
-                        .exceptionally(down -> Optional.empty()))
-                .toList();
-        Waits.upTo(PROBE_WAIT, answers.stream());
-        return answers.stream()
-                .flatMap(answer -> answer.getNow(Optional.empty()).stream())
-                .findFirst();
     }
 }
