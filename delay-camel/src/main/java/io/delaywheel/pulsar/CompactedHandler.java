@@ -15,7 +15,8 @@ public interface CompactedHandler<T> {
 
     /**
      * Called in place of {@link #onUpdate} for a value that does not decode, which makes any earlier value of its key
-     * stale. It has been logged and counted, and is not tried again.
+     * stale. It has been logged and counted, and is not tried again. With a checkpoint, it comes again if this
+     * throws, and after each restart or takeover.
      */
     default void onUndecodable(Update<T> update) {}
 

@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -41,7 +42,10 @@ final class ListenerRun<T> {
     private final Deque<Update<T>> batch = new ArrayDeque<>();
     private final Set<String> undecodable = ConcurrentHashMap.newKeySet();
 
-    /** Whether the rest of the batch goes one to a call, since it has failed as a whole. */
+    /** The keys of failed batches, which are back in line to come with their latest values, one to a call. */
+    private final Set<String> alone = new HashSet<>();
+
+    /** Whether the rest of the batch goes one to a call. */
     private boolean singly;
 
     private boolean mustPause;
@@ -122,18 +126,22 @@ final class ListenerRun<T> {
             }
             failingKeys = retries.size();
         }
-        caughtUp |= batch.isEmpty() && reader.isCaughtUp();
+        caughtUp |= batch.isEmpty() && alone.isEmpty() && reader.isCaughtUp();
     }
 
     private void handleTogether(CompactedBatchHandler<T> together) {
         List<Update<T>> updates = batch.stream()
-                .filter(update -> update.failure().isEmpty() && !calls.isBusyWith(update.key()))
+                .filter(update ->
+                        update.failure().isEmpty() && !alone.contains(update.key()) && !calls.isBusyWith(update.key()))
                 .toList();
         Set<String> keys = updates.stream().map(Update::key).collect(toSet());
         singly = true;
         if (updates.size() > 1
                 && calls.call(keys, () -> commit(updates, () -> together.onUpdates(updates)), e -> {
-                    failed(updates.get(0));
+                    failed(e);
+                    batch.removeIf(update -> keys.contains(update.key()));
+                    alone.addAll(keys);
+                    updates.forEach(update -> reader.offerAgain(reader.setAside(update)));
                     failures.report(e, "for a batch of " + updates.size(), " It gets them again one by one.");
                 })) {
             batch.removeIf(update -> keys.contains(update.key()));
@@ -144,6 +152,7 @@ final class ListenerRun<T> {
 
     private void handle(Update<T> update) {
         FailureStreak streak = retries.forget(update.key());
+        alone.remove(update.key());
         undecodable.remove(update.key());
         if (calls.isBusyWith(update.key())) {
             putOff(update, streak);
@@ -188,14 +197,14 @@ final class ListenerRun<T> {
     }
 
     /** A call that was left behind may yet commit. Giving up the checkpoint fences it off, or shows that it has. */
-    private void failed(Update<T> update) {
-        if (hold != null && calls.isBusyWith(update.key())) {
+    private void failed(Throwable failure) {
+        if (hold != null && failure instanceof HandlerThread.LeftBehindException) {
             hold.close();
         }
     }
 
     private void retryLater(Update<T> update, FailureStreak streak, Throwable failure) {
-        failed(update);
+        failed(failure);
         if (!isLost()) {
             Duration pause = putOff(update, streak);
             failures.report(

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.Schema;
@@ -116,6 +117,50 @@ class CompactedResumeTest {
         topic.write("C=1");
 
         await().untilAsserted(() -> assertThat(copy.applied()).containsExactly("A=1", "B=1", "C=second 1"));
+    }
+
+    @Test
+    void aBatchThatFailsComesAgainWithTheValuesThatAreLatestByThen() throws Exception {
+        topic.write("A=1", "B=1", "C=1");
+        CompactedBatchHandler<String> handler = updates -> {
+            updates.forEach(copy::onUpdate);
+            if (updates.size() > 1) {
+                topic.write("A=2", "B=");
+                throw new IOException("not together");
+            }
+        };
+
+        try (CompactedListener listener = resume(handler)) {
+            listener.awaitCaughtUp(Duration.ofSeconds(30));
+        }
+
+        assertThat(copy.applied()).containsExactlyInAnyOrder("A=2", "B=", "C=1");
+    }
+
+    @Test
+    @Tag("ci")
+    void aCallThatWasLeftBehindIsFencedOffSoItsUpdateCommitsOnce() throws Exception {
+        CompletableFuture<Thread> blocked = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        try (CompactedListener listener = resume(update -> {
+            if (blocked.complete(Thread.currentThread())) {
+                released.join();
+            }
+            copy.onUpdate(update);
+        })) {
+            listener.awaitCaughtUp(Duration.ofSeconds(30));
+            listener.limitCallsTo(Duration.ofSeconds(1));
+            topic.write("A=1", "B=1");
+            await().atMost(Duration.ofSeconds(60)).until(() -> copy.applied().contains("B=1"));
+
+            released.complete(null);
+            blocked.join().join();
+
+            await().atMost(Duration.ofSeconds(60)).until(() -> copy.applied().contains("A=1"));
+        } finally {
+            released.complete(null);
+        }
+        assertThat(copy.applied()).containsExactly("B=1", "A=1");
     }
 
     @Test

@@ -20,14 +20,17 @@ public final class DatabaseCopy implements CompactedHandler<String>, AutoCloseab
     private final Engine engine;
 
     public DatabaseCopy() {
-        this("jdbc:h2:mem:" + UUID.randomUUID());
+        this("jdbc:h2:mem:" + UUID.randomUUID(), EngineSettings.DEFAULTS);
     }
 
+    /** For processes that are killed, whose checkpoint should soon be free. */
     DatabaseCopy(String url) {
+        this(url, EngineSettings.builder().lease(Duration.ofSeconds(2)).build());
+    }
+
+    private DatabaseCopy(String url, EngineSettings settings) {
         pool.setJdbcUrl(url);
-        engine = Engine.builder(pool)
-                .settings(EngineSettings.builder().lease(Duration.ofSeconds(2)).build())
-                .open();
+        engine = Engine.builder(pool).settings(settings).open();
         jdbc.execute("CREATE TABLE IF NOT EXISTS page (name VARCHAR PRIMARY KEY, text VARCHAR)");
         jdbc.execute("CREATE TABLE IF NOT EXISTS applied (n IDENTITY PRIMARY KEY, spelled VARCHAR)");
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pulsar.client.api.Schema;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.annotation.Bean;
@@ -38,6 +39,21 @@ class LatestValuesTest {
         @LatestValueListener(topic = "prices", checkpoint = "copy")
         void copy(List<Update<Price>> updates) {
             updates.forEach(update -> copied.compute(update.key(), (key, old) -> update.value()));
+        }
+
+        @Autowired
+        DelayTemplate delayTemplate;
+
+        @LatestValueListener(topic = "offers")
+        void accept(Update<Price> offer) {
+            if (!offer.isDeleted()) {
+                delayTemplate
+                        .message(offer.value())
+                        .to("prices")
+                        .key(offer.key())
+                        .delay(Duration.ZERO)
+                        .send();
+            }
         }
 
         @Bean
@@ -70,6 +86,20 @@ class LatestValuesTest {
 
         wheel.advance(Duration.ofDays(1));
         assertAllHold(Map.of("jam", new Price(5)));
+    }
+
+    @Test
+    void whatAListenerSendsForNowLeavesInTheSameAdvance() {
+        delayTemplate
+                .message(new Price(2))
+                .to("offers")
+                .key("tea")
+                .delay(Duration.ofDays(1))
+                .send();
+
+        wheel.advance(Duration.ofDays(1));
+
+        assertAllHold(Map.of("tea", new Price(2)));
     }
 
     private void schedule(String key, Object value, int days) {

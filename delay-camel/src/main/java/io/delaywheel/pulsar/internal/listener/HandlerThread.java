@@ -35,6 +35,15 @@ public final class HandlerThread {
         void run() throws Exception;
     }
 
+    /** The failure of a call that was left behind, and may still succeed. */
+    public static final class LeftBehindException extends TimeoutException {
+        private static final long serialVersionUID = 1L;
+
+        LeftBehindException(String message) {
+            super(message);
+        }
+    }
+
     private static final class RunningCall {
         final String callee;
         final Set<String> keys;
@@ -166,7 +175,7 @@ public final class HandlerThread {
 
     private void leaveBehind(RunningCall slow) {
         Thread former = thread;
-        Throwable cause = new TimeoutException("The call does not return, at " + Threads.where(former)
+        Throwable cause = new LeftBehindException("The call does not return, at " + Threads.where(former)
                 + ". Other keys go on beside it, and its own waits for it.");
         leftBehind.put(former, slow);
         call = null;

@@ -25,6 +25,9 @@ public final class MemoryTopics implements StandInBroker {
     /** It rises when the topics are emptied, and is the ledger of their messages' ids. */
     private long epoch = System.currentTimeMillis();
 
+    /** Whether a follower has had news since the last feeding, which its own check may have found first. */
+    private boolean appended;
+
     private BooleanSupplier starting = () -> false;
 
     /** A listener with a checkpoint opens its topic only once it holds that, so it is waited for by its status. */
@@ -36,6 +39,9 @@ public final class MemoryTopics implements StandInBroker {
         if (message.message().metadata().key() != null) {
             logs.computeIfAbsent(message.message().to().topic(), topic -> new ArrayList<>())
                     .add(message);
+            appended |= followers.stream()
+                    .anyMatch(
+                            cursor -> cursor.topic.equals(message.message().to().topic()));
         }
     }
 
@@ -55,11 +61,12 @@ public final class MemoryTopics implements StandInBroker {
     /**
      * Wakes the tables and listeners that are behind, and waits until they have handled all.
      *
-     * @return whether one was behind
+     * @return whether one has had anything to handle since the last call
      */
     public synchronized boolean feed() {
         long untilNanos = System.nanoTime() + LONGEST_WAIT.toNanos();
-        boolean any = false;
+        boolean any = appended;
+        appended = false;
         while (starting.getAsBoolean() || followers.stream().anyMatch(Cursor::isBehind)) {
             List<Cursor<?>> behind = followers.stream().filter(Cursor::isBehind).toList();
             any |= !behind.isEmpty();
