@@ -15,10 +15,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.Principal;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -51,7 +53,6 @@ public final class WheelEndpoint {
     private static final int DEFAULT_PAGE_SIZE = 50;
     private static final int MOST_OF_A_NAME = 400;
     static final String BULK = "bulk-";
-    private static final String CHECKPOINT = "-checkpoint";
 
     private final WheelViews summary;
     private final MessageViews messages;
@@ -176,12 +177,11 @@ public final class WheelEndpoint {
                 throw new IllegalArgumentException("Give series alone, without id or to, and not for bulk work.");
             }
             if (!action.startsWith(BULK)
-                    && (tag != null
-                            || from != null
-                            || before != null
-                            || (name != null && !action.endsWith(CHECKPOINT)))) {
+                    && id == null
+                    && to != null
+                    && Stream.of(name, tag, from, before).anyMatch(Objects::nonNull)) {
                 throw new IllegalArgumentException(
-                        "This action takes no search, so it would change more than was meant. Leave out name, tag, from and before, or use bulk-cancel or bulk-shift.");
+                        "This action takes a whole destination. Give to, and no other part of a search.");
             }
             Principal user = security.getPrincipal();
             String operator = user == null || !StringUtils.hasText(user.getName())
@@ -191,7 +191,7 @@ public final class WheelEndpoint {
                 if (series != null) {
                     return this.series.perform(action, series);
                 }
-                if (action.endsWith(CHECKPOINT)) {
+                if (action.endsWith("-checkpoint")) {
                     return checkpoints.perform(action, name);
                 }
                 return action.startsWith(BULK)
