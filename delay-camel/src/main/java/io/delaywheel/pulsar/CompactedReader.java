@@ -268,6 +268,18 @@ public final class CompactedReader<T> implements AutoCloseable {
         }
     }
 
+    /** Makes the keys of the last batch the next to be handed over, with whatever their latest states are by then. */
+    void putBack(List<Update<T>> updates) {
+        turn.lock();
+        try {
+            for (int i = updates.size() - 1; i >= 0; i--) {
+                table.putBack(updates.get(i).state());
+            }
+        } finally {
+            endTurn();
+        }
+    }
+
     /** Has the key of an update handed over again, with whatever its latest state is by then. */
     void offerAgain(Update<T> update) {
         turn.lock();

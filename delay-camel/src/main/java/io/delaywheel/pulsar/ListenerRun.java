@@ -16,7 +16,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -42,8 +41,8 @@ final class ListenerRun<T> {
     private final Deque<Update<T>> batch = new ArrayDeque<>();
     private final Set<String> undecodable = ConcurrentHashMap.newKeySet();
 
-    /** The keys of failed batches, which are back in line to come with their latest values, one to a call. */
-    private final Set<String> alone = new HashSet<>();
+    /** How many keys of a failed batch are back at the front of the line, to come with their latest values, one to a call. */
+    private int putBack;
 
     /** Whether the rest of the batch goes one to a call. */
     private boolean singly;
@@ -108,7 +107,10 @@ final class ListenerRun<T> {
 
     /** Reads the next batch. A thread that takes over from a blocked one first finishes that one's. */
     void fill(boolean mayWait) {
-        if (batch.isEmpty()) {
+        if (batch.isEmpty() && putBack > 0) {
+            batch.addAll(reader.receiveBatch(putBack, Duration.ZERO));
+            putBack = batch.isEmpty() ? 0 : putBack - batch.size();
+        } else if (batch.isEmpty()) {
             singly = false;
             Duration wait = retries.offerDue(reader::offerAgain);
             // The loss of a checkpoint wakes nobody.
@@ -126,13 +128,12 @@ final class ListenerRun<T> {
             }
             failingKeys = retries.size();
         }
-        caughtUp |= batch.isEmpty() && alone.isEmpty() && reader.isCaughtUp();
+        caughtUp |= batch.isEmpty() && putBack == 0 && reader.isCaughtUp();
     }
 
     private void handleTogether(CompactedBatchHandler<T> together) {
         List<Update<T>> updates = batch.stream()
-                .filter(update ->
-                        update.failure().isEmpty() && !alone.contains(update.key()) && !calls.isBusyWith(update.key()))
+                .filter(update -> update.failure().isEmpty() && !calls.isBusyWith(update.key()))
                 .toList();
         Set<String> keys = updates.stream().map(Update::key).collect(toSet());
         singly = true;
@@ -140,8 +141,8 @@ final class ListenerRun<T> {
                 && calls.call(keys, () -> commit(updates, () -> together.onUpdates(updates)), e -> {
                     failed(e);
                     batch.removeIf(update -> keys.contains(update.key()));
-                    alone.addAll(keys);
-                    updates.forEach(update -> reader.offerAgain(reader.setAside(update)));
+                    reader.putBack(updates);
+                    putBack = updates.size();
                     failures.report(e, "for a batch of " + updates.size(), " It gets them again one by one.");
                 })) {
             batch.removeIf(update -> keys.contains(update.key()));
@@ -152,7 +153,7 @@ final class ListenerRun<T> {
 
     private void handle(Update<T> update) {
         FailureStreak streak = retries.forget(update.key());
-        alone.remove(update.key());
+
         undecodable.remove(update.key());
         if (calls.isBusyWith(update.key())) {
             putOff(update, streak);

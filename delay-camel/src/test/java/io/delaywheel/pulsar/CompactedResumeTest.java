@@ -122,10 +122,11 @@ class CompactedResumeTest {
     @Test
     void aBatchThatFailsComesAgainWithTheValuesThatAreLatestByThen() throws Exception {
         topic.write("A=1", "B=1", "C=1");
+
         CompactedBatchHandler<String> handler = updates -> {
             updates.forEach(copy::onUpdate);
             if (updates.size() > 1) {
-                topic.write("A=2", "B=");
+                topic.write("D=1", "A=2", "B=");
                 throw new IOException("not together");
             }
         };
@@ -134,7 +135,7 @@ class CompactedResumeTest {
             listener.awaitCaughtUp(Duration.ofSeconds(30));
         }
 
-        assertThat(copy.applied()).containsExactlyInAnyOrder("A=2", "B=", "C=1");
+        assertThat(copy.applied()).startsWith("A=2", "B=", "C=1");
     }
 
     @Test

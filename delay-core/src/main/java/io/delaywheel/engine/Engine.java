@@ -276,7 +276,7 @@ public final class Engine implements AutoCloseable {
             return this;
         }
 
-        /** Changes each tenant before its wheel opens, for example to another schema in a test. It must keep the name. */
+        /** Changes each tenant before its wheel opens, for example to another schema in a test. It must keep the name, and the data source of a router's target. */
         public Builder adjustTenants(UnaryOperator<Tenant> adjustment) {
             this.adjustment = adjustment;
             return this;

@@ -68,12 +68,16 @@ class TenantRoutingTest extends WithTenants {
     void aKeyThatChangesInATransactionLeavesTheMessageWithTheTransactionsData() {
         HikariDataSource a = database(H2);
         HikariDataSource b = database(H2);
-        DataSource router = routing(Map.of("a", a, "b", b), null);
+        HikariDataSource down = database(H2);
+        down.close();
+        DataSource router = routing(Map.of("a", a, "b", b, "down", down), null);
         Engine engine = stepped(Engine.builder(router));
 
+        as("a", () -> send(engine, "opens it"));
         as("a", () -> inTransaction(router, () -> as("b", () -> send(engine, "x"))));
+        as("a", () -> inTransaction(router, () -> as("down", () -> send(engine, "y"))));
 
-        assertThat(List.of(stored(a), stored(b))).containsExactly(1, 0);
+        assertThat(stored(a)).isEqualTo(3);
     }
 
     @Test
@@ -398,12 +402,12 @@ class TenantRoutingTest extends WithTenants {
         HikariDataSource a = tenant("a", H2);
         Engine engine = stepped(Engine.forTenants(tenants));
         engine.step();
+        HikariDataSource b = copyOf(a, folder);
         listed.add(new Tenant("failing over", readOnly(copyOf(a, folder))));
 
         assertThatThrownBy(() -> as("failing over", () -> send(engine, "not a's")))
                 .hasMessageContaining("takes no writes");
 
-        HikariDataSource b = copyOf(a, folder);
         listed.set(1, new Tenant("b", b));
         listed.add(new Tenant("b's replica", readOnly(b)));
         as("b's replica", () -> send(engine, "b's"));

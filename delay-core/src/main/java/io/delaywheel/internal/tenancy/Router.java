@@ -103,7 +103,11 @@ final class Router {
     /** Only an open wheel knows its address. Other tenants' databases are waited for only if nothing else tells. */
     private List<TenantState> ownersOrRefuse(HeldConnection transaction, @Nullable TenantState current) {
         List<TenantState> owners = owners(transaction);
-        if (current != null && current.wheel() == null && !owners.contains(current)) {
+        // A tenant's own data source may hold another's connection, as with Hibernate.
+        if (current != null
+                && current.wheel() == null
+                && !owners.contains(current)
+                && (owners.isEmpty() || !list.on(transaction.dataSource()).isEmpty())) {
             var unused = open.apply(current);
             owners = owners(transaction);
         }

@@ -10,8 +10,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -27,7 +29,10 @@ record Twins(List<OpenWheel> wheels) {
     private static final Executor THREADS = Threads.onePerTask("delay-opening");
 
     /** Keeps this instance's rows apart from those of others. */
-    private static final UUID INSTANCE = UUID.randomUUID();
+    private static final long INSTANCE = UUID.randomUUID().getLeastSignificantBits();
+
+    /** The wheels that have a row for replicas just now. All replicas look for the same one. */
+    private static final Set<OpenWheel> MARKED = ConcurrentHashMap.newKeySet();
 
     /** The wheel whose tables a writable database leads to. */
     Optional<OpenWheel> withTablesOf(Database database) {
@@ -48,41 +53,33 @@ record Twins(List<OpenWheel> wheels) {
         return same;
     }
 
-    /** The wheel whose writes reach a read-only database. Each attempt writes the same rows, so one that lags sees an earlier one's. */
-    Optional<OpenWheel> replicatedTo(Database replica, String name) {
-        if (wheels.isEmpty()) {
-            return Optional.empty();
-        }
-        Map<Long, OpenWheel> byToken = wheels.stream()
-                .collect(Collectors.toMap(
-                        wheel -> Hashes.of(List.of(INSTANCE, name, wheel.name()).toString()), wheel -> wheel));
-        CompletableFuture<Void> looked = new CompletableFuture<>();
-        List<CompletableFuture<Void>> cleaned = byToken.entrySet().stream()
-                .map(one -> writeUntil(looked, one.getValue().store().database(), one.getKey()))
-                .toList();
-        try {
-            return awaitAny(replica, List.copyOf(byToken.keySet())).map(byToken::get);
-        } finally {
-            looked.complete(null);
-            Waits.upTo(PROBE_WAIT, cleaned.stream());
-        }
-    }
-
-    private static CompletableFuture<Void> writeUntil(CompletableFuture<Void> end, Database database, long token) {
-        return CompletableFuture.runAsync(() -> write(database, token), THREADS)
-                .runAfterBothAsync(end, () -> delete(database, token), THREADS);
-    }
-
-    private static Optional<Long> awaitAny(Database replica, List<Long> tokens) {
+    /** The wheel whose writes reach a read-only database. A wheel's row is always the same, so a replica that lags sees an earlier attempt's. */
+    Optional<OpenWheel> replicatedTo(Database replica) {
+        Map<Long, OpenWheel> byToken = wheels.stream().collect(Collectors.toMap(Twins::tokenOf, wheel -> wheel));
         long untilNs = System.nanoTime() + PROBE_WAIT.toNanos();
-        while (true) {
-            List<Long> seen = replica.alone(session -> session.queryEach(
-                    "SELECT destination FROM delay_flow WHERE %s",
-                    session.dialect().matchNumbers("destination", tokens), Row::nextLong));
-            if (!seen.isEmpty() || System.nanoTime() - untilNs > 0) {
-                return seen.stream().findFirst();
-            }
+        List<Long> seen = List.of();
+        while (!wheels.isEmpty() && seen.isEmpty() && untilNs - System.nanoTime() > 0) {
+            wheels.forEach(Twins::markForASecond);
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+            seen = replica.alone(session -> session.queryEach(
+                    "SELECT destination FROM delay_flow WHERE %s",
+                    session.dialect().matchNumbers("destination", List.copyOf(byToken.keySet())), Row::nextLong));
+        }
+        return seen.stream().findFirst().map(byToken::get);
+    }
+
+    private static long tokenOf(OpenWheel wheel) {
+        return INSTANCE ^ Hashes.of(wheel.name());
+    }
+
+    private static void markForASecond(OpenWheel wheel) {
+        if (MARKED.add(wheel)) {
+            Database database = wheel.store().database();
+            var unused = CompletableFuture.runAsync(() -> write(database, tokenOf(wheel)), THREADS)
+                    .whenCompleteAsync(
+                            (written, failure) -> delete(database, tokenOf(wheel)),
+                            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, THREADS))
+                    .whenComplete((deleted, failure) -> MARKED.remove(wheel));
         }
     }
 

@@ -61,8 +61,7 @@ final class WheelOpener {
         Place place = database.alone(Place::of);
         if (isReadOnly(database)) {
             OpenWheel primary = wheelId(database)
-                    .flatMap(id ->
-                            withId(id).replicatedTo(database, tenant.tenant().name()))
+                    .flatMap(id -> withId(id).replicatedTo(database))
                     .orElseThrow(NoPrimaryException::new);
             tenant.opened(new TenantState.Opened(primary, place, database));
             return;

@@ -332,6 +332,17 @@ public final class KeyTable<T> {
         }
     }
 
+    /** Takes back an update that was just handed over. Its key comes first, even if a later write is found. */
+    public void putBack(KeyState<T> update) {
+        offerAgain(setAside(update));
+        KeyEntry<T> entry = entries.get(update.key());
+        if (entry != null && entry.isLinked()) {
+            entry.unlink();
+            entry.moveToEndOf(queue.next);
+            entry.moves = MAX_MOVES;
+        }
+    }
+
     /** Gives back the memory of a first check that was refused. Every partition must then be read from its start. */
     void forgetFirstBacklog() {
         if (everSettled) {
