@@ -15,9 +15,11 @@ import io.delaywheel.Receipt;
 import io.delaywheel.Repeat;
 import io.delaywheel.StoredMessage;
 import io.delaywheel.engine.Engine;
+import io.delaywheel.internal.lease.LeaseKeeper;
 import io.delaywheel.spi.Delivery;
 import io.delaywheel.spi.PublishResult;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -175,6 +178,28 @@ class MoveTest extends WithTenants {
     }
 
     @Test
+    void messagesThatACrashBringsBackToTheOldWheelAreNotDoubled(@TempDir Path folder) {
+        HikariDataSource oldDatabase = database(H2);
+        Engine old = on(oldDatabase);
+        Engine next = on(database(H2));
+        List<DelayId> ids = fill(old);
+        HikariDataSource recovered = database(H2);
+        new JdbcTemplate(oldDatabase).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
+        new JdbcTemplate(recovered).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
+        assertThatThrownBy(() -> old.homeWheel().moveTo(next.homeWheel(), moved -> {
+                    if (moved > 1_000) {
+                        throw new ArithmeticException();
+                    }
+                }))
+                .isInstanceOf(ArithmeticException.class);
+
+        move(on(recovered), next);
+
+        assertThat(stored(recovered)).isZero();
+        assertEachArrivesOnce(next, ids);
+    }
+
+    @Test
     void neitherWheelDeliversUntilABrokenMoveIsFinished() {
         Engine old = on(database(H2));
         Engine next = on(database(H2));
@@ -184,12 +209,15 @@ class MoveTest extends WithTenants {
                 }))
                 .isInstanceOf(ArithmeticException.class);
 
-        for (int i = 0; i < 3; i++) {
-            advance(old, HOUR);
-            next.step();
-        }
+        List<String> warnings = Logged.by(LeaseKeeper.class, () -> {
+            for (int i = 0; i < 3; i++) {
+                advance(old, HOUR);
+                next.step();
+            }
+        });
 
         assertThat(outbox.published).isEmpty();
+        assertThat(warnings).anyMatch(warning -> warning.contains("Run the move again"));
         old.stop();
         next.stop();
         move(old, next);

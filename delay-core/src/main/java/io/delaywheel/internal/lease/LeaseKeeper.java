@@ -139,6 +139,10 @@ public final class LeaseKeeper {
             // Shards first: an owner joins before it takes any, so each owner read here is in the next read or gone.
             return new View(Leases.shards(session), Leases.instances(session));
         });
+        if (!joined && view.instances().stream().anyMatch(one -> one.leaseMs() == Leases.MOVE_LEASE_MS)) {
+            log.warn(
+                    "Nothing is delivered, because a move of this wheel's messages was not finished. Run the move again, as with delay.move-from.");
+        }
         joined = true;
         standsAside = false;
         deadlineMs = startedMs + leaseMs - MARGIN_MS;

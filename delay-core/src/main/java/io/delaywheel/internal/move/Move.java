@@ -250,8 +250,8 @@ public final class Move {
             List<UUID> noted = session.query("SELECT id FROM delay_adopted WHERE source = ?", Row::nextId, notes);
             MovedRows batch = from.database().alone(old -> {
                 MovedRows.delete(old, from, noted);
-                MovedRows next = new MovedRows(old, from, after);
-                return next.ids().isEmpty() ? new MovedRows(old, from, Ids.ZERO) : next;
+                MovedRows next = new MovedRows(old, from, after, session);
+                return next.ids().isEmpty() ? new MovedRows(old, from, Ids.ZERO, session) : next;
             });
             session.update("DELETE FROM delay_adopted WHERE source = ?", notes);
             if (!batch.ids().isEmpty()) {

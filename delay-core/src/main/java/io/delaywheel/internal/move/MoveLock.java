@@ -4,7 +4,6 @@ import io.delaywheel.internal.jdbc.Row;
 import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.tables.Leases;
 import io.delaywheel.internal.tables.Store;
-import java.time.Duration;
 import java.util.UUID;
 
 /**
@@ -13,18 +12,20 @@ import java.util.UUID;
  * seen, it does not count as alive, so health reports that nobody delivers.
  */
 record MoveLock(Store store, UUID id) {
-    private static final String NAME = "An unfinished move of the messages";
-    private static final long LEASE_MS = Duration.ofDays(50 * 365).toMillis();
 
     void take() {
         store.database().alone(session -> {
-            if (session.first("SELECT 1 FROM delay_instance WHERE lease_ms = ? AND id <> ?", Row::nextInt, LEASE_MS, id)
+            if (session.first(
+                            "SELECT 1 FROM delay_instance WHERE lease_ms = ? AND id <> ?",
+                            Row::nextInt,
+                            Leases.MOVE_LEASE_MS,
+                            id)
                     .isPresent()) {
                 throw new IllegalStateException(
                         "One of the wheels is part of another move, which was not finished. Run that again first.");
             }
             if (!isHeld(session)) {
-                Leases.join(session, id, NAME, LEASE_MS, 0);
+                Leases.join(session, id, "An unfinished move of the messages", Leases.MOVE_LEASE_MS, 0);
                 if (Leases.transfer(session, store, Leases.shards(session), id).size() < store.shards()) {
                     throw new IllegalStateException(
                             "An instance is writing to one of the wheels. Stop it, and run the move again.");

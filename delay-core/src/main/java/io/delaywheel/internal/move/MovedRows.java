@@ -34,6 +34,7 @@ final class MovedRows {
     private static final int MOST_MESSAGES = 1_000;
     private static final long MOST_BYTES = 8L * 1024 * 1024;
 
+    private final List<UUID> ids = new ArrayList<>();
     private final List<MessageRow> described = new ArrayList<>();
     private final List<Object[]> messages;
     private final List<Object[]> parked;
@@ -41,20 +42,28 @@ final class MovedRows {
     private final Set<Destination> destinations = new HashSet<>();
     private final Set<PayloadSchema> schemas = new HashSet<>();
 
-    /** Reads the next batch, in the order of ids. */
-    MovedRows(Session session, Store store, UUID after) {
+    /**
+     * Reads the next batch, in the order of ids.
+     *
+     * @param target those that it has already are only to be deleted. A crash can bring deleted rows back, as in H2.
+     */
+    MovedRows(Session session, Store store, UUID after, Session target) {
         List<UUID> next = session.query(
                 "SELECT id FROM delay_message WHERE id > ? ORDER BY id LIMIT ?", Row::nextId, after, MOST_MESSAGES);
         Map<UUID, MessageRow> rows = Messages.describe(session, next);
+        Set<UUID> arrived = Messages.describe(target, next).keySet();
         long bytes = 0;
         for (int i = 0; i < next.size() && bytes < MOST_BYTES; i++) {
             MessageRow row = rows.get(next.get(i));
             if (row != null) {
-                described.add(row);
-                bytes += row.bytes();
+                ids.add(row.id());
+                if (!arrived.contains(row.id())) {
+                    described.add(row);
+                    bytes += row.bytes();
+                }
             }
         }
-        this.messages = read(session, MessageRow.TABLE, ids());
+        this.messages = read(session, MessageRow.TABLE, idsOf(described, row -> true));
         this.parked = read(session, Messages.PARKED, idsOf(described, MessageRow::isParked));
         this.series = List.copyOf(SeriesTable.read(session, idsOf(described, MessageRow::isSeries))
                 .values());
@@ -85,10 +94,13 @@ final class MovedRows {
     }
 
     List<UUID> ids() {
-        return idsOf(described, row -> true);
+        return ids;
     }
 
     void insert(Session session, Store store) {
+        if (described.isEmpty()) {
+            return;
+        }
         destinations.forEach(to -> store.catalog().store(session, to));
         schemas.forEach(schema -> store.catalog().store(session, schema));
         session.dialect().insertRows(session, MessageRow.TABLE, messages);

@@ -6,6 +6,7 @@ import io.delaywheel.internal.jdbc.Session;
 import io.delaywheel.internal.schema.Addition;
 import io.delaywheel.internal.schema.Compatibility;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Leases {
 
     private static final String UNRECORDED = "COALESCE(recorded, 0) <> epoch";
+
+    /** The lease of the instance that an unfinished move poses as. */
+    public static final long MOVE_LEASE_MS = Duration.ofDays(50 * 365).toMillis();
 
     private Leases() {}
 

@@ -117,7 +117,8 @@ public final class WheelDiagnostics {
                     Kind.UNOWNED_SHARDS,
                     "",
                     status.unownedShards() + " of " + status.shards() + " shards have no owner, so their messages"
-                            + " wait. If this lasts, no running instance delivers: start one."));
+                            + " wait. If this lasts, no running instance delivers: start one."
+                            + " After a move that broke off, run that again."));
         }
         Instant uncascaded = status.oldestUncascaded();
         if (uncascaded != null && uncascaded.plus(stalledAfter).isBefore(status.now())) {
