@@ -186,6 +186,16 @@ class TenantIsolationTest extends WithTenants {
     }
 
     @Test
+    void aTenantWithAnotherDatabaseIsNotReportedAsRemoved() {
+        tenant("moves", H2);
+        Engine engine = stepped(Engine.forTenants(tenants));
+        as("moves", () -> send(engine, "stays behind"));
+        listed.set(0, new Tenant("moves", database(H2)));
+
+        Logged.awaitBy(Tenants.class, engine::step, "holds messages in its former place");
+    }
+
+    @Test
     void aReplicaThatIsPromotedIsDeliveredFrom(@TempDir Path folder) {
         HikariDataSource primary = tenant("primary", H2);
         HikariDataSource standby = database(H2);

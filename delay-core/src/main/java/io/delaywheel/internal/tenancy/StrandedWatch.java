@@ -50,6 +50,14 @@ final class StrandedWatch {
                 "Its tenant was removed. List it again, or move them to another wheel.");
     }
 
+    static void reportReplaced(OpenWheel former) {
+        report(
+                former,
+                Messages::any,
+                "holds messages in its former place",
+                "Its tenant has another DataSource or schema now. Move them there, or give it the same DataSource object every time.");
+    }
+
     private static void report(OpenWheel wheel, Predicate<Session> matters, String why, String fix) {
         Store store = wheel.store();
         try {

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -98,9 +99,11 @@ public final class TenantWheels implements Wheels {
         OpenWheel wheel = tenant.wheel();
         if (wheel != null && !tenant.isAlias()) {
             list.known().stream().filter(other -> wheel.equals(other.wheel())).forEach(other -> other.opened(null));
+            Consumer<OpenWheel> report =
+                    list.lacks(tenant.tenant().name()) ? StrandedWatch::reportRemoved : StrandedWatch::reportReplaced;
             Threads.daemon("delay-stop", () -> {
                         wheel.close();
-                        StrandedWatch.reportRemoved(wheel);
+                        report.accept(wheel);
                     })
                     .start();
         }

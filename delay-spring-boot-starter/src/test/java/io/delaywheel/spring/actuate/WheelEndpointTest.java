@@ -197,6 +197,7 @@ class WheelEndpointTest {
                 site.post("bulk-redirect", Map.of("to", "bulk", "tag", "t", "target", "b")),
                 400,
                 "a whole destination");
+        assertRefused(site.post("bulk-cancel", Map.of("to", "bulk", "by", "1h")), 400, "Only bulk-shift takes by");
         assertRefused(site.post("limit-rate", Map.of("to", "bulk", "perSecond", "1,5")), 400, "Give a number");
     }
 

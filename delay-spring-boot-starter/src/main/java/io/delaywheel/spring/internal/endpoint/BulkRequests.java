@@ -37,6 +37,10 @@ public final class BulkRequests {
             @Nullable String job,
             @Nullable String by,
             @Nullable Destination target) {
+        if ((by != null && !action.equals("bulk-shift")) || (target != null && !action.equals("bulk-redirect"))) {
+            throw new IllegalArgumentException(
+                    "Only bulk-shift takes by, and only bulk-redirect takes target. Check the action.");
+        }
         return switch (action) {
             case "bulk-cancel" -> start(new BulkChange.Cancel(query));
             case "bulk-shift" ->

@@ -273,7 +273,7 @@ public final class WheelEndpoint {
                             "error",
                             wheel != null
                                     ? e.getMessage()
-                                    : "There are several wheels. Give wheel, with a name from the view wheels."));
+                                    : "There are several wheels. Add the parameter wheel; /wheels lists the names."));
         } catch (IllegalArgumentException e) {
             return json(400, JsonAnswer.of("error", e.getMessage()));
         } catch (RefusedRequestException e) {

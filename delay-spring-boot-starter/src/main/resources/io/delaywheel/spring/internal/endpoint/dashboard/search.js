@@ -49,7 +49,7 @@ export const history = new Pager('history', {
 });
 
 export function completeness({completeSince, limitedTo}) {
-  const since = completeSince ? `History is complete since ${time(completeSince)}.`
+  const since = completeSince ? `History is complete since ${time(completeSince)}, except for what cancelTag has erased.`
     : 'History has gaps, because an instance that writes none delivers too.';
   return since + (limitedTo.length ? ` It covers only ${limitedTo.slice(0, 20).map(topic).join(', ')}${limitedTo.length > 20 ? ' and more' : ''}.` : '');
 }
