@@ -46,8 +46,8 @@ public final class BulkRequests {
             case "bulk-shift" ->
                 start(new BulkChange.Shift(query, shift(given("by", by, "a duration such as 2h or -30m"))));
             case "bulk-redirect" ->
-                start(new BulkChange.Redirect(destination(query), given("target", target, "the new topic")));
-            case "bulk-discard" -> start(new BulkChange.Discard(destination(query)));
+                start(new BulkChange.Redirect(wholeDestination(query), given("target", target, "the new topic")));
+            case "bulk-discard" -> start(new BulkChange.Discard(wholeDestination(query)));
             case "bulk-count" -> work(bulk.count(id(job)), bulk::count, BulkJob::counted);
             case "bulk-run" -> work(bulk.change(id(job)), bulk::change, BulkJob::isDone);
             case "bulk-drop" -> {
@@ -85,7 +85,7 @@ public final class BulkRequests {
     }
 
     /** A narrower search would be ignored, and more changed than was meant. */
-    private static Destination destination(MessageQuery query) {
+    static Destination wholeDestination(MessageQuery query) {
         Destination to = given("to", query.to(), "the destination");
         if (!query.equals(MessageQuery.ALL.withTo(to))) {
             throw new IllegalArgumentException(

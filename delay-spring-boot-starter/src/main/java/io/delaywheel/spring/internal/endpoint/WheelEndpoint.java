@@ -15,12 +15,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.Principal;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -176,12 +174,8 @@ public final class WheelEndpoint {
             if (series != null && (id != null || to != null || action.startsWith(BULK))) {
                 throw new IllegalArgumentException("Give series alone, without id or to, and not for bulk work.");
             }
-            if (!action.startsWith(BULK)
-                    && id == null
-                    && to != null
-                    && Stream.of(name, tag, from, before).anyMatch(Objects::nonNull)) {
-                throw new IllegalArgumentException(
-                        "This action takes a whole destination. Give to, and no other part of a search.");
+            if (!action.startsWith(BULK) && id == null && to != null) {
+                BulkRequests.wholeDestination(query(null, name, tag, to, from, before));
             }
             Principal user = security.getPrincipal();
             String operator = user == null || !StringUtils.hasText(user.getName())
