@@ -183,9 +183,7 @@ class MoveTest extends WithTenants {
         Engine old = on(oldDatabase);
         Engine next = on(database(H2));
         List<DelayId> ids = fill(old);
-        HikariDataSource recovered = database(H2);
-        new JdbcTemplate(oldDatabase).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
-        new JdbcTemplate(recovered).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
+        HikariDataSource recovered = copyOf(oldDatabase, folder);
         assertThatThrownBy(() -> old.homeWheel().moveTo(next.homeWheel(), moved -> {
                     if (moved > 1_000) {
                         throw new ArithmeticException();

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.dao.DataAccessResourceFailureException;
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** Running wheels that share threads and memory. */
@@ -198,10 +197,8 @@ class TenantIsolationTest extends WithTenants {
     @Test
     void aReplicaThatIsPromotedIsDeliveredFrom(@TempDir Path folder) {
         HikariDataSource primary = tenant("primary", H2);
-        HikariDataSource standby = database(H2);
         Engine.builder(primary).open().close();
-        new JdbcTemplate(primary).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
-        new JdbcTemplate(standby).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
+        HikariDataSource standby = copyOf(primary, folder);
         AtomicBoolean promoted = new AtomicBoolean();
         Tap replica = new Tap(new DelegatingDataSource(standby) {
             @Override

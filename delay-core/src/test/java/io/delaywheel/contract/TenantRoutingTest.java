@@ -68,16 +68,26 @@ class TenantRoutingTest extends WithTenants {
     void aKeyThatChangesInATransactionLeavesTheMessageWithTheTransactionsData() {
         HikariDataSource a = database(H2);
         HikariDataSource b = database(H2);
-        HikariDataSource down = database(H2);
-        down.close();
-        DataSource router = routing(Map.of("a", a, "b", b, "down", down), null);
+        DataSource router = routing(Map.of("a", a, "b", b), null);
         Engine engine = stepped(Engine.builder(router));
 
-        as("a", () -> send(engine, "opens it"));
         as("a", () -> inTransaction(router, () -> as("b", () -> send(engine, "x"))));
-        as("a", () -> inTransaction(router, () -> as("down", () -> send(engine, "y"))));
 
-        assertThat(stored(a)).isEqualTo(3);
+        assertThat(List.of(stored(a), stored(b))).containsExactly(1, 0);
+    }
+
+    @Test
+    void aKeyThatChangesToADatabaseThatIsDownDoesNotFailTheTransactionsSend() {
+        HikariDataSource a = database(H2);
+        HikariDataSource down = database(H2);
+        down.close();
+        DataSource router = routing(Map.of("a", a, "down", down), null);
+        Engine engine = stepped(Engine.builder(router));
+        as("a", () -> send(engine, "opens it"));
+
+        as("a", () -> inTransaction(router, () -> as("down", () -> send(engine, "x"))));
+
+        assertThat(stored(a)).isEqualTo(2);
     }
 
     @Test
@@ -412,13 +422,6 @@ class TenantRoutingTest extends WithTenants {
         listed.add(new Tenant("b's replica", readOnly(b)));
         as("b's replica", () -> send(engine, "b's"));
         assertThat(List.of(stored(a), stored(b))).containsExactly(0, 1);
-    }
-
-    private HikariDataSource copyOf(DataSource original, Path folder) {
-        HikariDataSource copy = database(H2);
-        new JdbcTemplate(original).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
-        new JdbcTemplate(copy).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
-        return copy;
     }
 
     private static DataSource readOnly(DataSource database) {

@@ -6,6 +6,7 @@ import io.delaywheel.Receipt;
 import io.delaywheel.Tenant;
 import io.delaywheel.Tenants;
 import io.delaywheel.engine.Engine;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -63,6 +64,14 @@ abstract class WithTenants {
 
     HikariDataSource database(TestDatabase kind) {
         return closing(kind.create());
+    }
+
+    /** A new H2 database with all that another holds now, by way of a dump in the folder. */
+    HikariDataSource copyOf(DataSource original, Path folder) {
+        HikariDataSource copy = database(TestDatabase.H2);
+        new JdbcTemplate(original).execute("SCRIPT TO '" + folder.resolve("dump.sql") + "'");
+        new JdbcTemplate(copy).execute("RUNSCRIPT FROM '" + folder.resolve("dump.sql") + "'");
+        return copy;
     }
 
     /** Lists a tenant with a new database. */
